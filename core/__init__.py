@@ -1,0 +1,1 @@
+"""Betascope's algorithms and data handling, usable without the dashboard."""

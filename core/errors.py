@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """Input that cannot be used. The message is written for the user and says what to do."""

@@ -1,0 +1,25 @@
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+Progress = Callable[[float], None]
+"""Told the finished share of a long job, from 0 to 1."""
+
+
+def unwatched(share: float) -> None:
+    """The `Progress` of a job that nobody watches."""
+
+
+def in_parallel(
+    work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched
+) -> list[Outcome]:
+    """Do `work` on every item, in order. Threads suffice because the kernels release the GIL."""
+    outcomes = []
+    for outcome in Parallel(n_jobs=-1, prefer="threads", return_as="generator")(map(delayed(work), items)):
+        outcomes.append(outcome)
+        progress(len(outcomes) / len(items))
+    return outcomes

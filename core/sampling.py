@@ -1,0 +1,8 @@
+import numpy as np
+
+
+def sample_rows(n_rows: int, at_most: int) -> np.ndarray:
+    """Sorted positions of at most `at_most` random rows, always the same for the same arguments."""
+    if n_rows <= at_most:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, at_most, replace=False, shuffle=False))

@@ -1,0 +1,118 @@
+"""Standardising columns in a way that a few wild rows cannot upset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import float64, int64
+
+from core.compiled import kernel, read
+from core.errors import InputError
+from core.sampling import sample_rows
+
+WILD_RANGES = 5.0
+"""A row is wild when it lies more than this many 1–99% ranges from a column's median."""
+
+MOST_WILD = 0.05
+"""Rows that make up more than this share are the data, not outliers."""
+
+FEWEST_TO_JUDGE = 10
+QUANTILE_ROWS = 4000
+LARGEST_STANDARD_VALUE = 1e12  # its square still fits a float32
+
+
+@kernel(read(float64, 2), read(float64, 1), read(float64, 1))
+def _wildness(X: np.ndarray, median: np.ndarray, per_range: np.ndarray) -> np.ndarray:
+    wildness = np.empty(len(X))
+    for i in range(len(X)):
+        furthest = 0.0
+        for j in range(X.shape[1]):
+            furthest = max(furthest, abs(X[i, j] - median[j]) * per_range[j])
+        wildness[i] = furthest
+    return wildness
+
+
+@kernel(read(float64, 2), read(int64, 1), read(float64, 1), read(float64, 1))
+def _moments(X: np.ndarray, rows: np.ndarray, origin: np.ndarray, per_unit: np.ndarray) -> np.ndarray:
+    """Per column, in the given units: the mean, the mean square, and the share that is neither 0 nor 1."""
+    first, second, other = np.zeros(X.shape[1]), np.zeros(X.shape[1]), np.zeros(X.shape[1])
+    for i in rows:
+        row = X[i]
+        for j in range(len(row)):
+            offset = (row[j] - origin[j]) * per_unit[j]
+            first[j] += offset
+            second[j] += offset * offset
+            other[j] += (row[j] != 0) & (row[j] != 1)
+    return np.stack((first, second, other)) / len(rows)
+
+
+@kernel(read(float64, 2), read(int64, 1), read(float64, 1), read(float64, 1))
+def _standardise(X: np.ndarray, rows: np.ndarray, centre: np.ndarray, per_spread: np.ndarray) -> np.ndarray:
+    Z = np.empty((len(rows), X.shape[1]), np.float32)
+    for i in range(len(rows)):
+        row = X[rows[i]]
+        for j in range(len(row)):
+            z = (row[j] - centre[j]) * per_spread[j]
+            Z[i, j] = min(max(z, -LARGEST_STANDARD_VALUE), LARGEST_STANDARD_VALUE)
+    return Z
+
+
+def as_matrix(X: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(X, np.float64)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Per column: `centre` and `spread` standardise it; `median` and `per_range` say what is wild."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+    median: np.ndarray
+    per_range: np.ndarray
+
+    def standardise(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """`X`, or the given rows of it, in standardised units as float32."""
+        return _standardise(
+            as_matrix(X), np.arange(len(X)) if rows is None else rows, self.centre, 1 / self.spread
+        )
+
+    def restore(self, Z: np.ndarray) -> np.ndarray:
+        return Z * self.spread + self.centre
+
+    def wild(self, X: np.ndarray) -> np.ndarray:
+        """Which rows lie too far out to be trained on."""
+        return _wildness(as_matrix(X), self.median, self.per_range) > 1
+
+
+def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndarray]:
+    """The scaling of `X`, and the positions of the rows that it was fitted on: those that are not wild."""
+    if scale not in ("columns", "common"):
+        raise InputError(f'scale must be "columns" or "common", not {scale!r}.')
+    X = as_matrix(X)
+    median, span = _median_and_span(X)
+    per_span = np.divide(1, span, out=np.zeros_like(span), where=span > 1e-300)
+    wildness = _wildness(X, median, per_span)
+    limit = WILD_RANGES if len(X) >= FEWEST_TO_JUDGE else np.inf
+    if np.mean(wildness > limit) > MOST_WILD:
+        limit = max(limit, np.quantile(wildness, 1 - MOST_WILD, method="lower") * (1 + 1e-9))
+    tame = np.flatnonzero(wildness <= limit)
+
+    # Working in each column's own range keeps squares of very large or small values finite.
+    unit = np.where(per_span > 0, span, 1.0)
+    mean, mean_square, not_binary = _moments(X, tame, median, 1 / unit)
+    spread = unit * np.sqrt(np.maximum(mean_square - mean**2, 0))
+    measured = (spread > 0) & np.isfinite(spread)
+    if scale == "common" and measured.any():
+        largest = spread[measured].max()
+        spread = np.full_like(spread, largest * np.sqrt(np.mean((spread[measured] / largest) ** 2)))
+    else:
+        # Dividing an indicator by its deviation would let a rare level dominate.
+        spread = np.where(measured & (not_binary > 0), spread, 1.0)
+    return Scaling(median + unit * mean, spread, median, per_span / limit), tame
+
+
+def _median_and_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's median and 1–99% range, rounded inwards so that one row never sets it."""
+    ordered = np.sort(X[sample_rows(len(X), QUANTILE_ROWS)].T.copy(), axis=1)
+    last = ordered.shape[1] - 1
+    margin = min(int(np.ceil(0.01 * last)), last // 2)
+    return ordered[:, last // 2].copy(), ordered[:, last - margin] - ordered[:, margin]
