@@ -1,0 +1,212 @@
+"""The declarations of the maps: what the pages offer, and with which sliders."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from core.declarations import (
+    ALPHA,
+    BETA,
+    EXPONENT,
+    SCALE,
+    SEED,
+    THESIS,
+    Choice,
+    Method,
+    Number,
+    Parameter,
+    Values,
+)
+from core.maps.estimators import (
+    MLHLSIM,
+    SIM,
+    SOM,
+    STARTS,
+    WINNERS,
+    BatchSOM,
+    BetaSIM,
+    CompetitiveLearning,
+    ViSOM,
+)
+from core.maps.wevos import WeVoS
+
+LEARNING_RATE = Number(
+    "learning_rate", "Learning rate", "Raise it to let each row move the grid further.",
+    SOM.learning_rate, 0.001, 1, 0.001, log=True, prominent=True,
+)  # fmt: skip
+ROWS = Number(
+    "rows",
+    "Grid rows",
+    "More units show finer detail. One row makes a chain.",
+    SOM.shape[0],
+    1,
+    50,
+    prominent=True,
+)
+COLUMNS = Number(
+    "columns", "Grid columns", "More units show finer detail.", SOM.shape[1], 1, 50, prominent=True
+)
+TOPOLOGY = Choice(
+    "topology",
+    "Grid shape",
+    "How units are joined. A ring strings all rows × columns units into one loop.",
+    SOM.topology,
+    {"rectangular": "Squares", "hexagonal": "Hexagons", "ring": "Ring"},
+)
+RADIUS = Number(
+    "radius",
+    "First radius",
+    "How many units around the winner move at first. Raise it to untangle the grid; 0 suits it to the grid's size.",
+    0.0,
+    0,
+    25,
+    0.1,
+)
+FINAL_RADIUS = Number(
+    "final_radius",
+    "Last radius",
+    "Raise it for a smoother grid; lower it for one that hugs the rows.",
+    SOM.final_radius,
+    0.1,
+    5,
+    0.05,
+)
+STEPS = Number(
+    "n_steps",
+    "Steps",
+    "How many rows are shown to the grid. Large grids need more.",
+    SOM.n_steps,
+    100,
+    1_000_000,
+    100,
+    log=True,
+)
+WINNER = Choice(
+    "winner",
+    "Winner",
+    "The nearest unit cuts the data into patches; the largest activation cuts it into pie slices.",
+    SOM.winner,
+    WINNERS,
+)
+START = Choice(
+    "init",
+    "Start",
+    "A flat start orders the grid soonest; a random one shows it unfolding.",
+    SOM.init,
+    STARTS,
+)
+SPACING = Number(
+    "spacing",
+    "Grid length",
+    "The grid's length in standard deviations: raise it to reach rows further out.",
+    ViSOM.spacing,
+    1,
+    10,
+    0.1,
+)
+MEMBERS = Number(
+    "n_members",
+    "Members",
+    "More maps in the vote give a steadier result, more slowly.",
+    WeVoS.n_members,
+    2,
+    20,
+)
+
+SHARED = (LEARNING_RATE, ROWS, COLUMNS, TOPOLOGY, RADIUS, FINAL_RADIUS, STEPS, WINNER, START, SCALE, SEED)
+KOHONEN = "T. Kohonen, Self-Organizing Maps, Springer, 1995"
+
+
+def _build(kind: type[SOM], rows: int = SOM.shape[0], columns: int = SOM.shape[1], **values: Any) -> SOM:
+    return kind(shape=(rows, columns), **values | {"radius": values.get("radius") or None})
+
+
+def _declare(
+    key: str,
+    label: str,
+    summary: str,
+    kind: type[SOM],
+    own: tuple[Parameter, ...] = (),
+    without: tuple[Parameter, ...] = (),
+    citation: str = THESIS,
+) -> Method:
+    """A map whose sliders start on its estimator's defaults."""
+    parameters = tuple(
+        replace(p, default=getattr(kind, p.name, None) or p.default)
+        for p in (*own, *SHARED)
+        if p not in without
+    )
+    return Method(key, label, summary, partial(_build, kind), parameters, citation)
+
+
+def _ensemble(single: Method) -> Method:
+    def build(n_members: int = WeVoS.n_members, **values: Any) -> WeVoS:
+        estimator = single.build(**values)
+        return WeVoS(estimator, n_members, estimator.random_state)
+
+    return replace(
+        single,
+        key=f"wevos_{single.key}",
+        label=f"WeVoS-{single.label}",
+        summary=f"Several {single.label} maps, each trained on a resample, vote on one steadier map.",
+        build=build,
+        parameters=(*single.parameters, MEMBERS),
+        citation=THESIS,
+    )
+
+
+_SINGLES = (
+    _declare(
+        "beta_sim",
+        "Beta-SIM",
+        "A scale-invariant map in which α and β decide which rows pull hardest.",
+        BetaSIM,
+        (ALPHA, BETA),
+    ),
+    _declare("sim", "SIM", "The scale-invariant map: the winner's neighbours move in parallel with it.", SIM),
+    _declare(
+        "mlhl_sim",
+        "MLHL-SIM",
+        "A scale-invariant map in which p decides how hard far-off rows pull.",
+        MLHLSIM,
+        (EXPONENT,),
+    ),
+    _declare(
+        "som",
+        "SOM",
+        "The self-organising map: the winner and its neighbours move towards each row.",
+        SOM,
+        citation=KOHONEN,
+    ),
+    _declare(
+        "visom",
+        "ViSOM",
+        "A map with evenly spaced units, so that distances on it can be read.",
+        ViSOM,
+        (SPACING,),
+    ),
+    _declare(
+        "batch_som",
+        "Batch SOM",
+        "A SOM that moves all units at once, after seeing many rows.",
+        BatchSOM,
+        without=(LEARNING_RATE,),
+        citation=KOHONEN,
+    ),
+    _declare(
+        "competitive",
+        "Competitive learning",
+        "Only the winner moves: units fit the rows closely but keep no order.",
+        CompetitiveLearning,
+        without=(RADIUS, FINAL_RADIUS),
+    ),
+)
+
+MAPS = {method.key: method for method in (*_SINGLES, *map(_ensemble, _SINGLES))}
+
+
+def estimated_seconds(key: str, values: Values, n_columns: int) -> float:
+    """Roughly how long `train_map` takes. The number of rows hardly matters."""
+    settings: dict[str, Any] = MAPS[key].checked(values)
+    n_units = settings["rows"] * settings["columns"]
+    return settings["n_steps"] * settings.get("n_members", 1) * (50 + 0.05 * n_units * n_columns) * 1e-9

@@ -1,0 +1,118 @@
+"""Weighted voting superposition: several maps, each trained on a resample, fused into one."""
+
+from dataclasses import dataclass, replace
+from numbers import Integral
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.influence import Rule
+from core.maps.base import Learned, Map
+from core.maps.estimators import SOM, BetaSIM, frame_steps
+from core.maps.kernels import REACH
+from core.maps.lattice import Lattice
+from core.maps.tiles import Tiles
+from core.progress import Progress, in_parallel, unwatched
+from core.training_set import TrainingSet
+
+ORDERING_SHARE = 0.25
+MEMBER_RADIUS = 1.5
+FUSION_RADIUS = 1.0
+VOTERS_PER_UNIT = 30
+TURNS = 4
+
+
+def votes(hits: np.ndarray, error_sums: np.ndarray) -> np.ndarray:
+    """Members × units: a member's share of the rows won at a position, times its share of the quality there."""
+    quality = hits / np.maximum(error_sums, 1e-12)
+    return hits / np.maximum(hits.sum(axis=0), 1) * quality / np.maximum(quality.sum(axis=0), 1e-300)
+
+
+def fuse(lattice: Lattice, members: np.ndarray, member_votes: np.ndarray, radius: float) -> np.ndarray:
+    """From the members' mean, w_k += V(p, m) · h(p, k) · (w(p, m) − w_k) for each member m and position p."""
+    fused = Tiles(lattice, members.mean(axis=0))
+    for weights, rates in zip(members, member_votes, strict=True):
+        fused.spread(weights, rates, radius, REACH, attract=True)
+    return fused.weights
+
+
+class _Member:
+    """One member's training, taken in turns so that five members keep two cores equally busy."""
+
+    def __init__(
+        self,
+        single: SOM,
+        training: TrainingSet,
+        start: np.ndarray,
+        rule: Rule | None,
+        steps: list[int],
+        seed: int,
+    ) -> None:
+        rng = np.random.default_rng(seed)
+        n_rows = len(training.standard)
+        resample = rng.integers(n_rows, size=min(n_rows, single.n_steps))
+        self.stops = sorted({*steps, *np.linspace(0, single.n_steps, TURNS + 1)[1:].astype(int).tolist()})
+        self._stretches = zip(
+            self.stops, single.stretches(training, resample, start, rule, self.stops, rng), strict=True
+        )
+        self._single, self._steps, self._lock = single, steps, Lock()
+        self._data, self._voters = training.standard, resample[: VOTERS_PER_UNIT * len(start)]
+        self.frames: list[np.ndarray] = []
+
+    def take_turn(self) -> None:
+        with self._lock:
+            stop, tiles = next(self._stretches)
+            if stop in self._steps:
+                self.frames.append(tiles.weights)
+            if stop == self.stops[-1]:
+                won, n_units = (
+                    tiles.assign(self._data[self._voters], self._single.winner),
+                    len(self.frames[-1]),
+                )
+                self.hits = np.bincount(won.units, minlength=n_units)
+                self.error_sums = np.bincount(won.units, won.errors, minlength=n_units)
+
+
+@dataclass(eq=False, repr=False)
+class WeVoS(Map):
+    """An ensemble of `n_members` copies of `estimator` (a `BetaSIM` by default), fused by weighted voting.
+
+    Units can only be fused if they mean the same in every member, so all members go on from one map that
+    is already ordered. After `fit`, `members_` holds their weights: members × units × columns.
+    """
+
+    estimator: SOM | None = None
+    n_members: int = 5
+    random_state: Any = 0
+
+    @property
+    def _single(self) -> SOM:
+        if not isinstance(self.estimator, SOM | None):
+            raise InputError("WeVoS needs a single map to copy, such as BetaSIM() or SOM().")
+        return self.estimator or BetaSIM()
+
+    def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
+        if not isinstance(self.n_members, Integral) or self.n_members < 1:
+            raise InputError(f"n_members must be a whole number of 1 or more, not {self.n_members!r}.")
+        single = self._single
+        single.check_parameters()
+        first_seed, *seeds = np.random.default_rng(self.random_state).integers(2**63, size=self.n_members + 1)
+        handover = MEMBER_RADIUS * single.final_radius
+        n_ordering = max(1, int(ORDERING_SHARE * single.n_steps))
+        ordering = replace(single, n_steps=n_ordering, final_radius=handover, random_state=first_seed)
+        ordered = ordering.learn(training, max(1, n_frames // 2))
+
+        steps = [step for step in frame_steps(single.n_steps, max(1, n_frames // 2)) if step > 0]
+        refining = replace(single, radius=handover)
+        members = [_Member(refining, training, ordered.weights, ordered.rule, steps, seed) for seed in seeds]
+        in_parallel(_Member.take_turn, members * len(members[0].stops), progress)
+
+        weights = np.array([member.frames[-1] for member in members])
+        member_votes = votes(np.array([m.hits for m in members]), np.array([m.error_sums for m in members]))
+        radius = float(single.radii(np.ones(1))[0])
+        fused = fuse(single.lattice, weights, member_votes, FUSION_RADIUS * radius)
+        means = [np.mean(frames, axis=0) for frames in zip(*(m.frames[:-1] for m in members), strict=True)]
+        all_steps = [*ordered.steps, *(n_ordering + step for step in steps)]
+        return Learned([*ordered.frames, *means, fused], all_steps, ordered.rule, weights)
