@@ -1,1 +1,3 @@
 """Betascope's algorithms and data handling, usable without the dashboard."""
+
+from core.maps import MLHLSIM, SIM, SOM, BetaSIM, WeVoS  # noqa: F401
