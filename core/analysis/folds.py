@@ -32,6 +32,14 @@ def sample_by_class(labels: np.ndarray, classes: np.ndarray, at_most: int) -> np
     return np.sort(np.concatenate([rng.choice(rows, min(at_most, len(rows)), False) for rows in members]))
 
 
+def stratified_order(labels: np.ndarray, seed: int) -> np.ndarray:
+    """A random order of the rows in which every beginning holds the classes in about their true shares."""
+    by_class = _shuffled_by_class(labels, np.random.default_rng(seed))
+    _, sizes = np.unique(labels, return_counts=True)
+    places = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
+    return by_class[np.argsort(places, kind="stable")]
+
+
 def _shuffled_by_class(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     shuffled = rng.permutation(len(labels))
     return shuffled[np.argsort(labels[shuffled], kind="stable")]

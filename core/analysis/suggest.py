@@ -1,7 +1,6 @@
 """Groups suggested by the shape of a view, or by the units of a map."""
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances
 from sklearn.mixture import GaussianMixture
@@ -17,9 +16,9 @@ BLOCK_ROWS = 20_000
 PIECE_COUNTS = (1, 2, 3, 4, 5, 6, 8, 11, 15, 20)
 ROWS_PER_PIECE = 5
 VALLEY = np.log(2)
-"""Two pieces are separate groups when the density between them falls below half of the lower end's."""
+"""Groups stay apart when the density between them falls below half of the lower one's peak."""
 
-MOST_UNIT_GROUPS = 10
+MOST_PARTS = 10
 UNIT_AXES = 20
 
 
@@ -41,40 +40,31 @@ def suggest_groups(coordinates: np.ndarray, n_groups: int | None = None) -> np.n
     mixtures = [_mixture(points, count) for count in PIECE_COUNTS if count <= most]
     mixture = min(mixtures, key=lambda each: each.bic(points))
     group_of_piece = _join_pieces(mixture, n_groups)
+    pieces = mixture
     if group_of_piece.max() + 1 < (n_groups or min(2, mixture.n_components)):
-        # Too few valleys to go by: each group becomes one Gaussian.
-        mixture = _mixture(points, min(n_groups or 2, n_distinct), n_init=3)
-        group_of_piece = np.arange(mixture.n_components)
+        # Too few valleys to go by, so the cloud is cut into compact parts.
+        pieces = _compact_parts(points, np.ones(len(points)), n_groups)
+        group_of_piece = np.arange(pieces.n_clusters)
 
     def pieces_from(start: int) -> np.ndarray:
-        return mixture.predict(scaling.standardise(coordinates[start : start + BLOCK_ROWS]).astype(float))
+        return pieces.predict(scaling.standardise(coordinates[start : start + BLOCK_ROWS]).astype(float))
 
-    codes = group_of_piece[np.concatenate(in_parallel(pieces_from, range(0, len(coordinates), BLOCK_ROWS)))]
-    return _largest_first(codes)
+    found = in_parallel(pieces_from, range(0, len(coordinates), BLOCK_ROWS))
+    return _largest_first(group_of_piece[np.concatenate(found)])
 
 
 def suggest_unit_groups(
     standard_weights: np.ndarray, hits: np.ndarray, n_groups: int | None = None
 ) -> np.ndarray:
-    """A group code for every unit, 0 for the group with the most rows.
-
-    k-means on the units, each counted as often as it wins; the count with the best silhouette.
-    """
+    """A group code for every unit, 0 for the group with the most rows. A unit counts as often as it wins."""
     _check_count(n_groups)
     units = standard_weights - np.average(standard_weights, axis=0, weights=hits + 1e-9)
     if min(units.shape) > UNIT_AXES:
         units = units @ randomized_svd(units, UNIT_AXES, random_state=0)[2].T
-    busy, weights = units[hits > 0], hits[hits > 0].astype(float)
-    n_distinct = len(np.unique(busy.round(6), axis=0))
-    if n_groups == 1 or n_distinct < 2:
+    busy = hits > 0
+    if n_groups == 1 or len(np.unique(units[busy], axis=0)) < 2:
         return np.zeros(len(units), np.int64)
-
-    most = max(2, min(MOST_UNIT_GROUPS, n_distinct // 2))
-    counts = [min(n_groups, n_distinct)] if n_groups else range(2, most + 1)
-    fits = [KMeans(count, n_init=4, random_state=0).fit(busy, sample_weight=weights) for count in counts]
-    distances = pairwise_distances(busy)
-    best = max(fits, key=lambda fit: _silhouette(distances, fit.labels_, weights))
-    return _largest_first(best.predict(units), hits)
+    return _largest_first(_compact_parts(units[busy], hits[busy], n_groups).predict(units), hits)
 
 
 def _check_count(n_groups: int | None) -> None:
@@ -82,14 +72,13 @@ def _check_count(n_groups: int | None) -> None:
         raise InputError("Ask for at least one group, or leave the number empty to have it chosen.")
 
 
-def _mixture(points: np.ndarray, count: int, n_init: int = 1) -> GaussianMixture:
+def _mixture(points: np.ndarray, count: int) -> GaussianMixture:
     # The floor on variance keeps a piece from shrinking onto a few rows or one rounded value.
-    mixture = GaussianMixture(count, reg_covar=2e-3, tol=2e-3, max_iter=1000, n_init=n_init, random_state=0)
-    return mixture.fit(points)
+    return GaussianMixture(count, reg_covar=2e-3, tol=2e-3, max_iter=1000, random_state=0).fit(points)
 
 
 def _join_pieces(mixture: GaussianMixture, at_most: int | None) -> np.ndarray:
-    """Each piece's group: single linkage on the depth of the valley between two pieces."""
+    """Each piece's group. Only the deepest valleys part groups where there would be more than `at_most`."""
     if mixture.n_components == 1:
         return np.zeros(1, np.int64)
     start, end = np.triu_indices(mixture.n_components, 1)
@@ -98,9 +87,32 @@ def _join_pieces(mixture: GaussianMixture, at_most: int | None) -> np.ndarray:
     precisions, pulls = mixture.precisions_, mixture.precisions_ @ mixture.means_[..., None]
     ridges = np.linalg.solve(*((1 - along) * each[start] + along * each[end] for each in (precisions, pulls)))
     height = mixture.score_samples(ridges.reshape(-1, mixture.n_features_in_)).reshape(len(along), -1)
-    tree = linkage(np.minimum(height[0], height[-1]) - height.min(axis=0), "single")
-    count = 1 + np.count_nonzero(tree[:, 2] > VALLEY)
-    return cut_tree(tree, n_clusters=min(count, at_most or count)).ravel()
+    passes = sorted(zip(height.min(axis=0), start, end, strict=True), reverse=True)
+
+    def joined(deepest: float) -> tuple[np.ndarray, list[float]]:
+        """The groups when valleys up to `deepest` are bridged, highest pass first, and their depths."""
+        groups, peaks, depths = np.arange(mixture.n_components), mixture.score_samples(mixture.means_), []
+        for level, *pair in passes:
+            lower, higher = sorted(groups[pair], key=peaks.__getitem__)
+            if lower != higher and peaks[lower] - level <= deepest:
+                groups[groups == lower] = higher
+                depths.append(peaks[lower] - level)
+        return np.unique(groups, return_inverse=True)[1], depths
+
+    too_many = sorted(joined(np.inf)[1], reverse=True)[at_most - 1 :] if at_most else []
+    return joined(max([VALLEY, *too_many]))[0]
+
+
+def _compact_parts(points: np.ndarray, weights: np.ndarray, count: int | None) -> KMeans:
+    """Weighted k-means with `count` parts, or else with the count that has the best silhouette."""
+    n_distinct = len(np.unique(points.round(6), axis=0))
+    counts = [count] if count else range(2, max(2, min(MOST_PARTS, n_distinct // 2)) + 1)
+    fits = [
+        KMeans(min(each, n_distinct), n_init=4, random_state=0).fit(points, sample_weight=weights)
+        for each in counts
+    ]
+    distances = pairwise_distances(points)
+    return max(fits, key=lambda fit: _silhouette(distances, fit.labels_, weights))
 
 
 def _silhouette(distances: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> float:
