@@ -1,0 +1,38 @@
+"""From a file to a typed table, and from that table to the numeric matrix that models see."""
+
+from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from core.tables.preparation import Preparation, Prepared, Recipe, mended
+from core.tables.reading import read_table, table_from_frame
+from core.tables.records import (
+    ENCODINGS,
+    ROLES,
+    SEPARATORS,
+    AmbiguousTable,
+    Column,
+    Reading,
+    ReadOptions,
+    Table,
+)
+from core.tables.writing import write_csv, write_xlsx
+
+__all__ = [
+    "ENCODINGS",
+    "MAX_BYTES",
+    "MAX_COLUMNS",
+    "MAX_ROWS",
+    "ROLES",
+    "SEPARATORS",
+    "AmbiguousTable",
+    "Column",
+    "Preparation",
+    "Prepared",
+    "ReadOptions",
+    "Reading",
+    "Recipe",
+    "Table",
+    "mended",
+    "read_table",
+    "table_from_frame",
+    "write_csv",
+    "write_xlsx",
+]

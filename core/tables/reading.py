@@ -1,0 +1,205 @@
+"""From a file of any supported kind to a `Table`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from core.errors import InputError
+from core.tables.cells import Cells
+from core.tables.delimited import split_text
+from core.tables.frames import is_numeric, plain_frame, unique_names
+from core.tables.limits import MAX_BYTES, check_bytes, check_shape
+from core.tables.numerals import TextColumn, decide_mark
+from core.tables.records import ENCODINGS, SEPARATORS, Reading, ReadOptions, Table
+from core.tables.roles import describe_columns
+from core.tables.spelling import FORMULA_START
+from core.tables.typed_files import read_arff, read_parquet
+from core.tables.wording import counted, quoted
+from core.tables.workbook import split_workbook
+
+MOST_NOTES = 30
+OTHER_FILES = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
+    rb"%PDF-": "a PDF document",
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": "a compressed archive",
+}
+OTHER_TEXTS = {
+    r'\s*(\{\s*["}]|\[\s*[\[{"\]]|\[[-\d.,\s]+\]\s*$)': "a JSON file",
+    r"(?i)\s*<(\?xml|!doctype|html|table|svg)": "a web page or an XML file",
+    r"\{\\rtf": "a word processor's document",
+}
+ARFF_START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
+
+
+def read_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:
+    """Read delimited text, .xlsx, Parquet or ARFF. The kind of file is told from its content."""
+    path, options = Path(path), options or ReadOptions()
+    if options.decimal not in (None, ".", ","):
+        raise InputError("The decimal mark must be a point or a comma.")
+    check_bytes(path.stat().st_size, MAX_BYTES, "The file")
+    with path.open("rb") as file:
+        start = file.read(16)
+    for signature, what in OTHER_FILES.items():
+        if re.match(signature, start):
+            raise _not_a_table(what)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        with _damaged("workbook"):
+            cells, options, sheets = split_workbook(path, options)
+        return _from_cells(cells, options, f"Sheet {quoted(options.sheet or '')}", sheets)
+    if start.startswith(b"PAR1") and not start[4:5].isalnum() and start[4:5] not in b",;\t| ":
+        with _damaged("Parquet file"):
+            frame = plain_frame(read_parquet(path))
+        return _table(frame, Reading(ReadOptions(), "Parquet file"))
+    return _read_text(path, options)
+
+
+def table_from_frame(frame: pd.DataFrame, label: str | None = None) -> Table:
+    """A table from data in memory. Without `label`, one is guessed."""
+    if label is not None and label not in map(str, frame.columns):
+        raise InputError(f"There is no column {quoted(label)} to use as the label.")
+    return _table(plain_frame(frame), Reading(ReadOptions(), "Data"), label=label)
+
+
+def _not_a_table(what: str) -> InputError:
+    return InputError(
+        f"This is {what}, not a table that can be read. Save the table as CSV or .xlsx and choose that file."
+    )
+
+
+@contextmanager
+def _damaged(what: str) -> Iterator[None]:
+    """Libraries fail on damaged files in every way, Rust's panics among them, which are no `Exception`."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise InputError(
+            f"The {what} is damaged or incomplete ({_detail(error)}). Save it again, or as CSV."
+        ) from error
+
+
+def _detail(error: BaseException) -> str:
+    with suppress(TypeError, ValueError):  # the ARFF library uses the file's text as a format string
+        return quoted(" ".join(str(error).split()))
+    return "unreadable content"
+
+
+def _encoding_of(path: Path) -> str:
+    import chardet
+
+    data = path.read_bytes()
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=["ascii", *ENCODINGS], compat_names=False
+    )
+    if found["encoding"] is None:
+        raise _not_a_table("a binary file")
+    return found["encoding"].replace("ascii", "utf-8")
+
+
+def _read_text(path: Path, options: ReadOptions) -> Table:
+    encoding = options.encoding or _encoding_of(path)
+    options = replace(options, encoding=encoding, sheet=None)
+    try:
+        with path.open(encoding=encoding, errors="replace") as file:
+            start = file.read(100_000)
+            file.seek(0)
+            if start.startswith("\ufeff"):
+                start = start[len(file.read(1)) :]
+            for pattern, what in OTHER_TEXTS.items():
+                if re.match(pattern, start):
+                    raise _not_a_table(what)
+            if ARFF_START.match(start):
+                with _damaged("ARFF file"):
+                    frame = plain_frame(read_arff(file.read()))
+                return _table(
+                    frame, Reading(ReadOptions(encoding=encoding), "ARFF file", adjustable=("encoding",))
+                )
+            cells, options = split_text(file, options)
+    except (UnicodeError, LookupError) as error:
+        if isinstance(error, IndexError | KeyError):
+            raise
+        raise InputError(
+            f"The file cannot be read as {quoted(encoding)}. Choose another encoding."
+        ) from error
+    separator = SEPARATORS.get(options.separator or "", quoted(options.separator or ""))
+    return _from_cells(cells, options, f"{ENCODINGS.get(encoding, encoding)} text separated by {separator}")
+
+
+def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[str, ...] = ()) -> Table:
+    layout, texts = cells.layout, cells.finish()
+    names = unique_names(re.sub(f"^'({FORMULA_START})", r"\1", name) for name in layout.names)
+    code = (options.missing_code or "").strip()
+    columns = {name: TextColumn(texts.pop(0), code) for name in names}
+    mark = decide_mark(columns, options)
+    forced = options.decimal if not sheets else None  # a workbook's own numbers always have a point
+    mixed = not options.decimal and any(
+        column.marks.proven not in (None, mark) for column in columns.values()
+    )
+
+    data, units, notes = {}, {}, cells.notes()
+    for name, written, unit in zip(names, layout.names, layout.units, strict=True):
+        column = columns.pop(name)
+        parsed = column.parse(forced or column.marks.proven or mark)
+        values = parsed.values
+        if isinstance(values, pa.ChunkedArray):
+            if values.null_count == len(values) and not (written and layout.header_line):
+                continue
+            values = pd.array(values, dtype="str")
+        data[name], units[name] = _without_code(values, code), unit or parsed.unit
+        if parsed.strays:
+            notes.append(f"In {quoted(name)}, {parsed.strays}")
+
+    header = f"names on line {layout.header_line}" if layout.header_line else "no header"
+    summary = f"{source}, decimal {'comma' if mark == ',' else 'point'}, {header}"
+    if cells.too_long:
+        summary += f", {counted(len(cells.too_long), 'line')} with too many fields left out"
+    adjustable = ("sheet",) if sheets else ("separator", "encoding")
+    reading = Reading(
+        replace(options, decimal=None if mixed else mark),
+        summary,
+        sheets,
+        tuple(notes),
+        (*adjustable, "decimal", "header_row", "missing_code"),
+    )
+    return _table(pd.DataFrame(data, copy=False), reading, units)
+
+
+def _without_code(values: np.ndarray, code: str) -> np.ndarray:
+    """The code -999 also stands for cells written as -999.0."""
+    if isinstance(values, np.ndarray) and re.fullmatch(r"-?\d+([.,]\d+)?", code):
+        coded = values == float(code.replace(",", "."))
+        return np.where(coded, np.nan, values) if coded.any() else values
+    return values
+
+
+def _table(
+    frame: pd.DataFrame, reading: Reading, units: dict[str, str] | None = None, label: str | None = None
+) -> Table:
+    check_shape(*frame.shape)
+    if len(frame) < 2:
+        rows = "only one row" if len(frame) else "no rows"
+        raise InputError(f"The table has {rows} of data. At least two are needed, one for each sample.")
+    if not any(is_numeric(column) for _, column in frame.items()):
+        raise InputError(
+            f"No column holds numbers (read as: {reading.summary}). Choose a table with at least one column of "
+            "measurements, written without units or remarks."
+        )
+    notes = reading.notes
+    if len(notes) > MOST_NOTES:
+        notes = (
+            *notes[:MOST_NOTES],
+            f"Stray cells became gaps in {counted(len(notes) - MOST_NOTES, 'more column')}.",
+        )
+    summary = f"{reading.summary}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}"
+    return Table(
+        frame, describe_columns(frame, units or {}, label), replace(reading, summary=summary, notes=notes)
+    )

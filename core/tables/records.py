@@ -1,0 +1,88 @@
+"""What reading a file takes and gives."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.errors import InputError
+
+ROLES = ("feature", "label", "identifier", "time", "ignored")
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical bars", " ": "spaces"}
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with BOM",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB 18030)",
+    "cp949": "Korean (Windows-949)",
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None means: work it out."""
+
+    separator: str | None = None  # " " stands for runs of spaces
+    decimal: str | None = None
+    header_row: int | None = None  # counted from 1; 0 for no header
+    encoding: str | None = None
+    missing_code: str | None = None
+    sheet: str | None = None
+
+
+class AmbiguousTable(InputError):
+    """A file that can be read in several ways. The message is the question, and `choices` the answers."""
+
+    def __init__(self, question: str, choices: list[tuple[str, ReadOptions]]) -> None:
+        super().__init__(question)
+        self.choices = choices
+
+    def __reduce__(self) -> tuple:
+        return type(self), (str(self), self.choices)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read. Reading it again with `options` gives the same table."""
+
+    options: ReadOptions
+    summary: str
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    adjustable: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: str
+    reason: str
+    numeric: bool
+    unit: str
+    gaps: int
+    distinct: int
+    histogram: tuple[int, ...]  # equal bins for numbers, the commonest values for text
+    skewed: bool
+    suspect_code: float | None  # a value that looks like a code for "missing"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+    reading: Reading
+
+    @property
+    def features(self) -> list[str]:
+        return [column.name for column in self.columns if column.role == "feature"]
+
+    @property
+    def label(self) -> str | None:
+        return next((column.name for column in self.columns if column.role == "label"), None)

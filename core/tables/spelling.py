@@ -1,0 +1,57 @@
+"""How people write numbers, dates and gaps. The patterns suit both `re` and Arrow."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!")
+GAPS_IN_TEXT = ("", "?", "n/a", "N/A", "NaN", "nan", "<NA>", "NULL", "\\N", *SPREADSHEET_ERRORS)
+# Among words, these may be the names of classes.
+GAPS_IN_NUMBERS = (
+    *GAPS_IN_TEXT,
+    *"NA na n.a. N.A. NAN None none null Null missing Missing - -- --- – — . *".split(),
+)
+
+SYMBOL = "[%‰$€£¥]"
+GROUPING = "[ '’]"
+EXPONENT = r"([eE][+-]?\d+)?"
+
+
+def _unsigned(decimal: str, thousands: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}(({thousands}|{GROUPING})\d{{3}})+|[1-9]\d?({thousands}\d\d)+{thousands}\d{{3}})"
+    return rf"({whole}({decimal}\d*)?|{decimal}\d+){EXPONENT}"
+
+
+UNSIGNED = {".": _unsigned(r"\.", ","), ",": _unsigned(",", r"\.")}
+EITHER_WAY = r"[1-9]\d{0,2}[.,]\d{3}"
+"""1,234 and 1.234 are numbers under both decimal marks, a thousand times apart."""
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_CLOCK = r"\d{1,3}[:.]\d\d([:.]\d\d([.,]\d+)?)?( ?[ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|(19|20)\d\d[-/ ]?(q[1-4]|[-/]\d\d)"
+    rf"|\d\d?[-/ .]*{_MONTH}([-/ .,]*\d{{2,4}})?|([a-z]{{3}},? )?{_MONTH}[-/ .]+\d{{1,4}}(,? \d{{4}})?)"
+)
+DATE = re.compile(rf"{_DAY}([t ,_:]+{_CLOCK}( \d{{4}})?)?|(?=\d+:){_CLOCK}", re.IGNORECASE)
+ADDRESS = re.compile(r"(\d{1,3}\.){3}\d{1,3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}", re.IGNORECASE)
+NUMBER = re.compile(
+    rf"[<>≤≥~]? ?[(+−-]?{SYMBOL}? ?-?({UNSIGNED['.']}|{UNSIGNED[',']}|inf|Inf|Infinity) ?{SYMBOL}?[)-]?"
+)
+
+FORMULA_START = r"'*[=+@\t\r-]."
+"""Text that a spreadsheet would run as a formula, unless an apostrophe is put before it."""
+
+
+class Kind(Enum):
+    GAP = 0
+    VALUE = 1  # a number or a date
+    WORD = 2
+
+
+@lru_cache(maxsize=4096)
+def kind_of(cell: str) -> Kind:
+    if cell in GAPS_IN_NUMBERS:
+        return Kind.GAP
+    spaced = cell.replace("\xa0", " ").replace("\u202f", " ")
+    is_value = len(cell) < 60 and (NUMBER.fullmatch(spaced) or DATE.fullmatch(spaced))
+    return Kind.VALUE if is_value else Kind.WORD
