@@ -4,158 +4,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from core import influence
-from core.errors import InputError
 from core.influence import TABLE_SIZES, WORKING_SPREAD, Influence, Rule
 from core.maps import kernels
-from core.maps.base import Learned, Map
-from core.maps.lattice import Lattice, lattice_of
-from core.maps.starts import principal_start, random_start, shuffled_rows
+from core.maps.single import SingleMap
+from core.maps.starts import shuffled_rows
 from core.maps.tiles import SMALLEST_RADIUS, Tiles, neighbourhood_sums
-from core.progress import Progress, unwatched
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
-WINNERS = {"distance": "Nearest unit", "activation": "Largest activation"}
-STARTS = {"principal": "Flat on the principal plane", "random": "On random rows"}
-
-PROGRESS_REPORTS = 20
 GAIN_CELLS = 8000
 FEWEST_EPOCHS = 20
 MOST_EPOCHS = 200
 
-_NO_TABLE = np.zeros(0, np.float32)
-_LIMITS = {
-    "learning_rate": (0, 1),
-    "radius": (0, 10_000),
-    "final_radius": (0, 10_000),
-    "alpha": (1, 100),
-    "beta": (1, 100),
-    "p": (0.1, 20),
-    "spacing": (0.01, 100),
-}
 
-
-def frame_steps(n_steps: int, n_frames: int) -> list[int]:
-    """Steps that end on `n_steps` and crowd towards 0, where a map moves most."""
-    if n_frames == 1:
-        return [n_steps]
-    return np.unique(np.round(n_steps * np.linspace(0, 1, n_frames) ** 2)).astype(int).tolist()
+class SOM(SingleMap):
+    """Kohonen's self-organising map: Δw_k = η · h(c, k) · (x − w_k). `SingleMap` explains the parameters."""
 
 
 @dataclass(eq=False, repr=False)
-class SOM(Map):
-    """Kohonen's self-organising map: Δw_k = η · h(c, k) · (x − w_k), for the winning unit c.
-
-    `shape` is (rows, columns), and `topology` "rectangular", "hexagonal", "chain" or "ring".
-    Each of the `n_steps` steps shows one row. Meanwhile η falls from `learning_rate` to 0, and the σ of h
-    from `radius` (None suits it to the lattice) to `final_radius`. `winner` is "distance" or "activation",
-    `init` "principal" or "random", and `scale` "columns" or "common".
-    """
-
-    shape: tuple[int, int] = (10, 10)
-    topology: str = "rectangular"
-    n_steps: int = 20_000
-    learning_rate: float = 0.3
-    radius: float | None = None
-    final_radius: float = 1.0
-    winner: str = "distance"
-    init: str = "principal"
-    scale: str = "columns"
-    random_state: Any = 0
-
-    update: ClassVar[int] = kernels.TOWARDS_ROW
-    radius_share: ClassVar[float] = 0.25
-    """The first radius from a principal start, as a share of the longer side."""
-
-    @property
-    def _single(self) -> Self:
-        return self
-
-    @property
-    def lattice(self) -> Lattice:
-        return lattice_of(self.shape, self.topology)
-
-    def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
-        self.check_parameters()
-        rng = np.random.default_rng(self.random_state)
-        rule = self.rule(training)
-        steps = frame_steps(self.n_steps, n_frames)
-        reports = [] if progress is unwatched else frame_steps(self.n_steps, PROGRESS_REPORTS)
-        stops = sorted({*steps, *reports})
-        pool = np.arange(len(training.standard))
-        frames = []
-        for stop, tiles in zip(
-            stops, self.stretches(training, pool, self.start(training, rng), rule, stops, rng), strict=True
-        ):
-            if stop in steps:
-                frames.append(tiles.weights)
-            progress(stop / self.n_steps)
-        return Learned(frames, steps, rule)
-
-    def check_parameters(self) -> None:
-        if not isinstance(self.n_steps, Integral) or self.n_steps < 1:
-            raise InputError(f"n_steps must be a whole number of 1 or more, not {self.n_steps!r}.")
-        for name, options in (("winner", WINNERS), ("init", STARTS)):
-            if getattr(self, name) not in options:
-                raise InputError(f"{name} must be one of: {', '.join(options)}.")
-        for name, (low, high) in _LIMITS.items():
-            value = getattr(self, name, low)
-            if not (isinstance(value, Real) and low <= float(value) <= high) and (name, value) != (
-                "radius",
-                None,
-            ):
-                raise InputError(f"{name} must be a number from {low} to {high:,}, not {value!r}.")
-
-    def start(self, training: TrainingSet, rng: np.random.Generator) -> np.ndarray:
-        if self.init == "random":
-            return random_start(training, self.lattice, rng)
-        return principal_start(training, self.lattice)
-
-    def rule(self, training: TrainingSet) -> Rule | None:
-        """The influence function that residuals pass through, in the maps that have one."""
-        return None
-
-    def unit_distance(self, training: TrainingSet) -> float:
-        """The distance wanted between neighbours, in the maps that want one."""
-        return 0.0
-
-    def radii(self, done: np.ndarray) -> np.ndarray:
-        """σ when these shares of the training are done."""
-        share = 0.5 if self.init == "random" else self.radius_share
-        last = max(self.final_radius, SMALLEST_RADIUS)
-        first = max(share * self.lattice.side if self.radius is None else self.radius, last)
-        return np.float32(last) * np.exp(np.float32(np.log(first / last)) * (1 - done))
-
-    def stretches(
-        self,
-        training: TrainingSet,
-        pool: np.ndarray,
-        start: np.ndarray,
-        rule: Rule | None,
-        stops: list[int],
-        rng: np.random.Generator,
-    ) -> Iterator[Tiles]:
-        """Train from `start` on the training rows in `pool`, pausing at each step in `stops`."""
-        tiles = Tiles(self.lattice, start)
-        rows = pool[shuffled_rows(len(pool), self.n_steps, rng)]
-        done = np.arange(self.n_steps, dtype=np.float32) / np.float32(self.n_steps)
-        schedule = (rows, np.float32(self.learning_rate) * (1 - done), self.radii(done))
-        table = _NO_TABLE if rule is None else rule.table
-        how = (self.winner == "activation", self.update, table, self.unit_distance(training))
-        for begin, end in pairwise([0, *stops]):
-            stretch = (series[begin:end] for series in schedule)
-            kernels.learn_online(tiles.packed, tiles.places, training.standard, *stretch, *how)
-            yield tiles
-
-
-@dataclass(eq=False, repr=False)
-class CompetitiveLearning(SOM):
+class CompetitiveLearning(SingleMap):
     """A SOM without a neighbourhood: only the winner moves, so the radii have no effect."""
 
     init: str = "random"
@@ -165,7 +37,7 @@ class CompetitiveLearning(SOM):
 
 
 @dataclass(eq=False, repr=False)
-class BatchSOM(SOM):
+class BatchSOM(SingleMap):
     """Every epoch sets each unit to the h-weighted mean of the rows, so `learning_rate` has no effect.
 
     `n_steps` counts the rows shown. Where that is too few for 20 epochs of all rows, each takes a sample.
@@ -200,7 +72,7 @@ class BatchSOM(SOM):
 
 
 @dataclass(eq=False, repr=False)
-class ViSOM(SOM):
+class ViSOM(SingleMap):
     """The visualisation-induced SOM, whose units keep distances in proportion to those on the lattice.
 
     Δw_k = η · h(c, k) · [(x − w_c) + (w_c − w_k) · min(1, d_ck / (λ · Δ_ck) − 1)], with d the distance in
@@ -218,10 +90,10 @@ class ViSOM(SOM):
 
 
 @dataclass(eq=False, repr=False)
-class SIM(SOM):
+class SIM(SingleMap):
     """The scale-invariant map: Δw_k = η · h(c, k) · g(x − w_c), here with g(e) = e.
 
-    All neighbours share the winner's residual. The parameters are those of `SOM`.
+    All neighbours share the winner's residual. The parameters are those of `SingleMap`.
     """
 
     learning_rate: float = 0.05

@@ -2,7 +2,7 @@
 
 A map is held in tiles of `WIDTH` units that lie close together on the lattice (see `tiles.py`):
 `weights` is tiles × columns × WIDTH, and `places` is tiles × (X, Y, SLOT, HANDICAP) × WIDTH.
-A unit's slot is its tile times `WIDTH` plus its lane.
+A unit's slot is its tile times `WIDTH` plus its lane. The handicap keeps empty lanes from winning.
 """
 
 import numba
@@ -24,8 +24,6 @@ REACH = 3.0
 NEVER = 1e38
 """A score that cannot win."""
 
-ROWS_AT_ONCE = 8
-
 TILES, FIXED_TILES = float32[:, :, ::1], read(float32, 3)
 ROWS, NUMBERS, INDICES = read(float32, 2), read(float32, 1), read(int64, 1)
 
@@ -33,32 +31,56 @@ _inlined = numba.njit(forceinline=True, fastmath=VECTOR_MATHS, error_model="nump
 
 
 @_inlined
-def _squared_distances(weights: np.ndarray, tile: int, x: np.ndarray) -> np.ndarray:
-    # Four running sums, so that no addition waits for the one before it.
-    a = b = c = d = filled(0)
-    fours = len(x) // 4
-    for n in range(fours):
-        j = 4 * n
-        p, q = load(weights, tile, j) - x[j], load(weights, tile, j + 1) - x[j + 1]
-        r, s = load(weights, tile, j + 2) - x[j + 2], load(weights, tile, j + 3) - x[j + 3]
-        a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
-    for j in range(4 * fours, len(x)):
-        p = load(weights, tile, j) - x[j]
-        a = a + p * p
-    return (a + b) + (c + d)
+def _tally(score: np.ndarray, w: np.ndarray, x: float, by_activation: bool) -> np.ndarray:
+    """Add one column to a score: the squared distance, or minus the activation. The lowest score wins."""
+    return score - w * x if by_activation else score + (w - x) * (w - x)
 
 
 @_inlined
 def _scores(
     weights: np.ndarray, places: np.ndarray, tile: int, x: np.ndarray, by_activation: bool
 ) -> np.ndarray:
-    """The lowest score wins. The handicap keeps the lanes that hold no unit from winning."""
-    scores = load(places, tile, HANDICAP)
-    if not by_activation:
-        return scores + _squared_distances(weights, tile, x)
-    for j in range(len(x)):
-        scores = scores - load(weights, tile, j) * x[j]
-    return scores
+    # Four running sums, so that no addition waits for the one before it.
+    a, b, c, d = load(places, tile, HANDICAP), filled(0), filled(0), filled(0)
+    fours = len(x) // 4
+    for n in range(fours):
+        j = 4 * n
+        a = _tally(a, load(weights, tile, j), x[j], by_activation)
+        b = _tally(b, load(weights, tile, j + 1), x[j + 1], by_activation)
+        c = _tally(c, load(weights, tile, j + 2), x[j + 2], by_activation)
+        d = _tally(d, load(weights, tile, j + 3), x[j + 3], by_activation)
+    for j in range(4 * fours, len(x)):
+        a = _tally(a, load(weights, tile, j), x[j], by_activation)
+    return (a + b) + (c + d)
+
+
+@_inlined
+def _score_four_rows(
+    weights: np.ndarray,
+    places: np.ndarray,
+    data: np.ndarray,
+    first: int,
+    by_activation: bool,
+    scores: np.ndarray,
+) -> None:
+    """Fetching weights is what takes the time, so each one fetched serves four rows."""
+    last = len(data) - 1
+    p, q, r, s = (
+        data[first],
+        data[min(first + 1, last)],
+        data[min(first + 2, last)],
+        data[min(first + 3, last)],
+    )
+    for tile in range(len(weights)):
+        a = b = c = d = load(places, tile, HANDICAP)
+        for j in range(len(p)):
+            w = load(weights, tile, j)
+            a, b = _tally(a, w, p[j], by_activation), _tally(b, w, q[j], by_activation)
+            c, d = _tally(c, w, r[j], by_activation), _tally(d, w, s[j], by_activation)
+        store(scores, 0, tile, a)
+        store(scores, 1, tile, b)
+        store(scores, 2, tile, c)
+        store(scores, 3, tile, d)
 
 
 @_inlined
@@ -108,10 +130,15 @@ def _shift(weights: np.ndarray, tile: int, shares: np.ndarray, pull: np.ndarray)
 
 @_inlined
 def _space_evenly(
-    weights: np.ndarray, tile: int, shares: np.ndarray, pull: np.ndarray, unit: np.ndarray, wanted: np.ndarray
+    weights: np.ndarray,
+    tile: int,
+    shares: np.ndarray,
+    pull: np.ndarray,
+    unit: np.ndarray,
+    actual: np.ndarray,
+    wanted: np.ndarray,
 ) -> None:
-    """ViSOM's step, which also draws units towards the `wanted` squared distances from the winning `unit`."""
-    actual = _squared_distances(weights, tile, unit)
+    """ViSOM's step, given the `actual` and the `wanted` squared distances from the winning `unit`."""
     lateral = shares * if_less(actual, wanted * 4, root(actual / wanted) - 1, 1)
     for j in range(len(pull)):
         w = load(weights, tile, j)
@@ -143,15 +170,14 @@ def learn_online(
             store(scores, 0, tile, _scores(weights, places, tile, x, by_activation))
         winner = _winner(scores, 0, places)
 
-        if update != TOWARDS_ROW:
+        if update == SHARED_INFLUENCE:
+            for j in range(n_columns):
+                residual = (x[j] - _of_slot(weights, winner, j)) * np.float32(WORKING_SPREAD)
+                pull[j] = look_up(table, residual) * np.float32(1 / WORKING_SPREAD)
+        elif update != TOWARDS_ROW:
             for j in range(n_columns):
                 unit[j] = _of_slot(weights, winner, j)
                 pull[j] = x[j] - unit[j]
-        if update == SHARED_INFLUENCE:
-            for j in range(n_columns):
-                pull[j] = look_up(table, pull[j] * np.float32(WORKING_SPREAD)) * np.float32(
-                    1 / WORKING_SPREAD
-                )
 
         reach = np.float32(REACH) * radius
         for tile in range(n_tiles):
@@ -161,7 +187,8 @@ def learn_online(
                 if update == TOWARDS_ROW:
                     _attract(weights, tile, shares, x)
                 elif update == EVENLY_SPACED:
-                    _space_evenly(weights, tile, shares, pull, unit, gaps * (spacing * spacing))
+                    actual = _scores(weights, places, tile, unit, False)
+                    _space_evenly(weights, tile, shares, pull, unit, actual, gaps * (spacing * spacing))
                 else:
                     _shift(weights, tile, shares, pull)
 
@@ -195,25 +222,21 @@ def two_best(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's winning slot, its second best, and its distance to the winner."""
     first, second, errors = np.empty(len(data), np.int64), np.empty(len(data), np.int64), np.empty(len(data))
-    scores = np.empty((ROWS_AT_ONCE, len(weights), WIDTH), np.float32)
-    for start in range(0, len(data), ROWS_AT_ONCE):
-        count = min(ROWS_AT_ONCE, len(data) - start)
-        # A tile meets several rows while it is in the nearest cache.
-        for tile in range(len(weights)):
-            for i in range(count):
-                store(scores, i, tile, _scores(weights, places, tile, data[start + i], by_activation))
-        for i in range(count):
-            first[start + i] = _winner(scores, i, places)
-        for i in range(count):
-            tile, lane = divmod(first[start + i], WIDTH)
-            squared_error = scores[i, tile, lane]
+    scores = np.empty((4, len(weights), WIDTH), np.float32)
+    for start in range(0, len(data), 4):
+        _score_four_rows(weights, places, data, start, by_activation, scores)
+        rows = range(start, min(start + 4, len(data)))
+        for row in rows:
+            first[row] = _winner(scores, row - start, places)
+            tile, lane = divmod(first[row], WIDTH)
             if by_activation:
-                squared_error = np.sum((data[start + i] - weights[tile, :, lane]) ** 2)
-            errors[start + i] = np.sqrt(squared_error)
-            scores[i, tile, lane] = NEVER
-        for i in range(count):
-            second[start + i] = _winner(scores, i, places)
-    return first, second, errors
+                errors[row] = np.sum((data[row] - weights[tile, :, lane]) ** 2)
+            else:
+                errors[row] = scores[row - start, tile, lane]
+            scores[row - start, tile, lane] = NEVER
+        for row in rows:
+            second[row] = _winner(scores, row - start, places)
+    return first, second, np.sqrt(errors)
 
 
 @kernel(ROWS, INDICES, int64)

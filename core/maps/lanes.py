@@ -109,15 +109,15 @@ def lowest(typing: Any, a: Any) -> Any:
     )
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Where `array[i, j]` starts, for the first three arguments. Nothing is checked."""
-    kind = signature.args[0]
-    index = [context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2)]
-    index += [context.get_constant(types.intp, 0)] * (kind.ndim - 2)
-    start = cgutils.get_item_pointer(
-        context, builder, kind, context.make_array(kind)(context, builder, values[0]), index
+def _address(context: Any, builder: Any, signature: Any, values: Any, item: Any = _VECTOR) -> Any:
+    """Where `array[i, j]` is in a C-ordered array of `item`s, for the first three arguments, unchecked."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    i, j = (context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2))
+    row = builder.gep(
+        builder.bitcast(array.data, item.as_pointer()),
+        [builder.mul(i, builder.extract_value(array.shape, 1))],
     )
-    return builder.bitcast(start, _VECTOR.as_pointer())
+    return builder.gep(row, [j])
 
 
 @intrinsic
@@ -143,7 +143,7 @@ def prefetch(typing: Any, array: Any, i: Any, j: Any) -> Any:
     """Start to bring `array[i, j]` into the processor's cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values)
+        address = _address(context, builder, signature, values, ir.FloatType())
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
 
     return types.void(array, i, j), emit

@@ -21,13 +21,12 @@ from core.maps.estimators import (
     MLHLSIM,
     SIM,
     SOM,
-    STARTS,
-    WINNERS,
     BatchSOM,
     BetaSIM,
     CompetitiveLearning,
     ViSOM,
 )
+from core.maps.single import STARTS, WINNERS, SingleMap
 from core.maps.wevos import WeVoS
 
 LEARNING_RATE = Number(
@@ -117,7 +116,9 @@ SHARED = (LEARNING_RATE, ROWS, COLUMNS, TOPOLOGY, RADIUS, FINAL_RADIUS, STEPS, W
 KOHONEN = "T. Kohonen, Self-Organizing Maps, Springer, 1995"
 
 
-def _build(kind: type[SOM], rows: int = SOM.shape[0], columns: int = SOM.shape[1], **values: Any) -> SOM:
+def _build(
+    kind: type[SingleMap], rows: int = SOM.shape[0], columns: int = SOM.shape[1], **values: Any
+) -> SingleMap:
     return kind(shape=(rows, columns), **values | {"radius": values.get("radius") or None})
 
 
@@ -125,7 +126,7 @@ def _declare(
     key: str,
     label: str,
     summary: str,
-    kind: type[SOM],
+    kind: type[SingleMap],
     own: tuple[Parameter, ...] = (),
     without: tuple[Parameter, ...] = (),
     citation: str = THESIS,

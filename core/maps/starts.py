@@ -5,8 +5,6 @@ import numpy as np
 from core.maps.lattice import Lattice
 from core.training_set import TrainingSet
 
-SHEET_SPREAD = 1.0
-
 
 def principal_start(training: TrainingSet, lattice: Lattice) -> np.ndarray:
     """The lattice laid flat on the principal plane with the data's spread, longer side on the first axis."""
@@ -16,7 +14,7 @@ def principal_start(training: TrainingSet, lattice: Lattice) -> np.ndarray:
     if extent[1] > extent[0] + 1e-6:
         sheet = sheet[:, ::-1]
     plane = training.principal(2)
-    return SHEET_SPREAD * (sheet[:, : len(plane.axes)] * np.sqrt(plane.variances)) @ plane.axes
+    return (sheet[:, : len(plane.axes)] * np.sqrt(plane.variances)) @ plane.axes
 
 
 def random_start(training: TrainingSet, lattice: Lattice, rng: np.random.Generator) -> np.ndarray:

@@ -10,16 +10,24 @@ import numpy as np
 from core.errors import InputError
 from core.influence import Rule
 from core.maps.base import Learned, Map
-from core.maps.estimators import SOM, BetaSIM, frame_steps
+from core.maps.estimators import BetaSIM
 from core.maps.kernels import REACH
 from core.maps.lattice import Lattice
+from core.maps.single import SingleMap, frame_steps
 from core.maps.tiles import Tiles
 from core.progress import Progress, in_parallel, unwatched
 from core.training_set import TrainingSet
 
-ORDERING_SHARE = 0.25
+ORDERING_SHARE = 0.1
+"""The share of a single map's steps that orders the members' common start."""
+
+MEMBER_RATE = 0.025
+"""Members that learn faster than this drift apart, and their mean no longer fits the data."""
+
+# Both in units of the single map's final radius.
 MEMBER_RADIUS = 1.5
-FUSION_RADIUS = 1.0
+FUSION_RADIUS = 0.85
+
 VOTERS_PER_UNIT = 30
 TURNS = 4
 
@@ -43,7 +51,7 @@ class _Member:
 
     def __init__(
         self,
-        single: SOM,
+        single: SingleMap,
         training: TrainingSet,
         start: np.ndarray,
         rule: Rule | None,
@@ -83,13 +91,13 @@ class WeVoS(Map):
     is already ordered. After `fit`, `members_` holds their weights: members × units × columns.
     """
 
-    estimator: SOM | None = None
+    estimator: SingleMap | None = None
     n_members: int = 5
     random_state: Any = 0
 
     @property
-    def _single(self) -> SOM:
-        if not isinstance(self.estimator, SOM | None):
+    def _single(self) -> SingleMap:
+        if not isinstance(self.estimator, SingleMap | None):
             raise InputError("WeVoS needs a single map to copy, such as BetaSIM() or SOM().")
         return self.estimator or BetaSIM()
 
@@ -105,14 +113,14 @@ class WeVoS(Map):
         ordered = ordering.learn(training, max(1, n_frames // 2))
 
         steps = [step for step in frame_steps(single.n_steps, max(1, n_frames // 2)) if step > 0]
-        refining = replace(single, radius=handover)
+        refining = replace(single, radius=handover, learning_rate=min(single.learning_rate, MEMBER_RATE))
         members = [_Member(refining, training, ordered.weights, ordered.rule, steps, seed) for seed in seeds]
         in_parallel(_Member.take_turn, members * len(members[0].stops), progress)
 
         weights = np.array([member.frames[-1] for member in members])
         member_votes = votes(np.array([m.hits for m in members]), np.array([m.error_sums for m in members]))
-        radius = float(single.radii(np.ones(1))[0])
-        fused = fuse(single.lattice, weights, member_votes, FUSION_RADIUS * radius)
+        last_radius = float(single.radii(np.ones(1))[0])
+        fused = fuse(single.lattice, weights, member_votes, FUSION_RADIUS * last_radius)
         means = [np.mean(frames, axis=0) for frames in zip(*(m.frames[:-1] for m in members), strict=True)]
         all_steps = [*ordered.steps, *(n_ordering + step for step in steps)]
         return Learned([*ordered.frames, *means, fused], all_steps, ordered.rule, weights)
