@@ -1,0 +1,69 @@
+"""The linear methods that the networks are compared with."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from core.progress import Progress
+from core.projections.alignment import best_signs
+from core.projections.linear import COUNT, LinearProjection, seed_of
+from core.projections.sphering import leading_components
+from core.sampling import sample_rows
+from core.training_set import TrainingSet
+
+ICA_ROWS = 10_000
+GAUSSIAN_LOG_COSH = 0.3745672
+"""The mean of log cosh over a standard normal variable."""
+
+
+class PCA(LinearProjection):
+    """The leading principal components of the standardised rows."""
+
+    axis_name = "PC"
+
+    def __init__(self, n_components: int = 2, *, scale: str = "columns") -> None:
+        self.n_components = n_components
+        self.scale = scale
+
+    def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
+        self.variance_kept_ = leading_components(training, n_outputs).variance_kept
+        return training.principal(n_outputs).axes
+
+
+class FastICA(LinearProjection):
+    """scikit-learn's FastICA on the leading `sphere` principal components, least Gaussian source first."""
+
+    axis_name = "IC"
+    most_rows = ICA_ROWS
+    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {
+        "sphere": COUNT
+    }
+
+    def __init__(
+        self, n_components: int = 2, *, sphere: int = 6, scale: str = "columns", random_state: Any = None
+    ) -> None:
+        self.n_components = n_components
+        self.sphere = sphere
+        self.scale = scale
+        self.random_state = random_state
+
+    def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
+        from sklearn.decomposition import fastica
+
+        inputs = leading_components(training, max(self.sphere, n_outputs))
+        self.variance_kept_ = inputs.variance_kept
+        rows = inputs.of(training.standard[sample_rows(len(training.standard), self.most_rows)])
+        if rows.shape[1] == 1:
+            return inputs.on_columns(np.ones((1, 1)))
+        with warnings.catch_warnings():
+            # Gaussian sources never settle, and they are the ones that are dropped.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            _, unmixing, sources = fastica(
+                rows, whiten=False, max_iter=60, random_state=seed_of(self.random_state)
+            )
+        log_cosh = np.mean(np.logaddexp(sources, -sources), axis=0) - np.log(2)
+        least_gaussian = np.argsort(-np.abs(log_cosh - GAUSSIAN_LOG_COSH))[:n_outputs]
+        weights = inputs.on_columns(unmixing[least_gaussian].astype(np.float64))
+        return best_signs(weights, training) @ weights

@@ -1,0 +1,130 @@
+"""Projections that are not linear. They place a sample of the rows, and take no new ones."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+
+from core.errors import InputError
+from core.progress import Progress
+from core.projections.curvilinear import curvilinear_components
+from core.projections.linear import COUNT, Projection, seed_of
+from core.sampling import sample_rows
+from core.training_set import LEADING_AXES, TrainingSet
+
+FEWEST_ROWS = 10
+
+
+class Embedding(Projection):
+    """`embedding_` holds the view of the rows of X at positions `rows_`: at most `most_rows`, none wild.
+
+    A table with many columns is first cut down to its leading principal components.
+    """
+
+    most_rows = 2_000
+    _parameter_constraints: ClassVar[dict[str, Any]] = Projection._parameter_constraints | {
+        "n_steps": COUNT,
+        "n_neighbors": COUNT,
+        "perplexity": COUNT,
+    }
+
+    def _fit(self, training: TrainingSet, progress: Progress) -> None:
+        picked = sample_rows(len(training.standard), self.most_rows)
+        principal = training.principal(LEADING_AXES)
+        self.variance_kept_ = min(1.0, float(principal.variances.sum()) / (training.total_variance or 1.0))
+        # Copies of a row tell nothing about the shape, and would be each other's only neighbours.
+        distinct, copy_of = np.unique(training.standard[picked], axis=0, return_inverse=True)
+        if len(distinct) < FEWEST_ROWS:
+            raise InputError(
+                f"This method needs at least {FEWEST_ROWS} different rows. Choose PCA or BHL instead."
+            )
+        scores = distinct @ principal.axes.T
+        scores = np.pad(scores, ((0, 0), (0, max(0, self.n_components - scores.shape[1]))))
+        view = np.asarray(self._embed(scores, progress), np.float64)[copy_of]
+        view -= view.mean(axis=0)
+        left, _, right = np.linalg.svd(view.T @ scores[copy_of, : self.n_components])
+        self.embedding_ = view @ left @ right / (np.sqrt(np.mean(view**2)) or 1.0)
+        self.rows_ = training.rows[picked]
+        progress(1.0)
+
+    def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
+        """The view of distinct rows, given as their principal components."""
+        raise NotImplementedError
+
+
+class CurvilinearComponents(Embedding):
+    """Curvilinear component analysis, started from the principal components."""
+
+    most_rows = 3_000
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_steps: int = 20_000,
+        scale: str = "columns",
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.n_steps = n_steps
+        self.scale = scale
+        self.random_state = random_state
+
+    def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
+        start = scores[:, : self.n_components]
+        return curvilinear_components(scores, start, self.n_steps, seed_of(self.random_state), progress)
+
+
+class NeighbourEmbedding(Embedding):
+    def __init__(self, n_components: int = 2, *, n_neighbors: int = 12, scale: str = "columns") -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.scale = scale
+
+    def _settings(self, scores: np.ndarray) -> dict[str, Any]:
+        # The iterative solvers fail on graphs that fall into pieces, as those of clustered tables do.
+        n_neighbors = min(self.n_neighbors, len(scores) - 1)
+        return {"n_components": self.n_components, "n_neighbors": n_neighbors, "eigen_solver": "dense"}
+
+
+class Isomap(NeighbourEmbedding):
+    """scikit-learn's Isomap."""
+
+    def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
+        from sklearn import manifold
+
+        with warnings.catch_warnings():
+            # It joins the pieces of a graph itself, and warns that this takes time.
+            warnings.simplefilter("ignore")
+            return manifold.Isomap(**self._settings(scores)).fit_transform(scores)
+
+
+class LLE(NeighbourEmbedding):
+    """scikit-learn's locally linear embedding."""
+
+    def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
+        from sklearn import manifold
+
+        return manifold.LocallyLinearEmbedding(**self._settings(scores)).fit_transform(scores)
+
+
+class TSNE(Embedding):
+    """scikit-learn's t-SNE."""
+
+    def __init__(
+        self, n_components: int = 2, *, perplexity: int = 30, scale: str = "columns", random_state: Any = None
+    ) -> None:
+        self.n_components = n_components
+        self.perplexity = perplexity
+        self.scale = scale
+        self.random_state = random_state
+
+    def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
+        from sklearn import manifold
+
+        return manifold.TSNE(
+            self.n_components,
+            perplexity=min(self.perplexity, (len(scores) - 1) / 3),
+            max_iter=500,
+            random_state=seed_of(self.random_state),
+        ).fit_transform(scores)

@@ -1,0 +1,53 @@
+"""How good a view is. Each measure looks at no more than `MOST_ROWS` rows."""
+
+import numpy as np
+from numba import float32, int64
+
+from core.compiled import kernel, read
+from core.projections.neighbours import as_columns, nearest_rows, square_distances
+from core.sampling import sample_rows
+
+MOST_ROWS = 1_500
+NEIGHBOURS = 5
+
+
+def separation(coordinates: np.ndarray, labels: np.ndarray) -> float:
+    """Leave-one-out accuracy of the 5 nearest neighbours in the view, with its axes standardised.
+
+    `labels` are int codes, with -1 for none. The result is NaN without two labelled rows.
+    """
+    labelled = np.flatnonzero(np.asarray(labels) >= 0)
+    if len(labelled) < 2:
+        return np.nan
+    picked = labelled[sample_rows(len(labelled), MOST_ROWS)]
+    view, classes = coordinates[picked], np.asarray(labels)[picked]
+    spread = view.std(axis=0)
+    nearest = nearest_rows((view - view.mean(axis=0)) / np.where(spread > 0, spread, 1), NEIGHBOURS)
+    votes = np.sort(classes[nearest], axis=1)
+    winner = (votes[:, :, None] == votes[:, None, :]).sum(axis=2).argmax(axis=1)
+    return float(np.mean(votes[np.arange(len(votes)), winner] == classes))
+
+
+@kernel(read(float32, 2), read(int64, 2))
+def _excess_rank(points: np.ndarray, shown_nearest: np.ndarray) -> int:
+    """By how much, in all, the neighbours in the view miss being the nearest among `points`."""
+    squares, excess = np.empty(points.shape[1], np.float32), 0
+    for i in range(len(squares)):
+        square_distances(points, i, squares)
+        squares[i] = np.inf
+        for neighbour in shown_nearest[i]:
+            rank, its_square = 1, squares[neighbour]
+            for j in range(len(squares)):
+                rank += squares[j] < its_square
+            excess += max(0, rank - shown_nearest.shape[1])
+    return excess
+
+
+def trustworthiness(standard: np.ndarray, coordinates: np.ndarray) -> float:
+    """1 when the 5 nearest neighbours in the view are also the nearest in the table; about 0.5 by chance."""
+    picked = sample_rows(len(standard), MOST_ROWS)
+    n, k = len(picked), min(NEIGHBOURS, (len(picked) - 1) // 2)
+    if k < 1:
+        return np.nan
+    excess = _excess_rank(as_columns(standard[picked]), nearest_rows(coordinates[picked], k))
+    return 1 - 2 * excess / (n * k * (2 * n - 3 * k - 1))

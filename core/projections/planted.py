@@ -1,0 +1,57 @@
+"""The thesis's planted-direction experiments: one odd column among eight of another kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.declarations import Values
+
+N_ROWS = 20_000
+N_COLUMNS = 9
+ODD_COLUMN = 4
+FOUND_COSINE = 0.9
+
+DISTRIBUTIONS: dict[str, Callable[[np.random.Generator, tuple[int, ...]], np.ndarray]] = {
+    "Gaussian": lambda rng, shape: rng.normal(size=shape),
+    "leptokurtic": lambda rng, shape: rng.laplace(size=shape),
+    "platykurtic": lambda rng, shape: rng.uniform(size=shape),
+    "beta": lambda rng, shape: rng.beta(2, 5, shape),
+    "skewed": lambda rng, shape: rng.gamma(4, size=shape),
+}
+
+
+@dataclass(frozen=True)
+class Planted:
+    """The kinds of distribution in one experiment, and the settings of BHL that find the odd one."""
+
+    odd: str
+    among: str
+    values: Values
+
+
+def _planted(odd: str, among: str, alpha: float, beta: float) -> Planted:
+    return Planted(odd, among, {"alpha": alpha, "beta": beta, "sphere": N_COLUMNS, "n_components": 1})
+
+
+PLANTED = {
+    "3.3": _planted("Gaussian", "leptokurtic", 2.0, 2.0),
+    "3.4": _planted("Gaussian", "platykurtic", 4.0, 4.0),
+    "3.5": _planted("leptokurtic", "Gaussian", 10.0, 10.0),
+    "3.6": _planted("platykurtic", "Gaussian", 1.8, 1.8),
+    "3.7": _planted("platykurtic", "leptokurtic", 2.0, 2.0),
+    "3.8": _planted("beta", "platykurtic", 10.0, 10.0),
+    "3.9": _planted("skewed", "Gaussian", 10.0, 20.0),
+}
+
+
+def planted_data(figure: str, random_state: int = 0) -> np.ndarray:
+    """Independent columns of equal variance, so that only its shape gives `ODD_COLUMN` away."""
+    planted, rng = PLANTED[figure], np.random.default_rng(random_state)
+    X = DISTRIBUTIONS[planted.among](rng, (N_ROWS, N_COLUMNS))
+    X[:, ODD_COLUMN] = DISTRIBUTIONS[planted.odd](rng, (N_ROWS,))
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+def is_found(direction: np.ndarray) -> bool:
+    return bool(abs(direction[ODD_COLUMN]) > FOUND_COSINE * np.linalg.norm(direction))
