@@ -83,10 +83,17 @@ def _planted_table(figure: str) -> pd.DataFrame:
 
 
 def _planted(figure: str, planted: Planted) -> Example:
+    plain = {
+        "Gaussian": "bell-shaped",
+        "leptokurtic": "heavy-tailed",
+        "platykurtic": "flat-topped",
+        "beta": "lopsided",
+    }
+    odd, among = (plain.get(shape, shape) for shape in (planted.odd, planted.among))
     return Example(
         f"planted_{figure.replace('.', '_')}",
         f"Fig. {figure}: {planted.odd} among {planted.among}",
-        f"Column {ODD_COLUMN + 1} is {planted.odd} and the others are {planted.among}, all equally spread: "
+        f"Column {ODD_COLUMN + 1} is {odd} and the others are {among}, all equally spread: "
         "see it take nearly all the weight in the Hinton map.",
         partial(_planted_table, figure),
         projection=("bhl", planted.values),
@@ -152,7 +159,7 @@ EXAMPLES = _by_key(
     Example(
         "radial",
         "Six rays",
-        "The largest activation picks the winner, so each unit of the ring takes one whole ray, near and far.",
+        "The largest activation picks the winner, so each unit of the ring takes one whole ray.",
         _radial,
         "ray",
         "map",
@@ -164,7 +171,7 @@ EXAMPLES = _by_key(
     Example(
         "planted",
         "A planted direction",
-        "Two states hide in a weak direction: BHL shows them as two bands, while PCA shows one cloud.",
+        "Two states hide in a weak direction: BHL shows them as two clouds, while PCA shows one.",
         _hidden_groups,
         "state",
     ),
@@ -203,19 +210,19 @@ EXPERIMENTS = _by_key(
     Example(
         "pie_slices",
         "Fig. 2.11: pie slices",
-        "The ring settles on a circle, and each unit wins a slice of the disc from centre to rim.",
+        "The ring unfolds around the centre, and each unit wins a slice of the disc from centre to rim.",
         _disc,
         page="map",
         map=(
             "sim",
-            {"rows": 1, "columns": 12, "topology": "ring", "winner": "activation", "final_radius": 0.5},
+            {"rows": 1, "columns": 6, "topology": "ring", "winner": "activation", "init": "random"},
         ),
         family="Maps",
     ),
     Example(
         "wevos_iris",
         "WeVoS on iris",
-        "The faint members each bend their own way; the grid that they vote for is smoother than any of them.",
+        "The faint members each bend their own way; the grid they vote for is smoother than any of them.",
         _iris,
         "species",
         "map",

@@ -142,7 +142,7 @@ def decision_regions(
         raise InputError(f"The classifier must be one of: {', '.join(CLASSIFIERS)}.")
     rows, _ = _usable_rows(labels, MOST_ROWS, fewest=1)
     condition = _conditioner(view[rows], "columns")
-    x, y = np.meshgrid(np.linspace(*sorted(x_range), num=size), np.linspace(*sorted(y_range), num=size))
+    x, y = np.meshgrid(*(np.linspace(min(ends), max(ends), size) for ends in (x_range, y_range)))
     classifier = _fitted(key, condition(view[rows]), labels[rows])
     return classifier.predict(condition(np.column_stack([x.ravel(), y.ravel()]))).reshape(size, size)
 

@@ -110,10 +110,10 @@ class _Study:
 
     def split(self, train: np.ndarray, fold: int, contenders: Contenders) -> Split:
         test = np.flatnonzero(self.folds == fold)
-        training_frame = self.frame.iloc[train].reset_index(drop=True)
+        training_frame = self.frame.iloc[train]
         preparation = Preparation.fit(training_frame, self.recipe)
         known = preparation.transform(training_frame)
-        new = preparation.transform(self.frame.iloc[test].reset_index(drop=True))
+        new = preparation.transform(self.frame.iloc[test])
         _, first = next(iter(contenders.values()))
         y_train, y_test = self.labels[train[known.rows]], self.labels[test[new.rows]]
         return Split(known.matrix, y_train, new.matrix, y_test, str(first["scale"]))

@@ -26,11 +26,15 @@ __all__ = ["Difference", "Explanation", "GroupRule", "explain"]
 
 @dataclass(frozen=True)
 class GroupRule:
-    """`precision` and `recall` are those of `text` as it reads, on rows that had no part in finding it."""
+    """`precision` and `recall` are those of `text` as it reads, on rows that had no part in finding it.
+
+    `n_held_out` of those rows are the group's.
+    """
 
     text: str
     precision: float
     recall: float
+    n_held_out: int
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,9 @@ def _rule(table: _Columns, inside: np.ndarray, outside: np.ndarray) -> GroupRule
         return None
     used = {condition.column for condition in rule}
     precision, recall = table.cases(used, held_out, totals).precision_and_recall(rule)
-    return GroupRule(rule_text(rule), precision, recall) if precision > totals[0] / sum(totals) else None
+    if precision <= totals[0] / sum(totals):
+        return None
+    return GroupRule(rule_text(rule), precision, recall, len(held_out[0]))
 
 
 def _split(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

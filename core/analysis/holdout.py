@@ -60,8 +60,8 @@ class Split:
 
 
 def search_splits(X: np.ndarray, labels: np.ndarray | None, scale: str) -> list[Split]:
-    """Splits that each hold out another quarter of the rows: one for a large table, all four for a small one."""
-    rows = affordable_rows(*X.shape, MOST_SEARCH_ROWS)
+    """Each split holds out another quarter of the rows. A large table gets one, a small one all four."""
+    rows = affordable_rows(len(X), X.shape[1], MOST_SEARCH_ROWS)
     X, y = X[rows], np.full(len(rows), -1) if labels is None else labels[rows]
     folds = assign_folds(y, SEARCH_FOLDS)
     needed = int(np.ceil(ENOUGH_HELD_OUT * SEARCH_FOLDS / len(rows)))
