@@ -49,13 +49,14 @@ def _multilayer_perceptron(n_rows: int) -> MLPClassifier:
     return MLPClassifier(
         (32,),
         solver="sgd",
-        learning_rate_init=0.1,
+        learning_rate_init=0.2,
         momentum=0.9,
         alpha=1e-3,
         batch_size=n_rows // 6,
         early_stopping=True,
         validation_fraction=0.2,
-        max_iter=5000,  # never reached: the validation score cannot rise for so long
+        n_iter_no_change=25,
+        max_iter=20_000,  # never reached: the validation score cannot rise for so long
         random_state=0,
     )
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.stats import norm
-from sklearn.datasets import make_blobs, make_circles
+from sklearn.datasets import make_blobs, make_circles, make_moons
 
 from core.analysis.classifiers import CLASSIFIERS, compare_classifiers, decision_regions
 from core.errors import InputError
@@ -71,3 +71,9 @@ def test_a_label_with_very_many_classes_keeps_the_largest():
     found = compare_classifiers(view, view, labels)
     assert (found.n_rows, found.note) == (90, "Only the 30 largest of 100 classes were used.")
     assert max(score.in_view for score in found.scores) == 1
+
+
+def test_the_multilayer_perceptron_does_not_stop_at_a_straight_line():
+    view, labels = make_moons(200, noise=0.15, random_state=0)
+    scores = {score.key: score.in_view for score in compare_classifiers(view, view, labels).scores}
+    assert scores["mlp"] > scores["lms"] + 0.07
