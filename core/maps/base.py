@@ -16,7 +16,7 @@ from core.scaling import Scaling
 from core.training_set import TrainingSet
 
 CELLS_AT_ONCE = 250_000
-WORTH_THREADS = 1e9
+WORTH_THREADS = 3e8
 """Rows × units × columns below which starting threads costs more than it saves."""
 
 
@@ -63,7 +63,7 @@ class Map(BaseEstimator, ABC):
 
     @property
     @abstractmethod
-    def _single(self) -> Any:
+    def single(self) -> Any:
         """The single map whose lattice, scaling and winner criterion apply."""
 
     @abstractmethod
@@ -71,9 +71,9 @@ class Map(BaseEstimator, ABC):
         """Train, keeping about `n_frames` snapshots. Their number has no effect on the outcome."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        training = TrainingSet(validate_data(self, X, dtype=np.float64), self._single.scale)
+        training = TrainingSet(validate_data(self, X, dtype=np.float64), self.single.scale)
         learned = self.learn(training)
-        self.scaling_, self.lattice_ = training.scaling, self._single.lattice
+        self.scaling_, self.lattice_ = training.scaling, self.single.lattice
         self.positions_ = self.lattice_.positions.copy()
         self.weights_ = self.scaling_.restore(learned.weights)
         if learned.members is not None:
@@ -84,7 +84,7 @@ class Map(BaseEstimator, ABC):
         """Each row's two best units, and its distance to the best in standardised units."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        return assign(X, self.scaling_, self.lattice_, self.weights_, self._single.winner)
+        return assign(X, self.scaling_, self.lattice_, self.weights_, self.single.winner)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's winning unit."""

@@ -17,6 +17,9 @@ from core.maps.tiles import SMALLEST_RADIUS, Tiles, neighbourhood_sums
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
+ACTIVATION_RATE = 0.2
+"""Scales a SIM's learning rate under the activation winner, where a unit jolted inwards stops winning."""
+
 GAIN_CELLS = 8000
 FEWEST_EPOCHS = 20
 MOST_EPOCHS = 200
@@ -31,6 +34,8 @@ class CompetitiveLearning(SingleMap):
     """A SOM without a neighbourhood: only the winner moves, so the radii have no effect."""
 
     init: str = "random"
+
+    random_spread: ClassVar[float] = 1.0  # a unit that starts away from the rows would never win
 
     def radii(self, done: np.ndarray) -> np.ndarray:
         return np.full_like(done, SMALLEST_RADIUS)
@@ -76,7 +81,8 @@ class ViSOM(SingleMap):
     """The visualisation-induced SOM, whose units keep distances in proportion to those on the lattice.
 
     Δw_k = η · h(c, k) · [(x − w_c) + (w_c − w_k) · min(1, d_ck / (λ · Δ_ck) − 1)], with d the distance in
-    the data and Δ that on the lattice. The longer side spans `spacing` deviations of the first principal axis.
+    the data and Δ that on the lattice. λ makes the longer side `spacing` standard deviations of the first
+    principal component long.
     """
 
     learning_rate: float = 0.1
@@ -85,8 +91,7 @@ class ViSOM(SingleMap):
     update: ClassVar[int] = kernels.EVENLY_SPACED
 
     def unit_distance(self, training: TrainingSet) -> float:
-        length = self.lattice.n_units / 2 if self.topology == "ring" else self.lattice.side
-        return self.spacing * float(np.sqrt(training.principal(1).variances[0])) / length
+        return self.spacing * float(np.sqrt(training.principal(1).variances[0])) / self.lattice.side
 
 
 @dataclass(eq=False, repr=False)
@@ -101,6 +106,10 @@ class SIM(SingleMap):
     update: ClassVar[int] = kernels.SHARED_RESIDUAL
 
     @property
+    def first_rate(self) -> float:
+        return self.learning_rate * (ACTIVATION_RATE if self.winner == "activation" else 1)
+
+    @property
     def influence(self) -> Influence:
         return influence.hebbian
 
@@ -109,7 +118,7 @@ class SIM(SingleMap):
         sample = standard[sample_rows(len(standard), max(50, GAIN_CELLS // training.n_columns))]
         rule = influence.tabulate(self.influence, WORKING_SPREAD * sample)
         # A step longer than both the residual and a standard deviation would throw the map off the data.
-        longest = np.maximum(TABLE_SIZES, WORKING_SPREAD) / max(self.learning_rate, 1e-9)
+        longest = np.maximum(TABLE_SIZES, WORKING_SPREAD) / max(self.first_rate, 1e-9)
         return Rule(np.minimum(rule.table, longest).astype(np.float32), rule.gain)
 
 

@@ -27,7 +27,7 @@ NEVER = 1e38
 TILES, FIXED_TILES = float32[:, :, ::1], read(float32, 3)
 ROWS, NUMBERS, INDICES = read(float32, 2), read(float32, 1), read(int64, 1)
 
-_inlined = numba.njit(forceinline=True, fastmath=VECTOR_MATHS, error_model="numpy", _nrt=False)
+_inlined = numba.njit(forceinline=True, fastmath=VECTOR_MATHS, error_model="numpy")
 
 
 @_inlined
@@ -204,7 +204,7 @@ def spread(
     reach: float,
     attract: bool,
 ) -> None:
-    """Around each slot in turn, add rate · h of its vector to the units, or move them that share towards it."""
+    """Around each slot in turn, add rate · h of its vector to the units, or move them so far towards it."""
     for i, slot in enumerate(slots):
         for tile in range(len(weights)):
             gaps = _squared_gaps(places, tile, slot)

@@ -41,7 +41,9 @@ class Lattice:
 
     @cached_property
     def side(self) -> float:
-        """The number of units along the longer side, or across a ring."""
+        """The number of units along the longer side, or halfway round a ring."""
+        if self.topology == "ring":
+            return self.n_units / 2
         return float(np.ptp(self.positions, axis=0).max()) + 1
 
     def distances(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ def distortion(
 
 
 def goodness(assignment: Assignment, lattice: Lattice, weights: np.ndarray) -> float:
-    """Kaski and Lagus's measure: the mean distance to the winner, and on through neighbours to the runner-up."""
+    """The mean distance to the winner, and on through neighbours to the runner-up (Kaski and Lagus)."""
     sources, targets, lengths = _links(lattice, weights)
     first_link = np.searchsorted(sources, np.arange(len(weights) + 1))
     pairs, counts = np.unique(assignment.units * len(weights) + assignment.runners_up, return_counts=True)
@@ -82,7 +82,7 @@ def _links(lattice: Lattice, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _shortest_paths(
     first_link: np.ndarray, targets: np.ndarray, lengths: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
-    """Dijkstra's search from sorted `starts`. Unlike scipy's it stops at the end, which is mostly next door."""
+    """Dijkstra's search from sorted `starts`. Unlike scipy's it stops at the end, which is mostly near."""
     paths, known = np.empty(len(starts)), np.empty(len(first_link) - 1)
     frontier = [(0.0, 0)]
     for i in range(len(starts)):

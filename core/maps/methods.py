@@ -16,6 +16,7 @@ from core.declarations import (
     Number,
     Parameter,
     Values,
+    method_named,
 )
 from core.maps.estimators import (
     MLHLSIM,
@@ -55,7 +56,7 @@ TOPOLOGY = Choice(
 RADIUS = Number(
     "radius",
     "First radius",
-    "How many units around the winner move at first. Raise it to untangle the grid; 0 suits it to the grid's size.",
+    "How far a row's pull spreads at first. Raise it to untangle the grid; 0 suits it to the grid's size.",
     0.0,
     0,
     25,
@@ -116,10 +117,10 @@ SHARED = (LEARNING_RATE, ROWS, COLUMNS, TOPOLOGY, RADIUS, FINAL_RADIUS, STEPS, W
 KOHONEN = "T. Kohonen, Self-Organizing Maps, Springer, 1995"
 
 
-def _build(
-    kind: type[SingleMap], rows: int = SOM.shape[0], columns: int = SOM.shape[1], **values: Any
-) -> SingleMap:
-    return kind(shape=(rows, columns), **values | {"radius": values.get("radius") or None})
+def _build(kind: type[SingleMap], **values: Any) -> SingleMap:
+    shape = values.pop("rows", ROWS.default), values.pop("columns", COLUMNS.default)
+    radius = values.pop("radius", None) or None
+    return kind(shape=shape, radius=radius, **values)
 
 
 def _declare(
@@ -132,11 +133,8 @@ def _declare(
     citation: str = THESIS,
 ) -> Method:
     """A map whose sliders start on its estimator's defaults."""
-    parameters = tuple(
-        replace(p, default=getattr(kind, p.name, None) or p.default)
-        for p in (*own, *SHARED)
-        if p not in without
-    )
+    offered: list[Any] = [p for p in (*own, *SHARED) if p not in without]
+    parameters = tuple(replace(p, default=getattr(kind, p.name, None) or p.default) for p in offered)
     return Method(key, label, summary, partial(_build, kind), parameters, citation)
 
 
@@ -207,7 +205,8 @@ MAPS = {method.key: method for method in (*_SINGLES, *map(_ensemble, _SINGLES))}
 
 
 def estimated_seconds(key: str, values: Values, n_columns: int) -> float:
-    """Roughly how long `train_map` takes. The number of rows hardly matters."""
-    settings: dict[str, Any] = MAPS[key].checked(values)
-    n_units = settings["rows"] * settings["columns"]
-    return settings["n_steps"] * settings.get("n_members", 1) * (50 + 0.05 * n_units * n_columns) * 1e-9
+    """Roughly the CPU time of `train_map`, within a factor of two or three. The row count hardly matters."""
+    settings: dict[str, Any] = method_named(MAPS, key).checked(values)
+    nanoseconds_a_row = 80 + n_columns * (1 + 0.045 * settings["rows"] * settings["columns"])
+    rows_in_checks = 1000
+    return 1e-9 * nanoseconds_a_row * (settings["n_steps"] + rows_in_checks) * settings.get("n_members", 1)

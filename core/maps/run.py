@@ -8,10 +8,10 @@ from core.declarations import Values, method_named
 from core.influence import WORKING_SPREAD, RuleCurve, rule_curve
 from core.maps import measures
 from core.maps.base import assign
+from core.maps.checks import error_limit, warning
 from core.maps.lattice import Lattice, lattice_of
 from core.maps.measures import MapMeasures
 from core.maps.methods import MAPS
-from core.maps.starts import principal_start
 from core.maps.tiles import Assignment, Tiles
 from core.progress import Progress, unwatched
 from core.sampling import sample_rows
@@ -20,22 +20,15 @@ from core.training_set import TrainingSet
 
 FRAMES = 40
 FRAME_CELLS = 10_000_000
-CHECKED_ROWS = 2000
+CHECKED_ROWS, CHECKED_CELLS = 2000, 600_000
 RESIDUAL_CELLS = 20_000
 DISTORTION_RADIUS = 1.0
 """The same for every map, so that distortions can be compared."""
 
-COLLAPSED_VARIANCE = 0.01
-CLEARLY_WORSE = 1.02
-
-
-def _lattice(values: Values) -> Lattice:
-    return lattice_of((values["rows"], values["columns"]), str(values["topology"]))
-
 
 @dataclass(frozen=True)
 class MapRun:
-    """`weights` (units × columns), and the stacks of them in `members` and `frames`, are in the table's units.
+    """`weights` (units × columns), and their stacks `members` and `frames`, are in the table's units.
 
     Rows whose error exceeds `error_limit` are unlike the training data.
     """
@@ -54,7 +47,7 @@ class MapRun:
 
     @property
     def lattice(self) -> Lattice:
-        return _lattice(self.values)
+        return lattice_of((self.values["rows"], self.values["columns"]), str(self.values["topology"]))
 
     @property
     def standard_weights(self) -> np.ndarray:
@@ -101,13 +94,15 @@ def train_map(
     """Train the map `key`, keeping frames for playback if `watch` is set."""
     method = method_named(MAPS, key)
     values = method.checked(values)
-    lattice, winner, restore = _lattice(values), str(values["winner"]), training.scaling.restore
-    cells = lattice.n_units * training.n_columns * int(values.get("n_members", 1))
+    model = method.build(**values)
+    single, restore = model.single, training.scaling.restore
+    cells = single.lattice.n_units * training.n_columns * int(values.get("n_members", 1))
     n_frames = min(FRAMES, max(4, FRAME_CELLS // cells)) if watch else 1
-    learned = method.build(**values).learn(training, n_frames, progress)
+    learned = model.learn(training, n_frames, progress)
 
-    sample = training.standard[sample_rows(len(training.standard), CHECKED_ROWS)]
-    found = Tiles(lattice, learned.weights).assign(sample, winner)
+    size = min(CHECKED_ROWS, max(100, CHECKED_CELLS // training.n_columns))
+    sample = training.standard[sample_rows(len(training.standard), size)]
+    found = Tiles(single.lattice, learned.weights).assign(sample, single.winner)
     some = slice(None, None, 1 + sample.size // RESIDUAL_CELLS)
     residuals = WORKING_SPREAD * (sample[some] - learned.weights[found.units[some]])
     return MapRun(
@@ -119,33 +114,7 @@ def train_map(
         frames=restore(np.array(learned.frames)) if watch else None,
         frame_steps=np.array(learned.steps) if watch else None,
         rule=learned.rule and rule_curve(learned.rule, residuals),
-        warning=_warning(values, training, learned.weights, sample, found),
-        raw_learning_rate=learned.rule and learned.rule.gain * float(values["learning_rate"]),
-        error_limit=_error_limit(found.errors),
+        warning=warning(single, training, learned.weights, sample, found),
+        raw_learning_rate=learned.rule and learned.rule.gain * single.first_rate,
+        error_limit=error_limit(training, sample, found),
     )
-
-
-def _error_limit(errors: np.ndarray) -> float:
-    low, high, top = np.quantile(errors, [0.25, 0.75, 0.99])
-    return float(max(top, high + 3 * (high - low)))
-
-
-def _warning(
-    values: Values, training: TrainingSet, weights: np.ndarray, sample: np.ndarray, found: Assignment
-) -> str:
-    lattice = _lattice(values)
-    if lattice.n_units == 1 or training.total_variance == 0:
-        return ""
-    if np.ptp(found.units) == 0 or weights.var(axis=0).sum() < COLLAPSED_VARIANCE * training.total_variance:
-        return (
-            "Collapsed: the grid no longer tells the rows apart. Lower the last radius or the learning rate."
-        )
-    flat = principal_start(training, lattice)
-    before = Tiles(lattice, flat).assign(sample, str(values["winner"]))
-    radius = float(values.get("final_radius", 0))
-    if found.errors.mean() > CLEARLY_WORSE * before.errors.mean() and (
-        measures.distortion(sample, found, lattice, weights, radius)
-        > measures.distortion(sample, before, lattice, flat, radius)
-    ):
-        return "Worse than untrained: a flat grid fits the rows better. Lower the learning rate, or go back towards the default settings."
-    return ""

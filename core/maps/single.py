@@ -13,16 +13,16 @@ from core.influence import Rule
 from core.maps import kernels
 from core.maps.base import Learned, Map
 from core.maps.lattice import Lattice, lattice_of
-from core.maps.starts import principal_start, random_start, shuffled_rows
+from core.maps.starts import principal_start, random_rows, shuffled_rows
 from core.maps.tiles import SMALLEST_RADIUS, Tiles
 from core.progress import Progress, unwatched
 from core.training_set import TrainingSet
 
 WINNERS = {"distance": "Nearest unit", "activation": "Largest activation"}
-STARTS = {"principal": "Flat on the principal plane", "random": "On random rows"}
+STARTS = {"principal": "Flat on the principal plane", "random": "Random"}
 
-FIRST_RADIUS = {"principal": 0.2, "random": 0.5}
-"""As a share of the longer side: a random start has to be untangled first."""
+# The first radius, as a share of the longer side, for a map that starts in order and one that has to find it.
+NARROW_START, WIDE_START = 0.2, 0.5
 
 PROGRESS_REPORTS = 20
 
@@ -67,14 +67,24 @@ class SingleMap(Map):
     random_state: Any = 0
 
     update: ClassVar[int] = kernels.TOWARDS_ROW
+    random_spread: ClassVar[float] = 0.01
+    """A random start is a small knot: a SIM grows out of a tangle, but never undoes a large one."""
 
     @property
-    def _single(self) -> Self:
+    def single(self) -> Self:
         return self
 
     @property
     def lattice(self) -> Lattice:
         return lattice_of(self.shape, self.topology)
+
+    @property
+    def first_rate(self) -> float:
+        return self.learning_rate
+
+    @property
+    def last_radius(self) -> float:
+        return float(self.radii(np.ones(1))[0])
 
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
         self.check_parameters()
@@ -109,7 +119,7 @@ class SingleMap(Map):
 
     def start(self, training: TrainingSet, rng: np.random.Generator) -> np.ndarray:
         if self.init == "random":
-            return random_start(training, self.lattice, rng)
+            return self.random_spread * random_rows(training, self.lattice, rng)
         return principal_start(training, self.lattice)
 
     def rule(self, training: TrainingSet) -> Rule | None:
@@ -123,7 +133,8 @@ class SingleMap(Map):
     def radii(self, done: np.ndarray) -> np.ndarray:
         """σ when these shares of the training are done."""
         last = max(self.final_radius, SMALLEST_RADIUS)
-        first = max(FIRST_RADIUS[self.init] * self.lattice.side if self.radius is None else self.radius, last)
+        share = NARROW_START if (self.init, self.winner) == ("principal", "distance") else WIDE_START
+        first = max(share * self.lattice.side if self.radius is None else self.radius, last)
         return np.float32(last) * np.exp(np.float32(np.log(first / last)) * (1 - done))
 
     def stretches(
@@ -139,7 +150,7 @@ class SingleMap(Map):
         tiles = Tiles(self.lattice, start)
         rows = pool[shuffled_rows(len(pool), self.n_steps, rng)]
         done = np.arange(self.n_steps, dtype=np.float32) / np.float32(self.n_steps)
-        schedule = (rows, np.float32(self.learning_rate) * (1 - done), self.radii(done))
+        schedule = (rows, np.float32(self.first_rate) * (1 - done), self.radii(done))
         table = _NO_TABLE if rule is None else rule.table
         how = (self.winner == "activation", self.update, table, self.unit_distance(training))
         for begin, end in pairwise([0, *stops]):

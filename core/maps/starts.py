@@ -17,7 +17,7 @@ def principal_start(training: TrainingSet, lattice: Lattice) -> np.ndarray:
     return (sheet[:, : len(plane.axes)] * np.sqrt(plane.variances)) @ plane.axes
 
 
-def random_start(training: TrainingSet, lattice: Lattice, rng: np.random.Generator) -> np.ndarray:
+def random_rows(training: TrainingSet, lattice: Lattice, rng: np.random.Generator) -> np.ndarray:
     """Every unit on a random row."""
     return training.standard[shuffled_rows(len(training.standard), lattice.n_units, rng)]
 

@@ -77,5 +77,5 @@ class Tiles:
 def neighbourhood_sums(lattice: Lattice, vectors: np.ndarray, radius: float, reach: float) -> np.ndarray:
     """Σ_k h(c, k) · vectors[k] for every unit c, over the units within `reach` radii."""
     sums = Tiles(lattice, np.zeros_like(vectors))
-    sums.spread(vectors, vectors.any(axis=1), radius, reach, attract=False)
+    sums.spread(vectors, np.asarray(vectors.any(axis=1)), radius, reach, attract=False)
     return sums.weights

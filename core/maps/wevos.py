@@ -33,7 +33,7 @@ TURNS = 4
 
 
 def votes(hits: np.ndarray, error_sums: np.ndarray) -> np.ndarray:
-    """Members × units: a member's share of the rows won at a position, times its share of the quality there."""
+    """Members × units: a member's share of the rows won at a position, times its share of the quality."""
     quality = hits / np.maximum(error_sums, 1e-12)
     return hits / np.maximum(hits.sum(axis=0), 1) * quality / np.maximum(quality.sum(axis=0), 1e-300)
 
@@ -75,12 +75,9 @@ class _Member:
             if stop in self._steps:
                 self.frames.append(tiles.weights)
             if stop == self.stops[-1]:
-                won, n_units = (
-                    tiles.assign(self._data[self._voters], self._single.winner),
-                    len(self.frames[-1]),
-                )
-                self.hits = np.bincount(won.units, minlength=n_units)
-                self.error_sums = np.bincount(won.units, won.errors, minlength=n_units)
+                won = tiles.assign(self._data[self._voters], self._single.winner)
+                self.hits = np.bincount(won.units, minlength=self._single.lattice.n_units)
+                self.error_sums = np.bincount(won.units, won.errors, minlength=len(self.hits))
 
 
 @dataclass(eq=False, repr=False)
@@ -88,7 +85,8 @@ class WeVoS(Map):
     """An ensemble of `n_members` copies of `estimator` (a `BetaSIM` by default), fused by weighted voting.
 
     Units can only be fused if they mean the same in every member, so all members go on from one map that
-    is already ordered. After `fit`, `members_` holds their weights: members × units × columns.
+    is already ordered. `random_state` replaces the estimator's own. After `fit`, `members_` holds their
+    weights: members × units × columns.
     """
 
     estimator: SingleMap | None = None
@@ -96,7 +94,7 @@ class WeVoS(Map):
     random_state: Any = 0
 
     @property
-    def _single(self) -> SingleMap:
+    def single(self) -> SingleMap:
         if not isinstance(self.estimator, SingleMap | None):
             raise InputError("WeVoS needs a single map to copy, such as BetaSIM() or SOM().")
         return self.estimator or BetaSIM()
@@ -104,7 +102,7 @@ class WeVoS(Map):
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
         if not isinstance(self.n_members, Integral) or self.n_members < 1:
             raise InputError(f"n_members must be a whole number of 1 or more, not {self.n_members!r}.")
-        single = self._single
+        single = self.single
         single.check_parameters()
         first_seed, *seeds = np.random.default_rng(self.random_state).integers(2**63, size=self.n_members + 1)
         handover = MEMBER_RADIUS * single.final_radius
@@ -119,8 +117,7 @@ class WeVoS(Map):
 
         weights = np.array([member.frames[-1] for member in members])
         member_votes = votes(np.array([m.hits for m in members]), np.array([m.error_sums for m in members]))
-        last_radius = float(single.radii(np.ones(1))[0])
-        fused = fuse(single.lattice, weights, member_votes, FUSION_RADIUS * last_radius)
+        fused = fuse(single.lattice, weights, member_votes, FUSION_RADIUS * single.last_radius)
         means = [np.mean(frames, axis=0) for frames in zip(*(m.frames[:-1] for m in members), strict=True)]
         all_steps = [*ordered.steps, *(n_ordering + step for step in steps)]
         return Learned([*ordered.frames, *means, fused], all_steps, ordered.rule, weights)

@@ -1,0 +1,57 @@
+"""Judging a trained map on a sample of its training rows, in standardised units."""
+
+import numpy as np
+
+from core.maps.lattice import lattice_of
+from core.maps.measures import distortion, quantization_error
+from core.maps.single import SingleMap
+from core.maps.starts import principal_start
+from core.maps.tiles import Assignment, Tiles
+from core.training_set import TrainingSet
+
+COLLAPSED_VARIANCE = 0.01
+CLEARLY_WORSE = 1.02
+FEW_HITS = 10
+SMALLEST_ERROR_LIMIT = 1e-3
+
+COLLAPSED = "Collapsed: the grid no longer tells the rows apart. Lower the last radius, or add steps."
+WORSE = "Worse than untrained: a flat grid fits the rows better. Go back towards the default settings."
+
+
+def warning(
+    single: SingleMap, training: TrainingSet, weights: np.ndarray, sample: np.ndarray, found: Assignment
+) -> str:
+    """What is wrong with `weights`, under which `sample` was assigned as `found`, or "" if nothing is."""
+    lattice = single.lattice
+    if lattice.n_units == 1 or training.total_variance == 0:
+        return ""
+    if np.ptp(found.units) == 0 or weights.var(axis=0).sum() < COLLAPSED_VARIANCE * training.total_variance:
+        return COLLAPSED
+    flat = principal_start(training, lattice)
+    before = Tiles(lattice, flat).assign(sample, single.winner)
+    if quantization_error(found) <= CLEARLY_WORSE * quantization_error(before):
+        return ""
+    # A wide neighbourhood gives up closeness for order on purpose, which shows as less distortion.
+    radius = single.last_radius
+    gained_order = distortion(sample, found, lattice, weights, radius) < distortion(
+        sample, before, lattice, flat, radius
+    )
+    return "" if gained_order else WORSE
+
+
+def error_limit(training: TrainingSet, sample: np.ndarray, found: Assignment) -> float:
+    """An error that new rows of the same kind seldom exceed: the 99th percentile, or the far-out fence.
+
+    A unit that wins few rows flatters them. A new row would be about as far from it as from the nearest other
+    row, so the errors of such rows are raised towards that distance.
+    """
+    errors = found.errors.copy()
+    hits = np.bincount(found.units)[found.units] * (len(training.standard) / len(sample))
+    flattered = hits < FEW_HITS
+    if flattered.any():
+        rows = sample[flattered]
+        nearest = Tiles(lattice_of((1, len(sample)), "chain"), sample).assign(rows, "distance").runners_up
+        excess = np.linalg.norm(rows - sample[nearest], axis=1) - errors[flattered]
+        errors[flattered] += np.maximum(excess, 0) / np.sqrt(hits[flattered])
+    low, high, top = np.quantile(errors, [0.25, 0.75, 0.99])
+    return float(max(top, high + 3 * (high - low), SMALLEST_ERROR_LIMIT))
