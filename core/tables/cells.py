@@ -9,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import InputError
-from core.tables.layout import Layout, Row, padded
+from core.tables.layout import Layout
 from core.tables.limits import check_shape
+from core.tables.rows import Row, padded, trimmed
 from core.tables.spelling import Kind, kind_of
 from core.tables.wording import counted, listed, quoted
 
 BATCH_CELLS = 200_000
 MOST_FOOTER_ROWS = 12
 TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt|mean|average|median|sd|std\.? ?dev|итого|合计|合計) ?:?",
+    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt"
+    r"|mean|average|median|sd|std\.? ?dev|итого|合计|合計) ?:?",
     re.IGNORECASE,
 )
 
@@ -25,12 +27,13 @@ TOTAL = re.compile(
 class Cells:
     """The data of a table as it is written, with the line of every row."""
 
-    def __init__(self, layout: Layout, tabbed: bool = False) -> None:
+    def __init__(self, layout: Layout, separator: str = "") -> None:
         self.layout = layout
         self.width = len(layout.names)
-        self.too_long: list[int] = []
-        self.skipped = list(layout.skipped)
-        self._tabbed = tabbed
+        self.misfits: list[int] = []  # lines whose cells cannot be matched to the columns
+        self._skipped = list(layout.skipped)
+        self._separator = separator
+        self._too_short: list[int] = []
         self._n_rows = 0
         self._chunks: list[list[pa.Array]] = [[] for _ in layout.names]
         self._lines = [np.empty(0, np.int64)]
@@ -55,22 +58,30 @@ class Cells:
         if len(row.cells) == self.width:
             return row
         if row.cells[0].startswith(("#", "```", "//")) and kind_of(row.cells[0]) is Kind.WORD:
-            self.skipped.append(row.line)
+            self._skipped.append(row.line)
             return None
         filled = [cell for cell in row.cells if cell.strip()]
-        if self._tabbed and len(filled) == self.width:  # tabs doubled to line the columns up
+        if self._separator == "\t" and len(filled) == self.width:  # tabs doubled to line the columns up
             return Row(row.line, filled)
-        if any(cell.strip() for cell in row.cells[self.width :]):
-            self.too_long.append(row.line)
+        short = 1 < len(filled) <= len(row.cells) < len(trimmed(self.layout.names))
+        # Between spaces, nothing shows which cell is the missing one.
+        if any(cell.strip() for cell in row.cells[self.width :]) or (short and self._separator == " "):
+            self.misfits.append(row.line)
             return None
+        if short:
+            self._too_short.append(row.line)
         return Row(row.line, padded(row.cells, self.width))
+
+    @property
+    def _misfit(self) -> str:
+        return f"{'more or fewer' if self._separator == ' ' else 'more'} than {counted(self.width, 'field')}"
 
     def finish(self) -> list[pa.ChunkedArray]:
         """Hands over the columns, without empty rows, comments, repeated headers and the footer."""
-        if len(self.too_long) > max(2, self._n_rows // 10) or (self.too_long and self._n_rows < 2):
+        if len(self.misfits) > max(2, self._n_rows // 10) or (self.misfits and self._n_rows < 2):
             raise InputError(
-                f"The table has {counted(self.width, 'column')}, but there are more fields on {_named_lines(self.too_long)}. "
-                "If values contain the separator, as decimal commas do, save the file with semicolons or tabs."
+                f"There are {self._misfit} on {_named_lines(self.misfits)}. Give every column a name, "
+                "and if values contain the separator, as decimal commas do, save the file with semicolons."
             )
         columns = [pa.chunked_array(chunks, pa.string()) for chunks in self._chunks]
         self._chunks = []
@@ -82,8 +93,8 @@ class Cells:
         comments = np.flatnonzero(pc.starts_with(columns[0], "# ").to_numpy())
         if len(comments) < len(lines) / 2:
             keep[comments] = False
-            self.skipped += lines[comments].tolist()
-        self.skipped += lines[repeats].tolist()
+            self._skipped += lines[comments].tolist()
+        self._skipped += lines[repeats].tolist()
         kept = np.flatnonzero(keep)
         if n_footer := self._count_footer(columns, kept[-3 * MOST_FOOTER_ROWS :], lines):
             kept = kept[:-n_footer]
@@ -116,8 +127,10 @@ class Cells:
 
     def notes(self) -> list[str]:
         found = (
-            (self.too_long, f"Left out for having more than {counted(self.width, 'field')}"),
-            (sorted(set(self.skipped)), "Skipped as titles, comments or repeated headers"),
+            (self.misfits, f"Left out for having {self._misfit}"),
+            (self._too_short, "Too few fields, so the last columns have gaps"),
+            (self.layout.unit_lines, "Read as units"),
+            (sorted(set(self._skipped)), "Skipped as titles, comments or repeated headers"),
             (self._footer, "Skipped as totals or remarks below the table"),
         )
         return [f"{what}: {_named_lines(lines)}." for lines, what in found if lines]

@@ -13,8 +13,9 @@ import pyarrow.csv
 
 from core.errors import InputError
 from core.tables.cells import Cells
-from core.tables.layout import COMMENT, SAMPLE_ROWS, Row, find_layout, judged, later_half, usual_width
+from core.tables.layout import find_layout
 from core.tables.records import SEPARATORS, ReadOptions
+from core.tables.rows import SAMPLE_ROWS, Row, judged, later_half, usual_width
 from core.tables.spelling import Kind, kind_of
 
 BLOCK_CHARACTERS = 4_000_000
@@ -36,10 +37,11 @@ def split_text(file: TextIO, options: ReadOptions) -> tuple[Cells, ReadOptions]:
         raise InputError("The separator must be one character, such as a comma or a semicolon.")
     sample = _sample(lines, separator)
     if separator == " " and sample:
-        sample = _with_spaced_names(sample, lines)
+        width = usual_width(sample)
+        sample = [_respaced(row, lines[row.line - 1], width) for row in sample]
     layout = find_layout(sample, options.header_row, spaced=separator == " ")
 
-    cells = Cells(layout, tabbed=separator == "\t")
+    cells = Cells(layout, separator)
     line = layout.first_line
     rest = first.split("\n", line - 1)[-1]
     for block in chain([rest], blocks):
@@ -47,7 +49,7 @@ def split_text(file: TextIO, options: ReadOptions) -> tuple[Cells, ReadOptions]:
         if columns := _regular_columns(block, n_lines, separator, cells.width):
             cells.add_columns(columns, np.arange(line, line + n_lines))
         else:
-            cells.add_rows(_rows(_lines(block), separator, line))
+            cells.add_rows(_irregular_rows(_lines(block), separator, line, cells.width))
         line += n_lines
     return cells, replace(options, separator=separator, header_row=layout.header_line)
 
@@ -93,25 +95,23 @@ def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True
 
 def _sample(lines: list[str], separator: str) -> list[Row]:
     enough = np.searchsorted(np.cumsum([len(line) for line in lines]), SAMPLE_CHARACTERS)
-    rows = (
-        Row(line, [cell.strip() for cell in cells])
-        for line, cells in _rows(lines, separator, 1, strict=False)
-    )
+    rows = map(Row.stripped, _rows(lines, separator, 1, strict=False))
     return list(islice((row for row in rows if any(row.cells)), max(int(enough), 40)))
 
 
-def _with_spaced_names(rows: list[Row], lines: list[str]) -> list[Row]:
-    """In aligned text, a header may begin with "#", and have single spaces inside its names."""
-    width = usual_width(rows)
+def _irregular_rows(lines: list[str], separator: str, first_line: int, width: int) -> Iterator[Row]:
+    for row in _rows(lines, separator, first_line):
+        yield _respaced(row, lines[row.line - first_line], width) if separator == " " else row
 
-    def refitted(row: Row) -> Row:
-        if len(row.cells) <= width or kind_of(row.cells[-1]) is Kind.VALUE:
-            return row
-        text = lines[row.line - 1].strip().lstrip("#% ")
-        splits = (re.split(gap, text) for gap in (r"\s+", r"\s{2,}|\t", r"\s+(?![(\[])"))
-        return next((Row(row.line, cells) for cells in splits if len(cells) == width), row)
 
-    return [refitted(row) for row in rows]
+def _respaced(row: Row, line: str, width: int) -> Row:
+    """In aligned text, cells may have single spaces inside them, and the header may begin with "#"."""
+    if len(row.cells) <= width:
+        return row
+    is_header = Kind.VALUE not in row.kinds
+    text = line.strip().lstrip("#% " if is_header else "")
+    splits = (re.split(gap, text) for gap in (r"\s+", r"\s{2,}|\t", r"\s+(?![(\[])"))
+    return next((Row(row.line, cells) for cells in splits if len(cells) == width), row)
 
 
 def _likeliest_separator(lines: list[str]) -> str:
@@ -124,7 +124,7 @@ def _likeliest_separator(lines: list[str]) -> str:
 
 def _plausibility(rows: list[Row], separator: str) -> float:
     """High when the rows are equally wide, their cells are clean values, and a header fits them."""
-    rows = [row for row in rows if not COMMENT.match(row.cells[0])] or rows
+    rows = [row for row in rows if not row.is_comment] or rows
     if not rows:
         return 0.0
     width = usual_width(rows)
@@ -135,7 +135,7 @@ def _plausibility(rows: list[Row], separator: str) -> float:
     clean = np.mean([kind_of(cell) is not Kind.WORD or not UNSPLIT.search(cell) for cell in cells])
     has_header = any(
         len(row.cells) in (width, max(2, width - 1) if width > 1 else 1)
-        and all(kind_of(cell) is not Kind.VALUE for cell in judged(row.cells))
+        and Kind.VALUE not in row.kinds
         and (width > 1 or not UNSPLIT.search(row.cells[0]))
         for row in rows[: len(rows) // 2 + 1]
     )

@@ -96,7 +96,8 @@ class TextColumn:
             return Parsed(numbers.astype(np.int64), unit)
         if complete:
             return Parsed(numbers, unit)
-        rows = np.flatnonzero(~finite & self._digits.is_valid().to_numpy())
+        written = self._digits.is_valid().to_numpy() if self._plain is None else np.isinf(numbers)
+        rows = np.flatnonzero(~finite & written)
         strays = self.cells.take(rows)
         if not _are_strays(strays.filter(pa.array(np.isnan(numbers[rows]))), present, whole):
             return None

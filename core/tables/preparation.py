@@ -87,8 +87,8 @@ class Preparation:
         width = len(preparation.columns)
         if width > MAX_COLUMNS or width * len(frame) > MAX_CELLS:
             raise InputError(
-                f"Encoding the categories would give {width:,} columns of {len(frame):,} rows, which is too large. "
-                "Choose fewer categorical features."
+                f"Encoding the categories would give {width:,} columns of {len(frame):,} rows, "
+                "which is too large. Choose fewer categorical features."
             )
         return preparation
 
@@ -103,12 +103,7 @@ class Preparation:
             column = _without_code(frame[encoding.name], self.recipe.missing_codes.get(encoding.name))
             sources.append(_level_codes(column, encoding.levels) if encoding.levels else _numbers(column))
             absent = column.isna().to_numpy() if encoding.levels else ~np.isfinite(sources[-1])
-            if (
-                len(frame) > 1
-                and absent.all()
-                and frame[encoding.name].notna().all()
-                and not is_numeric(frame[encoding.name])
-            ):
+            if absent.all() and column.nunique() > 1 and not is_numeric(column):
                 raise InputError(f"Column {quoted(encoding.name)} should hold numbers, but holds text.")
             gaps += absent
         if self.recipe.gaps == "drop":

@@ -9,26 +9,10 @@ from core.tables.frames import is_numeric
 
 BARS = 16
 SAMPLE_VALUES = 2000
-MISSING_CODES = frozenset(
-    [
-        -1,
-        -9,
-        -99,
-        -99.9,
-        -99.99,
-        -200,
-        -999,
-        -999.25,
-        -999.9,
-        -999.99,
-        -9999,
-        -9999.9,
-        -32768,
-        -99999,
-        -999999,
-    ]
-    + [999, 999.9, 9999, 9999.9, 99999, 999999]
-)
+MISSING_CODES = {
+    *(-1, -9, -99, -99.9, -99.99, -200, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -99999, -999999),
+    *(999, 999.9, 9999, 9999.9, 99999, 999999, -32768),
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +46,7 @@ def profile(column: pd.Series) -> Profile:
     sample = ordered[:: 1 + len(ordered) // SAMPLE_VALUES]
     code = _suspect_code(ordered, distinct)
     few = distinct <= 200
-    counts = np.diff(np.flatnonzero(np.r_[True, changes, True])) if few else np.zeros(1)
+    counts = np.diff(np.flatnonzero(np.r_[True, changes, True])) if few else np.zeros(1, int)
     whole = column.dtype.kind == "i" or all((part == np.floor(part)).all() for part in (sample, ordered))
     return Profile(
         len(ordered),

@@ -158,10 +158,15 @@ def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[s
         if parsed.strays:
             notes.append(f"In {quoted(name)}, {parsed.strays}")
 
+    frame = pd.DataFrame(data, copy=False)
+    if _ends_in_totals(frame):
+        frame = frame.iloc[:-1]
+        notes.append("Skipped the last row, which holds the totals of the others.")
+
     header = f"names on line {layout.header_line}" if layout.header_line else "no header"
     summary = f"{source}, decimal {'comma' if mark == ',' else 'point'}, {header}"
-    if cells.too_long:
-        summary += f", {counted(len(cells.too_long), 'line')} with too many fields left out"
+    if cells.misfits:
+        summary += f", {counted(len(cells.misfits), 'line')} with the wrong number of fields left out"
     adjustable = ("sheet",) if sheets else ("separator", "encoding")
     reading = Reading(
         replace(options, decimal=None if mixed else mark),
@@ -170,7 +175,16 @@ def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[s
         tuple(notes),
         (*adjustable, "decimal", "header_row", "missing_code"),
     )
-    return _table(pd.DataFrame(data, copy=False), reading, units)
+    return _table(frame, reading, units)
+
+
+def _ends_in_totals(frame: pd.DataFrame) -> bool:
+    columns = [column.to_numpy(float) for _, column in frame.iloc[:, :12].items() if is_numeric(column)]
+    if len(frame) < 5:
+        return False
+    with np.errstate(all="ignore"):
+        sums = [np.isclose(np.nansum(c[:-1]), c[-1], atol=0) for c in columns if abs(c[-1]) > abs(c[-2]) > 0]
+    return sum(sums) >= max(2, len(columns) / 2)
 
 
 def _without_code(values: np.ndarray, code: str) -> np.ndarray:
@@ -190,8 +204,8 @@ def _table(
         raise InputError(f"The table has {rows} of data. At least two are needed, one for each sample.")
     if not any(is_numeric(column) for _, column in frame.items()):
         raise InputError(
-            f"No column holds numbers (read as: {reading.summary}). Choose a table with at least one column of "
-            "measurements, written without units or remarks."
+            f"No column holds numbers (read as: {reading.summary}). Choose a table with at least "
+            "one column of measurements, written without units or remarks."
         )
     notes = reading.notes
     if len(notes) > MOST_NOTES:

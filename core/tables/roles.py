@@ -20,24 +20,26 @@ def _words(text: str) -> frozenset[str]:
 
 LABEL_WORDS = _words("class classes label labels target clase classe klasse etiqueta класс")
 KIND_WORDS = _words(
-    "species diagnosis outcome category cat variety cultivar group cluster type digit attack fault especie tipo grupo gruppe"
+    "species diagnosis outcome category cat variety cultivar group cluster type digit attack fault "
+    "especie tipo grupo gruppe"
 )
 CODE_WORDS = _words(
     "protocol proto code status state site station region batch condition treatment mode flags"
 )
 ID_WORDS = _words("id uid uuid guid identifier zip zipcode postcode phone ip mac isbn")
-SUBJECT_WORDS = _words("subject patient participant specimen user customer serial rownames")
-COUNTER_WORDS = _words(
-    "index idx no nr num number n row record sample case obs observation key seq run trial scan instant"
+RECORD_WORDS = _words(
+    "subject patient participant specimen user customer serial rownames index idx row record sample case obs "
+    "observation key run trial replicate scan instant"
 )
+NUMBER_WORDS = _words("no nr num number #")
 PORT_WORDS = _words("port sport dport srcport dstport dsport")
 DATE_WORDS = _words("date datetime timestamp fecha datum")
 CLOCK_WORDS = _words("time t ts epoch elapsed zeit tiempo temps seconds secs millis")
 MOMENT_WORDS = CLOCK_WORDS | _words("start end first last seen created updated stime ltime at")
 AMOUNT_WORDS = _words("count counts n num number total age score size length amount of per")
 MEASURE_WORDS = _words(
-    "wavelength wavenumber lambda wl nm frequency freq hz depth distance height altitude position angle theta "
-    "temperature temp pressure voltage energy mass dose age speed load mm cm km deg"
+    "wavelength wavenumber lambda wl nm frequency freq hz depth distance height altitude position "
+    "angle theta temperature temp pressure voltage energy mass dose age speed load mm cm km deg"
 )
 CALENDAR = {
     **dict.fromkeys(("year", "yr", "año", "jahr"), 2200),
@@ -127,24 +129,28 @@ def _verdict(column: _Candidate, columns: list[_Candidate]) -> Verdict:
         return _text_verdict(column)
     if reason := _why_time(column):
         return "time", reason
-    if facts.whole:
-        if (
-            column.repeats
-            and (column.ends_in(LABEL_WORDS | KIND_WORDS | CODE_WORDS) or _is_class_id(column))
-            and not column.mentions(AMOUNT_WORDS - {"number"} if _is_class_id(column) else AMOUNT_WORDS)
-        ):
-            return "category", f"Numbers that stand for {facts.distinct} categories"
-        if reason := _why_identifier(column, columns):
-            return "identifier", reason
+    if _is_named_category(column):
+        return "category", f"Numbers that stand for {facts.distinct} categories"
+    if facts.whole and (reason := _why_named_identifier(column) or _why_identifier(column, columns)):
+        return "identifier", reason
     if facts.count < len(column.values) / 10:
         return "ignored", "More than 90% gaps"
     return "feature", "Numbers that vary"
 
 
+def _is_named_category(column: _Candidate) -> bool:
+    named = column.ends_in(LABEL_WORDS | KIND_WORDS | CODE_WORDS) and not column.mentions(AMOUNT_WORDS)
+    return column.repeats and (named or _is_class_id(column))
+
+
 def _is_class_id(column: _Candidate) -> bool:
     """Named like "class_id" or "cluster no"."""
     words = column.words
-    return len(words) == 2 and words[0] in LABEL_WORDS | KIND_WORDS and words[1] in ("id", "no", "index")
+    return (
+        len(words) == 2
+        and words[0] in LABEL_WORDS | KIND_WORDS
+        and words[1] in ("id", "no", "number", "index")
+    )
 
 
 def _text_verdict(column: _Candidate) -> Verdict:
@@ -162,7 +168,8 @@ def _text_verdict(column: _Candidate) -> Verdict:
         return "identifier", "Network addresses"
     if column.ends_in(ID_WORDS) and not _is_class_id(column):
         return "identifier", "Named like an identifier"
-    if column.repeats or named_label:
+    named_kind = column.ends_in(KIND_WORDS) and column.facts.distinct < column.facts.count
+    if column.repeats or named_label or named_kind:
         return (
             "category",
             f"Text with {column.facts.distinct:,} categories; as a feature it is one-hot encoded",
@@ -209,23 +216,26 @@ def _steps(column: _Candidate) -> np.ndarray:
 
 def _rises(column: _Candidate, share: float = 1.0) -> bool:
     steps = _steps(column)
-    return len(steps) > 0 and np.mean(steps >= 0) >= share
+    return len(steps) > 0 and bool(np.mean(steps >= 0) >= share)
+
+
+def _why_named_identifier(column: _Candidate) -> str | None:
+    facts, words = column.facts, set(column.words)
+    if column.ends_in(PORT_WORDS) or (words & PORT_WORDS and column.ends_in(NUMBER_WORDS)):
+        return "Port numbers are names, not amounts"
+    signs = (
+        column.ends_in(ID_WORDS | {"code"}) or column.words[:1] in (("id",), ("uid",)),
+        words & RECORD_WORDS and words <= RECORD_WORDS | NUMBER_WORDS,
+        # "No" and "number" may also name a gas or a count.
+        words and words <= NUMBER_WORDS and facts.distinct == facts.count and _rises(column),
+        len(words) > 1 and column.ends_in(NUMBER_WORDS) and facts.distinct > 0.9 * facts.count >= 18,
+    )
+    return "Named like an identifier" if any(signs) else None
 
 
 def _why_identifier(column: _Candidate, columns: list[_Candidate]) -> str | None:
-    facts, words = column.facts, column.words
+    facts = column.facts
     unique = facts.distinct == facts.count
-    if column.ends_in(PORT_WORDS) or (column.mentions(PORT_WORDS) and column.ends_in(COUNTER_WORDS)):
-        return "Port numbers are names, not amounts"
-    if column.ends_in(ID_WORDS | _words("code")) or (words and words[0] in ("id", "uid")):
-        return "Named like an identifier"
-    if words and set(words) <= SUBJECT_WORDS | COUNTER_WORDS | {"code", "#"}:
-        if (
-            column.mentions(SUBJECT_WORDS | {"code"})
-            or (words != ("n",) and _rises(column))
-            or (unique and len(words) > 1)
-        ):
-            return "Named like an identifier"
     if not MEASURE_WORDS.isdisjoint(re.findall(r"[a-z]+", column.name.lower())) or facts.low < 0:
         return None
     first = column.position == 0
@@ -238,14 +248,9 @@ def _why_identifier(column: _Candidate, columns: list[_Candidate]) -> str | None
             return "Row numbers"
         if first and 1 < spread < 2 and facts.count >= 20 and not round_start and _rises(column):
             return "Row numbers, with some left out"
-    if (
-        column.ends_in(_words("no nr number key"))
-        and len(words) > 1
-        and facts.distinct > 0.9 * facts.count >= 18
-    ):
-        return "Named like an identifier"
-    if first and not words and facts.distinct > 0.8 * facts.count >= 16 and facts.median >= 10_000:
-        if all(other.facts.median < facts.median / 20 for other in columns[1:]):
+    if first and not column.words and facts.distinct > 0.8 * facts.count >= 16:
+        largest = max((other.facts.median for other in columns[1:]), default=np.inf)
+        if facts.median >= max(10_000, 20 * largest):
             return "Long numbers that differ in most rows"
     return None
 
@@ -260,10 +265,10 @@ def _guess_label(columns: list[_Candidate], roles: list[str]) -> tuple[int, str]
     texts = [column for column in categories if not column.facts.numeric]
     if texts and texts[-1] is columns[-1] and (len(texts) == 1 or texts[-1].facts.commonest < 0.9):
         return texts[-1].position, "Categories in the last column"
-    for column in (columns[-1], *features[:1]):
-        if any(column is feature for feature in features) and _looks_coded(column, features):
-            if column is columns[-1] or not (column.words or texts):
-                return column.position, "A few whole numbers beside the measurements, like classes"
+    ends = [column for column in features[-1:] if column is columns[-1]]
+    ends += [column for column in features[:1] if not texts and (not column.words or _rises(column))]
+    if coded := [column for column in ends if _looks_coded(column, features)]:
+        return coded[0].position, "A few whole numbers beside the measurements, like classes"
     if texts:
         best = min(
             texts,
@@ -285,4 +290,4 @@ def _looks_coded(column: _Candidate, features: list[_Candidate]) -> bool:
             dense or facts.high - facts.low < 1.5 * facts.distinct
         ) and 1.3 * facts.distinct < np.quantile(others, 0.75)
     plain_name = not column.mentions(AMOUNT_WORDS | MEASURE_WORDS) and not column.words[-1].isdigit()
-    return plain_name and dense and facts.distinct <= min(10, facts.count / 10, np.median(others) / 3)
+    return plain_name and dense and facts.distinct <= min(10, facts.count / 10, float(np.median(others)) / 3)

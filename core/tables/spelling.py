@@ -9,7 +9,8 @@ GAPS_IN_TEXT = ("", "?", "n/a", "N/A", "NaN", "nan", "<NA>", "NULL", "\\N", *SPR
 # Among words, these may be the names of classes.
 GAPS_IN_NUMBERS = (
     *GAPS_IN_TEXT,
-    *"NA na n.a. N.A. NAN None none null Null missing Missing - -- --- – — . *".split(),
+    *("NA", "na", "n.a.", "N.A.", "NAN", "None", "none", "null", "Null", "missing", "Missing"),
+    *("-", "--", "---", "–", "—", ".", "*"),
 )
 
 SYMBOL = "[%‰$€£¥]"
@@ -18,7 +19,9 @@ EXPONENT = r"([eE][+-]?\d+)?"
 
 
 def _unsigned(decimal: str, thousands: str) -> str:
-    whole = rf"(\d+|[1-9]\d{{0,2}}(({thousands}|{GROUPING})\d{{3}})+|[1-9]\d?({thousands}\d\d)+{thousands}\d{{3}})"
+    in_threes = rf"[1-9]\d{{0,2}}(({thousands}|{GROUPING})\d{{3}})+"
+    indian = rf"[1-9]\d?({thousands}\d\d)+{thousands}\d{{3}}"
+    whole = rf"(\d+|{in_threes}|{indian})"
     return rf"({whole}({decimal}\d*)?|{decimal}\d+){EXPONENT}"
 
 

@@ -12,9 +12,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from core.errors import InputError
 from core.tables.cells import Cells
-from core.tables.layout import SAMPLE_ROWS, Row, find_layout
+from core.tables.layout import find_layout
 from core.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_bytes
 from core.tables.records import ReadOptions
+from core.tables.rows import SAMPLE_ROWS, Row
 from core.tables.spelling import Kind, kind_of
 from core.tables.wording import listed, quoted
 
@@ -30,12 +31,11 @@ def split_workbook(path: Path, options: ReadOptions) -> tuple[Cells, ReadOptions
         names = tuple(sheet.name for sheet in sheets)
         if options.sheet and options.sheet not in names:
             raise InputError(
-                f"The workbook has no sheet {quoted(options.sheet)}. It has {listed(map(quoted, names), len(names))}."
+                f"The workbook has no sheet {quoted(options.sheet)}. "
+                f"It has {listed(map(quoted, names), len(names))}."
             )
         sheet = _first_table(book, (options.sheet,) if options.sheet else names)
-    sample = [
-        Row(line, [cell.strip() for cell in cells]) for line, cells in islice(_rows(sheet), SAMPLE_ROWS)
-    ]
+    sample = [row.stripped() for row in islice(_rows(sheet), SAMPLE_ROWS)]
     layout = find_layout(sample, options.header_row)
     cells = Cells(layout)
     cells.add_rows(row for row in _rows(sheet) if row.line >= layout.first_line)
@@ -46,7 +46,8 @@ def _check_archive(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
-                "This is a zip archive or a document, not a table. Unpack it, or save the table as CSV or .xlsx."
+                "This is a zip archive or a document, not a table. "
+                "Unpack it, or save the table as CSV or .xlsx."
             )
         check_bytes(
             sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES, "Unpacked, the workbook"
@@ -71,8 +72,8 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
             carried = chunk[-200:]
     if height * width > MAX_SHEET_CELLS:
         raise InputError(
-            f"A sheet reaches to row {height:,} and column {width:,}, which is more than {MAX_SHEET_CELLS:,} cells. "
-            "Delete any cells far outside the table, or save it as CSV."
+            f"A sheet reaches to row {height:,} and column {width:,}, which is more than "
+            f"{MAX_SHEET_CELLS:,} cells. Delete any cells far outside the table, or save it as CSV."
         )
 
 

@@ -41,8 +41,9 @@ def write_xlsx(
     for name, frame in sheets.items():
         if len(frame) >= EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
             raise InputError(
-                f"{quoted(name)} has {len(frame):,} rows and {frame.shape[1]:,} columns, but an Excel sheet holds "
-                f"at most {EXCEL_ROWS - 1:,} rows and {EXCEL_COLUMNS:,} columns. Download it as CSV instead."
+                f"{quoted(name)} has {len(frame):,} rows and {frame.shape[1]:,} columns, but an Excel "
+                f"sheet holds at most {EXCEL_ROWS - 1:,} rows and {EXCEL_COLUMNS:,} columns. "
+                "Download it as CSV instead."
             )
     frames = {f"xl/worksheets/sheet{k}.xml": frame for k, frame in enumerate(sheets.values(), 1)}
     done, total = 0, sum(frame.size for frame in sheets.values())
