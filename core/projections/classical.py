@@ -13,7 +13,7 @@ from core.projections.sphering import leading_components
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
-ICA_ROWS = 10_000
+ICA_ROWS = 5_000
 GAUSSIAN_LOG_COSH = 0.3745672
 """The mean of log cosh over a standard normal variable."""
 

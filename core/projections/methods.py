@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.declarations import ALPHA, BETA, EXPONENT, SCALE, SEED, THESIS, Method, Number, Values
+from core.declarations import ALPHA, BETA, EXPONENT, SCALE, SEED, THESIS, Choice, Method, Number, Values
 from core.projections.classical import PCA, FastICA
 from core.projections.embeddings import LLE, TSNE, CurvilinearComponents, Isomap
 from core.projections.networks import (
@@ -14,6 +14,7 @@ from core.projections.networks import (
     NeuralPCA,
     WeightedSubspace,
 )
+from core.projections.pursuit import ClusterPursuit, NeighbourPursuit
 
 RATE = Number(
     "learning_rate",
@@ -81,7 +82,28 @@ PERPLEXITY = Number(
     100,
     prominent=True,
 )
+GROUPS = Number(
+    "n_groups",
+    "Groups sought",
+    "More groups look for finer structure. Too many do less harm than too few.",
+    10,
+    2,
+    20,
+    prominent=True,
+)
+ROUNDS = Number(
+    "n_rounds", "Rounds", "Each round sharpens what the last one found.", 25, 0, 50, prominent=True
+)
+START = Choice(
+    "start",
+    "Start from",
+    "Sphered components bring out subtle structure; the columns favour the obvious.",
+    "scaled",
+    {"scaled": "The scaled columns", "sphered": "The sphered components"},
+    prominent=True,
+)
 
+PURSUIT = (replace(SEARCHED, default=10), OUTPUTS, SCALE, SEED)
 TRAINING = (STEPS, OUTPUTS, SCALE, SEED)
 PCA_TRAINING = (RATE, replace(STEPS, prominent=True), OUTPUTS, SCALE, SEED)
 SCIKIT_LEARN = "as implemented in scikit-learn (F. Pedregosa et al., JMLR 12, 2011)"
@@ -147,6 +169,31 @@ _METHODS = (
         PCA_TRAINING,
         THESIS,
         linear=True,
+    ),
+    Method(
+        "cluster_pursuit",
+        "Cluster pursuit",
+        "Finds groups of rows and the view that best tells them apart, in turns.",
+        ClusterPursuit,
+        (GROUPS, ROUNDS, START, *PURSUIT),
+        "linear discriminant analysis of a Gaussian mixture with a shared covariance",
+        linear=True,
+        has_frames=False,
+    ),
+    Method(
+        "neighbour_pursuit",
+        "Neighbour pursuit",
+        "Finds the view in which similar rows lie closest together.",
+        NeighbourPursuit,
+        (
+            replace(NEIGHBOURS, default=8, high=30),
+            replace(ROUNDS, default=2, high=5),
+            replace(START, default="sphered"),
+            *PURSUIT,
+        ),
+        "the directions of least nearest-neighbour scatter relative to the covariance",
+        linear=True,
+        has_frames=False,
     ),
     Method(
         "pca",

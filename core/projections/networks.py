@@ -17,7 +17,7 @@ from core.projections.sphering import Inputs, sphered
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
-LEARNING_RATE = 0.05
+LEARNING_RATE = 0.035
 N_STEPS = 100_000
 N_FRAMES = 40
 START_SPREAD = 0.001

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.training_set import MOST_CELLS, TrainingSet
+from core.training_set import MOST_CELLS, NEGLIGIBLE_VARIANCE, TrainingSet
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,13 @@ class Inputs:
         if self.turn is not None:
             weights = weights @ self.turn.T
         return weights if self.sphering is None else weights @ self.sphering
+
+
+def whitening(centred: np.ndarray) -> np.ndarray:
+    """The symmetric matrix that gives a few columns the identity as covariance, where they vary at all."""
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    varies = variances > NEGLIGIBLE_VARIANCE * variances[-1]
+    return axes / np.sqrt(np.where(varies, variances, variances[-1] or 1)) @ axes.T
 
 
 def leading_components(training: TrainingSet, count: int) -> Inputs:

@@ -1,56 +1,129 @@
-"""The search for a few different, interesting views."""
+"""The search for a few different, interesting views. Each is a declared method with its settings."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array
+import pandas as pd
+from sklearn.utils import check_array, check_consistent_length
+from sklearn.utils.validation import validate_data
 
-from core.declarations import Values
+from core.declarations import SEED, Values
+from core.errors import InputError
 from core.progress import Progress, in_parallel, unwatched
-from core.projections.linear import LinearProjection
-from core.projections.measures import separation, trustworthiness
+from core.projections import measures
+from core.projections.interest import COMPONENTS, Interest, whitened
+from core.projections.linear import LinearProjection, seed_of
 from core.projections.methods import PROJECTIONS
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
+JUDGED_ROWS = 1_000
+BHL_SPHERES = (3, 4, 6)
+BHL_RULES = ((3, 4), (6, 6), (2, 2), (2, 8))
+PURSUIT_SPHERES = (4, 6, 10, 16, COMPONENTS)
+NEIGHBOURS_AND_ROUNDS = ((8, 0), (8, 2), (3, 4))
+GROUP_COUNTS = (3, 5, 10, 20)
+
+MOST_OVERLAP = (0.9, 0.97)
+"""Views that overlap more are the same view. The second limit serves tables with few planes to offer."""
+
 
 @dataclass(frozen=True)
 class FoundView:
+    """`score` is the view's `Interest`, or its class separation when the search had labels."""
+
     method: str
     values: Values
     score: float
+
+
+def _settings(rank: int) -> Iterator[tuple[str, Values]]:
+    yield "pca", {}
+    for sphere, (alpha, beta) in product(BHL_SPHERES, BHL_RULES):
+        yield "bhl", {"sphere": min(sphere, rank), "alpha": alpha, "beta": beta}
+    for sphere in (min(count, rank) for count in PURSUIT_SPHERES):
+        yield "fastica", {"sphere": sphere}
+        for count, rounds in NEIGHBOURS_AND_ROUNDS:
+            yield "neighbour_pursuit", {"sphere": sphere, "n_neighbors": count, "n_rounds": rounds}
+        for start, count, rounds in product(("scaled", "sphered"), GROUP_COUNTS, (0, 25)):
+            yield "cluster_pursuit", {"sphere": sphere, "start": start, "n_groups": count, "n_rounds": rounds}
+
+
+def _fitted(key: str, values: Values, training: TrainingSet) -> LinearProjection:
+    return PROJECTIONS[key].build(**values).fit_prepared(training)
+
+
+def _judge(
+    training: TrainingSet, labels: np.ndarray | None
+) -> tuple[np.ndarray, Callable[[np.ndarray], float]]:
+    """Some standardised rows, and the score of a view of them."""
+    if labels is None:
+        standard = training.standard[sample_rows(len(training.rows), JUDGED_ROWS)]
+        return standard, Interest(training, standard)
+    codes = labels[training.rows]
+    labelled = np.flatnonzero(codes >= 0)
+    picked = labelled[sample_rows(len(labelled), measures.MOST_ROWS)]
+    if len(np.unique(codes[picked])) < 2:
+        raise InputError(
+            "Ranking views by a label needs at least two classes. Choose another label, or none."
+        )
+    return training.standard[picked], lambda view: measures.separation(view, codes[picked])
+
+
+def _different(planes: list[np.ndarray], count: int) -> list[int]:
+    """The earliest whitened views that do not overlap, by their mean squared canonical correlation."""
+    kept: list[int] = []
+    for limit, (i, plane) in product(MOST_OVERLAP, enumerate(planes)):
+        overlaps = (np.sum((plane.T @ planes[k] / len(plane)) ** 2) / 2 for k in kept)
+        if len(kept) < count and i not in kept and all(overlap < limit for overlap in overlaps):
+            kept.append(i)
+    return sorted(kept)
 
 
 def search_views(
     training: TrainingSet,
     scale: str,
     n_views: int = 6,
-    random_state: int = 0,
+    random_state: Any = 0,
     labels: np.ndarray | None = None,
     progress: Progress = unwatched,
 ) -> list[FoundView]:
-    picked = sample_rows(len(training.rows), 1000)
-    standard = training.standard[picked]
+    """The best views that differ from each other, best first; fewer if the table has no more to offer.
 
-    def judge(candidate: tuple[str, Values]) -> FoundView:
-        method = PROJECTIONS[candidate[0]]
-        values = method.checked(candidate[1] | {"scale": scale, "random_state": random_state})
-        view = standard @ method.build(**values).fit_prepared(training).weights_.T
-        score = (
-            trustworthiness(standard, view)
-            if labels is None
-            else separation(view, labels[training.rows[picked]])
-        )
-        return FoundView(method.key, values, score)
+    `labels` are int codes for every row of X, with -1 for none. They rank the views, and train none.
+    """
+    rank = len(training.principal(COMPONENTS).axes)
+    if rank < 2:
+        raise InputError("Searching for views needs at least two columns that vary. Choose more columns.")
+    standard, score = _judge(training, labels)
+    settings = list(_settings(rank))
+    seeds = np.random.default_rng(seed_of(random_state)).integers(int(SEED.high), size=len(settings)).tolist()
 
-    candidates: list[tuple[str, Values]] = [("pca", {}), ("fastica", {})]
-    candidates += [("bhl", {"sphere": s, "alpha": a, "beta": b}) for s in (3, 4) for a, b in ((3, 4), (6, 6))]
-    return sorted(in_parallel(judge, candidates, progress), key=lambda view: -view.score)[:n_views]
+    def try_out(number: int) -> tuple[FoundView, np.ndarray] | None:
+        key, chosen = settings[number]
+        values = PROJECTIONS[key].checked(chosen | {"scale": scale, "random_state": seeds[number]})
+        model = _fitted(key, values, training)
+        if model.warning_:
+            return None
+        view = (standard @ model.weights_.T.astype(np.float32)).astype(np.float64)
+        # Rounding lets the plainest method, which comes first, keep a view that others only turn.
+        return FoundView(key, values, round(score(view), 3)), whitened(view)
+
+    tried = in_parallel(try_out, range(len(settings)), progress)
+    ranked = sorted(filter(None, tried), key=lambda outcome: -outcome[0].score)
+    return [ranked[i][0] for i in _different([plane for _, plane in ranked], n_views)]
 
 
-def find_views(X: Any, n_views: int = 6, random_state: int = 0, y: Any = None) -> list[LinearProjection]:
-    training = TrainingSet(check_array(X, dtype=np.float64))
-    labels = None if y is None else np.unique(y, return_inverse=True)[1]
+def find_views(X: Any, n_views: int = 6, random_state: Any = 0, y: Any = None) -> list[LinearProjection]:
+    """Fitted projections that give different views of X, best first. Classes `y`, if given, rank them."""
+    check_consistent_length(X, y)
+    training = TrainingSet(check_array(X, dtype=np.float64, ensure_min_samples=2))
+    labels = None if y is None else pd.factorize(pd.Series(y))[0]
     found = search_views(training, "columns", n_views, random_state, labels)
-    return [PROJECTIONS[view.method].build(**view.values).fit_prepared(training) for view in found]
+    models = [_fitted(view.method, view.values, training) for view in found]
+    for model in models:
+        validate_data(model, X, skip_check_array=True)  # records the columns' names
+    return models
