@@ -140,7 +140,7 @@ def best_time(work: Callable[[], Any], clock: Callable[[], float] = time.process
 
 def run(train: Trainer, work: Workload, seeds: tuple[int, ...] = SEEDS) -> Outcome:
     """The least time over the seeds, which leaves out a peer's compilation, and the mean quality."""
-    lattice, rows, results = lattice_of(work.shape, "rectangular"), work.X.astype(np.float32), []
+    lattice, rows, results = lattice_of(work.shape, "rectangular"), work.X.astype("f4", order="C"), []
     for seed in seeds:
         seconds, weights = timed(partial(train, work, seed))
         found = Tiles(lattice, weights.reshape(lattice.n_units, -1)).assign(rows, "distance")

@@ -65,12 +65,8 @@ def _score_four_rows(
 ) -> None:
     """Fetching weights is what takes the time, so each one fetched serves four rows."""
     last = len(data) - 1
-    p, q, r, s = (
-        data[first],
-        data[min(first + 1, last)],
-        data[min(first + 2, last)],
-        data[min(first + 3, last)],
-    )
+    p, q = data[first], data[min(first + 1, last)]
+    r, s = data[min(first + 2, last)], data[min(first + 3, last)]
     for tile in range(len(weights)):
         a = b = c = d = load(places, tile, HANDICAP)
         for j in range(len(p)):

@@ -114,7 +114,6 @@ MEMBERS = Number(
 )
 
 SHARED = (LEARNING_RATE, ROWS, COLUMNS, TOPOLOGY, RADIUS, FINAL_RADIUS, STEPS, WINNER, START, SCALE, SEED)
-KOHONEN = "T. Kohonen, Self-Organizing Maps, Springer, 1995"
 
 
 def _build(kind: type[SingleMap], **values: Any) -> SingleMap:
@@ -130,12 +129,11 @@ def _declare(
     kind: type[SingleMap],
     own: tuple[Parameter, ...] = (),
     without: tuple[Parameter, ...] = (),
-    citation: str = THESIS,
 ) -> Method:
     """A map whose sliders start on its estimator's defaults."""
     offered: list[Any] = [p for p in (*own, *SHARED) if p not in without]
     parameters = tuple(replace(p, default=getattr(kind, p.name, None) or p.default) for p in offered)
-    return Method(key, label, summary, partial(_build, kind), parameters, citation)
+    return Method(key, label, summary, partial(_build, kind), parameters, THESIS)
 
 
 def _ensemble(single: Method) -> Method:
@@ -150,7 +148,6 @@ def _ensemble(single: Method) -> Method:
         summary=f"Several {single.label} maps, each trained on a resample, vote on one steadier map.",
         build=build,
         parameters=(*single.parameters, MEMBERS),
-        citation=THESIS,
     )
 
 
@@ -175,7 +172,6 @@ _SINGLES = (
         "SOM",
         "The self-organising map: the winner and its neighbours move towards each row.",
         SOM,
-        citation=KOHONEN,
     ),
     _declare(
         "visom",
@@ -190,7 +186,6 @@ _SINGLES = (
         "A SOM that moves all units at once, after seeing many rows.",
         BatchSOM,
         without=(LEARNING_RATE,),
-        citation=KOHONEN,
     ),
     _declare(
         "competitive",

@@ -93,11 +93,8 @@ class SingleMap(Map):
         steps = frame_steps(self.n_steps, n_frames)
         reports = [] if progress is unwatched else frame_steps(self.n_steps, PROGRESS_REPORTS)
         stops = sorted({*steps, *reports})
-        pool = np.arange(len(training.standard))
-        frames = []
-        for stop, tiles in zip(
-            stops, self.stretches(training, pool, self.start(training, rng), rule, stops, rng), strict=True
-        ):
+        pool, start, frames = np.arange(len(training.standard)), self.start(training, rng), []
+        for stop, tiles in zip(stops, self.stretches(training, pool, start, rule, stops, rng), strict=True):
             if stop in steps:
                 frames.append(tiles.weights)
             progress(stop / self.n_steps)
@@ -111,10 +108,8 @@ class SingleMap(Map):
                 raise InputError(f"{name} must be one of: {', '.join(options)}.")
         for name, (low, high) in _LIMITS.items():
             value = getattr(self, name, low)
-            if not (isinstance(value, Real) and low <= float(value) <= high) and (name, value) != (
-                "radius",
-                None,
-            ):
+            automatic = name == "radius" and value is None
+            if not (automatic or (isinstance(value, Real) and low <= float(value) <= high)):
                 raise InputError(f"{name} must be a number from {low} to {high:,}, not {value!r}.")
 
     def start(self, training: TrainingSet, rng: np.random.Generator) -> np.ndarray:
