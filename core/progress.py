@@ -19,7 +19,7 @@ def in_parallel(
 ) -> list[Outcome]:
     """Do `work` on every item, in order. Threads suffice because the kernels release the GIL."""
     outcomes = []
-    for outcome in Parallel(n_jobs=-1, prefer="threads", return_as="generator")(map(delayed(work), items)):
+    for outcome in Parallel(n_jobs=-1, require="sharedmem", return_as="generator")(map(delayed(work), items)):
         outcomes.append(outcome)
         progress(len(outcomes) / len(items))
     return outcomes

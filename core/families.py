@@ -1,0 +1,26 @@
+"""The two families of methods, for code that treats them alike."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from core.declarations import Method, Values
+from core.maps import MAPS, MapRun, estimated_seconds
+from core.projections import PROJECTIONS, ProjectionRun
+
+Family = Literal["projection", "map"]
+Run = ProjectionRun | MapRun
+
+METHODS: dict[Family, Mapping[str, Method]] = {"projection": PROJECTIONS, "map": MAPS}
+RUN_TYPES: dict[Family, type[Run]] = {"projection": ProjectionRun, "map": MapRun}
+
+SLOW_SECONDS = 0.7
+SECONDS_PER_WEIGHT_UPDATE = 2e-9
+
+
+def is_slow(family: Family, key: str, values: Values, n_columns: int) -> bool:
+    """Whether training takes too long to wait for under a slider."""
+    if family == "map":
+        return estimated_seconds(key, values, n_columns) > SLOW_SECONDS
+    inputs = min(n_columns, int(values.get("sphere", 0)) or n_columns)
+    updates = int(values.get("n_steps", 0)) * inputs * int(values["n_components"])
+    return PROJECTIONS[key].slow or updates * SECONDS_PER_WEIGHT_UPDATE > SLOW_SECONDS

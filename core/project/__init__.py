@@ -1,0 +1,1 @@
+"""A user's stored work: tables, settings, trained runs and groups."""

@@ -1,0 +1,80 @@
+"""The project file: a zip of project.json and Parquet files. docs/project-file.md describes it."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+from core.errors import InputError
+from core.progress import Progress, unwatched
+from core.project.inspection import inspect
+from core.project.project import STATE_FILE, Project
+from core.project.shelf import Shelf
+from core.project.state import FORMAT_VERSION, Blob, State
+from core.project.workspace import Workspace
+
+SUFFIX = ".betascope"
+MAX_PROJECT_BYTES = 4 * 10**9
+MAX_STATE_BYTES = 50 * 10**6
+NOT_TOUCHED = "Your current work is unchanged."
+
+
+def save_project(project: Project, path: Path, progress: Progress = unwatched) -> None:
+    state = project.read()
+    state.source = None
+    blobs = sorted(state.blobs())
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(STATE_FILE, state.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
+        for done, blob in enumerate(blobs, 1):
+            archive.write(project.path(blob), f"{blob}.parquet")
+            progress(done / len(blobs))
+
+
+def is_project_file(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return STATE_FILE in archive.namelist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return False
+
+
+def open_project(shelf: Shelf, path: Path) -> Project:
+    """Add the project in the file to the shelf, once every part of it has proved sound."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            state = _read_state(archive)
+            size = sum(archive.getinfo(f"{blob}.parquet").file_size for blob in state.blobs())
+            if size > MAX_PROJECT_BYTES:
+                raise InputError(f"This project unpacks to more than {MAX_PROJECT_BYTES / 1e9:g} GB.")
+            shelf.require_room(size)
+            with shelf.creating() as project:
+                for blob in state.blobs():
+                    _unpack(archive, blob, project)
+                inspect(Workspace(project, state))
+                project.write(state)
+    except InputError as error:
+        raise InputError(f"{error} {NOT_TOUCHED}") from error
+    except Exception as error:  # zip, JSON and Parquet readers each fail in their own ways
+        raise InputError(f"This project file is damaged and cannot be opened. {NOT_TOUCHED}") from error
+    return project
+
+
+def _read_state(archive: zipfile.ZipFile) -> State:
+    if archive.getinfo(STATE_FILE).file_size > MAX_STATE_BYTES:
+        raise InputError(f"This project's settings take more than {MAX_STATE_BYTES / 1e6:g} MB.")
+    with archive.open(STATE_FILE) as file:
+        text = file.read(MAX_STATE_BYTES)
+    if json.loads(text)["format_version"] > FORMAT_VERSION:
+        raise InputError("This project was saved by a newer Betascope. Update Betascope to open it.")
+    state = State.model_validate_json(text)
+    state.source = None
+    return state
+
+
+def _unpack(archive: zipfile.ZipFile, blob: Blob, project: Project) -> None:
+    def write(draft: Path) -> None:
+        with archive.open(f"{blob}.parquet") as packed, draft.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+
+    if project.put(write) != blob:
+        raise ValueError(f"{blob} does not match its content")

@@ -1,0 +1,94 @@
+"""Edits to the selection and the groups. A row is in at most one group: the newest that claimed it."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from core.errors import InputError
+from core.project.dataset import mask_of
+from core.project.state import Blob, Group, State
+from core.project.workspace import Workspace
+
+UNDO_STEPS = 30
+MOST_GROUPS = 60
+
+
+def select(workspace: Workspace, rows: np.ndarray) -> None:
+    workspace.state.selection = workspace.project.put_rows(rows) if len(rows) else None
+
+
+def group_named(state: State, name: object) -> Group:
+    for group in state.groups:
+        if group.name == name:
+            return group
+    raise InputError("That group is not there any more.")
+
+
+def selection_of(state: State) -> Blob:
+    if not state.selection:
+        raise InputError("Select some rows first: draw around them, or click a map unit.")
+    return state.selection
+
+
+def name_selection(workspace: Workspace, name: str, drawn_in: Blob | None) -> None:
+    add_groups(workspace, [(name, workspace.project.rows(selection_of(workspace.state)))], drawn_in)
+
+
+def add_groups(workspace: Workspace, named: Sequence[tuple[str, np.ndarray]], drawn_in: Blob | None) -> None:
+    """Add a group for each name and rows, as one step to undo. An empty name is filled in."""
+    state, project = workspace.state, workspace.project
+    claimed = mask_of(np.concatenate([rows for _, rows in named]), state.n_rows)
+    groups = []
+    for group in state.groups:
+        rows = project.rows(group.rows)
+        if not claimed[rows].all():
+            groups.append(group.model_copy(update={"rows": project.put_rows(rows[~claimed[rows]])}))
+    for name, rows in named:
+        style = next(style for style in count() if all(group.style != style for group in groups))
+        name = _unused_name(groups, name)
+        groups.append(Group(name=name, rows=project.put_rows(rows), style=style, drawn_in=drawn_in))
+    if len(groups) > MOST_GROUPS:
+        raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
+    _replace_groups(state, groups)
+    state.selection, state.colour = None, "groups"
+
+
+def rename(state: State, old: str, new: str) -> None:
+    renamed = group_named(state, old)
+    name = _unused_name([group for group in state.groups if group is not renamed], new)
+    _replace_groups(state, [g.model_copy(update={"name": name}) if g is renamed else g for g in state.groups])
+
+
+def merge(workspace: Workspace, name: str, into: str) -> None:
+    state, project = workspace.state, workspace.project
+    gone, kept = group_named(state, name), group_named(state, into)
+    if gone is kept:
+        raise InputError("Choose another group to merge with.")
+    rows = project.put_rows(np.concatenate([project.rows(gone.rows), project.rows(kept.rows)]))
+    merged = kept.model_copy(update={"rows": rows, "drawn_in": kept.drawn_in or gone.drawn_in})
+    _replace_groups(state, [merged if group is kept else group for group in state.groups if group is not gone])
+
+
+def delete(state: State, name: str) -> None:
+    gone = group_named(state, name)
+    _replace_groups(state, [group for group in state.groups if group is not gone])
+
+
+def undo(state: State) -> None:
+    if not state.earlier_groups:
+        raise InputError("There is no change to the groups to undo.")
+    state.groups = state.earlier_groups.pop()
+
+
+def _replace_groups(state: State, groups: list[Group]) -> None:
+    state.earlier_groups = [*state.earlier_groups, state.groups][-UNDO_STEPS:]
+    state.groups = groups
+
+
+def _unused_name(groups: list[Group], wanted: str) -> str:
+    taken = {group.name for group in groups}
+    name = wanted.strip()[:100]
+    if name in taken:
+        raise InputError(f"There is already a group named “{name}”. Choose another name.")
+    return name or next(f"Group {number}" for number in count(1) if f"Group {number}" not in taken)

@@ -1,0 +1,105 @@
+"""Starting a project from a file or an example, reading its file again, and adding new rows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from core.errors import InputError
+from core.examples import Example
+from core.project.preparing import CHOSEN, refit
+from core.project.project import Project
+from core.project.shelf import Shelf
+from core.project.state import NewRows, Setting, State
+from core.project.workspace import Workspace
+from core.tables import ReadOptions, Recipe, Table, read_table, table_from_frame
+
+
+def import_file(shelf: Shelf, path: Path, name: str, options: ReadOptions | None = None) -> Project:
+    table = read_table(path, options)
+    with shelf.creating() as project:
+        state = _first_state(project, table, name)
+        state.source = project.put_file(path)
+        project.write(state)
+    return project
+
+
+def import_example(shelf: Shelf, example: Example) -> Project:
+    with shelf.creating() as project:
+        state = _first_state(project, table_from_frame(example.make(), example.label), example.title)
+        state.example = example.key
+        if example.label is None and example.page == "map":
+            state.colour = "unit"
+        state.projection.setting = Setting.checked("projection", *example.projection)
+        state.map.setting = Setting.checked("map", *example.map)
+        project.write(state)
+    return project
+
+
+def read_again(shelf: Shelf, project: Project, options: ReadOptions) -> None:
+    """Read the project's file with other options.
+
+    Groups and pins refer to rows by position. If the rows may have moved, they stay with the old project,
+    and the new reading becomes a project of its own.
+    """
+    old = project.read()
+    if not old.source:
+        raise InputError("This project does not hold its original file. Drop that file here to read it anew.")
+    source = project.path(old.source)
+    table = read_table(source, options)
+    before, after = old.reading.options, table.reading.options
+    same_rows = (old.n_rows, before.sheet, before.header_row) == (
+        len(table.frame),
+        after.sheet,
+        after.header_row,
+    )
+    if not same_rows and (old.row_sets() or old.pins):
+        import_file(shelf, source, old.name, options)
+        return
+    fresh = _first_state(project, table, old.name)
+    with Workspace.editing(project) as workspace:
+        _take_reading(workspace.state, fresh)
+        refit(workspace)
+
+
+def add_new_rows(project: Project, path: Path, name: str, options: ReadOptions | None = None) -> None:
+    table = read_table(path, options)
+    prepared = Workspace(project).dataset.preparation.transform(table.frame)
+    if not len(prepared.rows):
+        raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
+    new_rows = NewRows(name=name, table=project.put_frame(table.frame))
+    with project.editing() as state:
+        state.new_rows = new_rows
+
+
+def _first_state(project: Project, table: Table, name: str) -> State:
+    state = State(
+        name=name,
+        table=project.put_frame(table.frame),
+        n_rows=len(table.frame),
+        reading=table.reading,
+        columns=list(table.columns),
+        recipe=Recipe(features=tuple(table.features)),
+        colour="none" if table.label is None else f"column:{table.label}",
+    )
+    refit(Workspace(project, state))
+    return state
+
+
+def _take_reading(state: State, fresh: State) -> None:
+    """Swap in another reading of the same file, keeping the user's choices for columns that are still there."""
+    chosen = {(c.name, c.numeric): c.role for c in state.columns if c.reason == CHOSEN}
+    if "label" in chosen.values():
+        chosen = {(c.name, c.numeric): "ignored" for c in fresh.columns if c.role == "label"} | chosen
+    state.columns = [
+        replace(c, role=chosen[c.name, c.numeric], reason=CHOSEN) if (c.name, c.numeric) in chosen else c
+        for c in fresh.columns
+    ]
+    numeric = {column.name for column in state.columns if column.numeric}
+    state.recipe = replace(
+        state.recipe,
+        logged=tuple(name for name in state.recipe.logged if name in numeric),
+        categorical=tuple(name for name in state.recipe.categorical if name in numeric),
+        missing_codes={name: code for name, code in state.recipe.missing_codes.items() if name in numeric},
+    )
+    state.table, state.n_rows, state.reading = fresh.table, fresh.n_rows, fresh.reading
+    state.colour = fresh.colour
+    state.projection.run = state.map.run = None

@@ -1,0 +1,84 @@
+"""Checks that a project from a file hangs together, before anything trusts it.
+
+Compiled kernels do not check bounds, so every array must have the shape that its table calls for.
+"""
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from core.errors import InputError
+from core.families import Run
+from core.maps import MapRun
+from core.project.dataset import Dataset
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from core.tables import MAX_COLUMNS, MAX_ROWS, ROLES, Preparation
+from core.tables.limits import MAX_CELLS
+
+MAX_UNPACKED_BYTES = 8 * 10**9
+
+
+def inspect(workspace: Workspace) -> None:
+    """Raise `InputError` if the project is too large, and any other error if it is unsound."""
+    project, state = workspace.project, workspace.state
+    _check_sizes([pq.read_metadata(project.path(blob)) for blob in state.blobs()])
+    frame = workspace.frame
+    _require(len(frame) == state.n_rows and list(frame.columns) == [column.name for column in state.columns])
+    _require(frame.columns.is_unique and all(column.role in ROLES for column in state.columns))
+    _require(len({group.name for group in state.groups}) == len(state.groups))
+    for blob in state.row_sets():
+        _check_rows(project.rows(blob), state.n_rows)
+    for setting in [state.projection.setting, state.map.setting, *(run.setting for run in state.runs())]:
+        _require(setting.values == setting.declared.checked(setting.values))
+    if state.new_rows:
+        _require(workspace.new_frame.columns.is_unique)
+    for blob in filter(None, {state.preparation, *(run.scope.preparation for run in state.runs())}):
+        width = len(project.record(Preparation, blob).columns)
+        _require(0 < width <= MAX_COLUMNS and width * state.n_rows <= MAX_CELLS)
+    if state.preparation:
+        _require(len(workspace.dataset.ids) > 0)
+    for stored in state.runs():
+        _check_run(workspace.load(stored), stored.setting, workspace.dataset_for(stored.scope))
+
+
+def _require(holds: object) -> None:
+    if not holds:
+        raise ValueError("the project's parts do not fit together")
+
+
+def _check_sizes(files: list[pq.FileMetaData]) -> None:
+    """Parquet packs repeated values so well that a small file can hold more than memory does."""
+    unpacked = 0
+    for file in files:
+        groups = [file.row_group(index) for index in range(file.num_row_groups)]
+        values = sum(group.column(index).num_values for group in groups for index in range(file.num_columns))
+        unpacked += max(8 * values, sum(group.total_byte_size for group in groups))
+        if file.num_rows > MAX_ROWS or file.num_columns > MAX_COLUMNS or unpacked > MAX_UNPACKED_BYTES:
+            raise InputError("This project holds more rows or columns than Betascope can open.")
+
+
+def _check_rows(rows: np.ndarray, n_rows: int) -> None:
+    _require(rows.dtype.kind == "i" and rows.ndim == 1 and len(rows))
+    _require(rows[0] >= 0 and rows[-1] < n_rows and (np.diff(rows) > 0).all())
+
+
+def _check_run(run: Run, setting: Setting, dataset: Dataset) -> None:
+    width = dataset.matrix.shape[1]
+    _require((run.method, run.values) == (setting.method, setting.values))
+    _require(all(array.shape == (width,) for array in vars(run.scaling).values()))
+    some = dataset.matrix[:10]
+    if isinstance(run, MapRun):
+        shape = (run.lattice.n_units, width)
+        stacks = [stack for stack in (run.members, run.frames) if stack is not None]
+        _require(run.weights.shape == shape and all(stack.shape[1:] == shape for stack in stacks))
+        _require(np.isfinite(run.weights).all() and np.isfinite(run.assign(some).errors).all())
+        return
+    _require(len(run.axis_names) == run.n_outputs == setting.values["n_components"])
+    if run.embedding is not None and run.embedded_rows is not None:
+        _check_rows(run.embedded_rows, len(dataset.ids))
+        _require(run.embedding.shape == (len(run.embedded_rows), run.n_outputs) and run.components is None)
+        return
+    shape = (run.n_outputs, width)
+    _require(all(each is not None and each.shape == shape for each in (run.weights, run.components, run.loadings)))
+    _require(run.frames is None or run.frames.shape[1:] == shape)
+    _require(np.isfinite(run.project(some)).all())

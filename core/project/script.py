@@ -1,0 +1,78 @@
+"""A short program that recomputes a project's coordinates and map units through `core`."""
+
+import base64
+import zlib
+from pprint import pformat
+
+import numpy as np
+
+from core.project.dataset import mask_of
+from core.project.workspace import Workspace
+from core.version import VERSION
+
+_SCRIPT = '''"""Recomputes coordinates and map units as Betascope {version} did, and prints them as CSV.
+
+Run it where Betascope is installed:  python THIS_FILE{argument}
+"""
+
+{imports}
+
+import numpy as np
+import pandas as pd
+
+{own_imports}from core.maps import train_map
+from core.projections import train_projection
+from core.tables import {table_imports}
+from core.training_set import TrainingSet
+
+{frame}
+recipe = {recipe}
+prepared = Preparation.fit(frame, recipe).transform(frame)
+X, row_numbers = prepared.matrix, frame.index[prepared.rows] + 1
+
+values = {projection_values}
+view = train_projection({projection.method!r}, values, TrainingSet(X, values["scale"]))
+placed = np.arange(len(X)) if view.embedding is None else view.embedded_rows
+coordinates = view.project(X) if view.embedding is None else view.embedding
+result = pd.DataFrame(coordinates, row_numbers[placed], view.axis_names).reindex(row_numbers)
+
+values = {map_values}
+grid = train_map({map.method!r}, values, TrainingSet(X, values["scale"]))
+result["Map unit"] = grid.assign(X).units + 1
+
+result.to_csv(sys.stdout, index_label="Row", lineterminator="\\n")
+'''
+
+
+def recomputing_script(workspace: Workspace) -> str:
+    """Users' text enters it only through `repr`, so it stays text."""
+    state = workspace.state
+    imports, own_imports, table_imports = ["sys"], "", "Preparation, ReadOptions, Recipe, read_table"
+    frame = f"frame = read_table(sys.argv[1], {state.reading.options!r}).frame"
+    if state.example:
+        own_imports, table_imports = (
+            "from core.examples import EXAMPLES, EXPERIMENTS\n",
+            "Preparation, Recipe",
+        )
+        frame = f"frame = (EXAMPLES | EXPERIMENTS)[{state.example!r}].make()"
+    if state.subset:
+        imports = ["base64", "sys", "zlib"]
+        bits = np.packbits(mask_of(workspace.project.rows(state.subset), state.n_rows))
+        frame += (
+            f"\n# The rows of the drill-down, one bit each.\n"
+            f"bits = zlib.decompress(base64.b64decode({base64.b64encode(zlib.compress(bits.tobytes())).decode()!r}))\n"
+            "frame = frame[np.unpackbits(np.frombuffer(bits, np.uint8), count=len(frame)) == 1]"
+        )
+    return _SCRIPT.format(
+        version=VERSION,
+        argument="" if state.example else " YOUR_TABLE",
+        imports="\n".join(f"import {name}" for name in imports),
+        own_imports=own_imports,
+        table_imports=table_imports,
+        frame=frame,
+        recipe=pformat(state.recipe, width=100, compact=True),
+        projection=state.projection.setting,
+        projection_values=pformat(state.projection.setting.values, width=100, sort_dicts=False),
+        map=state.map.setting,
+        map_values=pformat(state.map.setting.values, width=100, sort_dicts=False),
+    )

@@ -1,0 +1,88 @@
+"""The projects of one browser."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import InputError
+from core.project import memory
+from core.project.files import ID_PATTERN, new_id, older_than, size_of, write_atomically
+from core.project.project import STATE_FILE, Project
+
+ABANDONED_SECONDS = 24 * 3600
+SPARE_BYTES = 100 * 2**20
+"""Disk space that uploads leave free, so that work on the projects already there can still be saved."""
+
+
+def checked_id(name: object, missing: str) -> str:
+    if not isinstance(name, str) or not re.fullmatch(ID_PATTERN, name):
+        raise InputError(missing)
+    return name
+
+
+@dataclass(frozen=True)
+class Shelf:
+    folder: Path
+    quota: int
+
+    def subfolder(self, name: str) -> Path:
+        folder = self.folder / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def open(self, project_id: object) -> Project:
+        missing = "This project is not here any more. Open another on the Data page."
+        project = Project(self.folder / "projects" / checked_id(project_id, missing))
+        if not project.state_path.exists():
+            raise InputError(missing)
+        return project
+
+    def recent(self) -> list[Project]:
+        states = self.folder.glob(f"projects/*/{STATE_FILE}")
+        return [Project(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
+
+    def current(self) -> Project | None:
+        try:
+            return self.open((self.folder / "current").read_text())
+        except (FileNotFoundError, InputError):
+            return None
+
+    def make_current(self, project: Project) -> None:
+        write_atomically(self.folder / "current", project.id.encode())
+
+    @contextmanager
+    def creating(self) -> Iterator[Project]:
+        """An empty project to fill and write. It becomes the current one, or vanishes if that fails."""
+        project = Project(self.subfolder("projects") / new_id())
+        (project.folder / "blobs").mkdir(parents=True)
+        try:
+            yield project
+        except BaseException:
+            shutil.rmtree(project.folder, ignore_errors=True)
+            raise
+        self.make_current(project)
+
+    def delete(self, project: Project) -> None:
+        project.state_path.unlink()
+        shutil.rmtree(project.folder)
+        memory.forget(project.folder)
+
+    def require_room(self, size: int) -> None:
+        """Refuse `size` more bytes if they do not fit. No stored project is removed to make room."""
+        self._clear_abandoned()
+        advice = "Delete a project that you no longer need on the Data page, then try again."
+        if size_of(self.folder) + size > self.quota:
+            raise InputError(f"This would exceed your {self.quota / 1e9:g} GB of storage. {advice}")
+        if shutil.disk_usage(self.subfolder("projects")).free < size + SPARE_BYTES:
+            raise InputError(f"The server's disk is too full for this file. {advice}")
+
+    def _clear_abandoned(self) -> None:
+        """Remove what an interrupted upload or import left behind."""
+        for path in older_than(ABANDONED_SECONDS, self.folder.glob("uploads/*")):
+            path.unlink(missing_ok=True)
+        for folder in older_than(ABANDONED_SECONDS, self.folder.glob("projects/*")):
+            if not (folder / STATE_FILE).exists():
+                shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,165 @@
+"""A project as it stands at one moment, with what follows from it."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.families import RUN_TYPES, Run
+from core.maps import train_map
+from core.progress import Progress, unwatched
+from core.project import memory
+from core.project.classes import Classes, classes_of
+from core.project.dataset import Dataset, mask_of
+from core.project.memory import Kept
+from core.project.project import Project
+from core.project.state import Blob, Scope, Setting, State, StoredRun
+from core.projections import train_projection
+from core.tables import Preparation, mended
+
+
+class Workspace:
+    """With `pinned`, the methods see the rows and columns of that scope, not those chosen now."""
+
+    def __init__(self, project: Project, state: State | None = None, pinned: Scope | None = None) -> None:
+        self.project = project
+        self._pinned = pinned
+        self.state = state or project.read()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job's process gets the project's place and state, and loads the rest itself."""
+        return Workspace, (self.project, self.state, self._pinned)
+
+    @classmethod
+    @contextmanager
+    def editing(cls, project: Project) -> Iterator["Workspace"]:
+        with project.editing() as state:
+            yield cls(project, state)
+
+    def remember(self, slot: str, key: Hashable, compute: Callable[[], Kept], size: Callable[[Kept], int]) -> Kept:
+        return memory.remember(self.project.folder, slot, key, compute, size)
+
+    def _table(self, slot: str, blob: Blob) -> pd.DataFrame:
+        return self.remember(slot, blob, lambda: self.project.frame(blob), _frame_size)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The table as it was read."""
+        return self._table("table", self.state.table)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The table with its codes for "missing" turned into gaps."""
+        codes = self.state.recipe.missing_codes
+        key = (self.state.table, str(codes))
+        return self.remember("mended", key, lambda: mended(self.frame, codes), _frame_size) if codes else self.frame
+
+    @property
+    def new_frame(self) -> pd.DataFrame:
+        if not self.state.new_rows:
+            raise InputError("There are no new rows. Drop a second file first.")
+        return self._table("new rows", self.state.new_rows.table)
+
+    @property
+    def new_matrix(self) -> np.ndarray | None:
+        """The new rows, prepared as the training rows were; None also if they lack a column now in use."""
+
+        def prepare() -> np.ndarray | None:
+            try:
+                return self.dataset.preparation.transform(self.new_frame).matrix
+            except InputError:
+                return None
+
+        if not self.state.new_rows:
+            return None
+        key = (self.state.new_rows.table, self.state.preparation)
+        return self.remember("new matrix", key, prepare, lambda matrix: 0 if matrix is None else matrix.nbytes)
+
+    @property
+    def scope(self) -> Scope:
+        if self._pinned:
+            return self._pinned
+        if not self.state.preparation:
+            raise InputError(self.state.problem)
+        return Scope(table=self.state.table, preparation=self.state.preparation, subset=self.state.subset)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.dataset_for(self.scope)
+
+    def dataset_for(self, scope: Scope) -> Dataset:
+        def build() -> Dataset:
+            frame = self.frame if scope.table == self.state.table else self.project.frame(scope.table)
+            subset = self.project.rows(scope.subset) if scope.subset else None
+            return Dataset(frame, self.project.record(Preparation, scope.preparation), subset)
+
+        current = (scope.preparation, scope.subset) == (self.state.preparation, self.state.subset)
+        slot = "dataset" if current else "pinned dataset"
+        return self.remember(slot, scope.model_dump_json(), build, lambda dataset: dataset.matrix.nbytes)
+
+    def classes(self, column: str) -> Classes:
+        slot = "labels" if column == self.state.label else "classes"
+        key = (self.state.table, column, self.state.recipe.missing_codes.get(column))
+        return self.remember(slot, key, lambda: classes_of(self.cells[column]), _classes_size)
+
+    @property
+    def labels(self) -> Classes | None:
+        return None if self.state.label is None else self.classes(self.state.label)
+
+    @property
+    def label_codes(self) -> np.ndarray | None:
+        """The label of each row of the dataset."""
+        return self.labels.codes[self.dataset.ids] if self.labels else None
+
+    @property
+    def groups(self) -> Classes:
+        def build() -> Classes:
+            codes = np.full(self.state.n_rows, -1, np.int32)
+            for code, group in enumerate(self.state.groups):
+                codes[self.project.rows(group.rows)] = code
+            return Classes(codes, tuple(group.name for group in self.state.groups))
+
+        return self.remember("groups", (self.state.n_rows, str(self.state.groups)), build, _classes_size)
+
+    @property
+    def selected(self) -> np.ndarray | None:
+        """For each row of the table, whether it is selected; None without a selection."""
+        blob, n_rows = self.state.selection, self.state.n_rows
+        return self.remember("selection", blob, lambda: mask_of(self.project.rows(blob), n_rows), len) if blob else None
+
+    def stored(self, setting: Setting) -> StoredRun | None:
+        """The run that the project holds for this setting and the current scope, if any."""
+        scope = self.scope
+        return next((run for run in self.state.runs() if (run.setting, run.scope) == (setting, scope)), None)
+
+    def load(self, stored: StoredRun) -> Any:
+        family = stored.setting.family
+        return self.remember(
+            f"{family} run",
+            stored.record,
+            lambda: self.project.record(RUN_TYPES[family], stored.record),
+            lambda _: self.project.path(stored.record).stat().st_size,
+        )
+
+    def train(self, setting: Setting, progress: Progress = unwatched, watch: bool = False) -> Run:
+        training = self.dataset.training(setting.values.get("scale", "columns"))
+        if setting.family == "map":
+            return train_map(setting.method, setting.values, training, watch=watch, progress=progress)
+        return train_projection(setting.method, setting.values, training, progress=progress)
+
+    def run(self, setting: Setting, progress: Progress = unwatched) -> Any:
+        """The stored run for `setting`, or else a newly trained one."""
+        stored = self.stored(setting)
+        return self.load(stored) if stored else self.train(setting, progress)
+
+
+def _frame_size(frame: pd.DataFrame) -> int:
+    return int(frame.memory_usage().sum())
+
+
+def _classes_size(classes: Classes) -> int:
+    return classes.codes.nbytes + 100 * len(classes.names)
