@@ -1,0 +1,187 @@
+// Keeps a [data-live] page's figures in step with its controls.
+// One request is in flight at a time, and the latest values win, so the picture never falls behind a drag.
+((app) => {
+  let page; // its root, player, the controls' values, and what has changed since the last request
+  let held = false;
+  let adding = false;
+  let inFlight = false;
+
+  const figureNamed = (name) => page.root.querySelector(`[data-figure="${name}"]`);
+  const nextFrame = () => new Promise(requestAnimationFrame);
+
+  function currentPage() {
+    const root = document.querySelector("[data-live]");
+    if (root && root !== page?.root) {
+      page = { root, display: {}, frame: -1, disabled: {}, turn: 0 };
+      page.player = app.player(root.querySelector("[data-player]"), figureNamed("main"), animation, (frame) => {
+        page.frame = frame;
+        request();
+      });
+    }
+    return root && page;
+  }
+
+  async function post(asking, extra) {
+    const body = { project: app.project(), family: asking.root.dataset.live, ...asking.controls, frame: asking.frame, ...extra };
+    const response = await app.ask("live", { method: "POST", body: JSON.stringify(body) });
+    return app.unpack(await response.text());
+  }
+
+  /** A reply that is not for the page itself, waited for if it needs a job. */
+  async function fetchAside(extra) {
+    const reply = await post(page, extra);
+    if (!reply.job) return reply;
+    return (await app.follow(reply.job)).state === "done" ? post(page, extra) : {};
+  }
+
+  const animation = () => fetchAside({ animate: true, frame: -1 }).then((reply) => reply.animation, (error) => void app.report(error));
+
+  function request() {
+    page.wanted = true;
+    if (!inFlight && page.controls) exchange();
+  }
+
+  /** While a slider moves the companions take turns, so that the main figure has most of the time. */
+  function wantedFigures(moving) {
+    const visible = [...page.root.querySelectorAll(".side [data-follows]")].filter((element) => element.clientHeight);
+    const companions = moving && visible.length ? [visible[page.turn++ % visible.length]] : visible;
+    const aspects = companions.map((element) => [element.dataset.figure, element.clientWidth / element.clientHeight]);
+    return { main: 1, ...Object.fromEntries(aspects) };
+  }
+
+  async function exchange() {
+    const asking = page;
+    const { display, select } = asking;
+    const moving = held && !select;
+    Object.assign(asking, { wanted: false, unsettled: moving, select: undefined, display: moving ? display : {} });
+    inFlight = true;
+    asking.root.dataset.busy = "true";
+    try {
+      const reply = await post(asking, { display, select, moving, figures: wantedFigures(moving) });
+      if (asking.root.isConnected) await apply(reply);
+    } catch (error) {
+      if (error instanceof app.Offline) Object.assign(asking, { display: { ...display, ...asking.display }, select });
+      else if (asking.root.isConnected) setTexts({ warning: error.message });
+      asking.root.dataset.stale = "true";
+    }
+    inFlight = false;
+    if (page.wanted && page.root.isConnected && page.controls) exchange();
+    else asking.root.dataset.busy = String(asking.unsettled);
+  }
+
+  async function apply(reply) {
+    page.root.dataset.stale = String(Boolean(reply.waiting));
+    if (reply.unsaved) app.toast(reply.unsaved);
+    if (reply.waiting) return wait(reply);
+    const { main, ...companions } = reply.figures;
+    setTexts(reply.texts);
+    page.root.dataset.selected = String(Boolean(reply.texts.selection));
+    if (!page.player.isPlaying()) await app.draw(figureNamed("main"), main);
+    setDisabled(reply.disabled);
+    if (!document.hidden) await nextFrame();
+    for (const [name, figure] of Object.entries(companions)) {
+      if (page.root.isConnected) await app.draw(figureNamed(name), figure);
+    }
+    if (reply.settled && reply.settled !== page.settled && page.root.isConnected) {
+      app.setProps("settled", { data: (page.settled = reply.settled) });
+    }
+  }
+
+  function wait({ waiting, job }) {
+    const waiter = page;
+    setTexts({ warning: waiting });
+    if (!job) return;
+    app.follow(job).then(({ state, message }) => {
+      if (!waiter.root.isConnected || waiter.root.dataset.stale !== "true") return;
+      if (state === "done") request();
+      else setTexts({ warning: message ?? "Training was cancelled. Change a setting to train again." });
+    });
+  }
+
+  function setTexts(texts) {
+    for (const element of page.root.querySelectorAll("[data-text]")) {
+      const text = texts[element.dataset.text];
+      if (text !== undefined && element.textContent !== text) element.textContent = element.title = text;
+    }
+    if (texts.title) figureNamed("main").closest(".card").querySelector(".title input").placeholder = texts.title;
+  }
+
+  function setDisabled(reasons) {
+    if (reasons.player !== page.disabled.player) page.player.reset(reasons.player);
+    page.disabled = reasons;
+    for (const control of page.root.querySelectorAll("[data-ids]")) {
+      const reason = reasons[control.dataset.param ?? control.dataset.display] ?? "";
+      if (reason === (control.dataset.reason ?? "")) continue;
+      control.dataset.reason = reason;
+      JSON.parse(control.dataset.ids).forEach((id) => app.setProps(id, { disabled: Boolean(reason) }));
+    }
+  }
+
+  /** Ask for the picture at the end of training, or with `stay`, at the moment that is shown. */
+  function change(display = {}, stay = false) {
+    Object.assign(page.display, display);
+    if (!stay || page.frame === -1) {
+      page.frame = -1;
+      page.player.reset(page.disabled.player);
+    } else page.player.forget();
+    request();
+  }
+
+  function select(selection) {
+    page.select = { ...selection, add: adding };
+    change({}, true);
+  }
+
+  app.live = {
+    /** Called by Dash with the controls' values. */
+    update(controls, display) {
+      if (!currentPage()) return;
+      page.controls = controls;
+      change(display);
+    },
+    refresh: () => currentPage() && change(),
+    /** The main figure with its image, if it has one, sharp enough to print. */
+    forFile: () => fetchAside({ for_file: true }).then((reply) => reply.figures.main),
+  };
+
+  const on = (name, react) =>
+    document.addEventListener(`betascope:${name}`, ({ target, detail }) => {
+      if (target.matches("[data-follows]") && currentPage()) react(detail, target.dataset.figure, target);
+    });
+  on("zoom", (zoom, name) => name === "main" && change({ zoom }, true));
+  on("hide", (hidden, name) => name === "main" && change({ hidden }, true));
+  on("resized", (_, name) => name !== "main" && page.settled && request());
+  on("select", ({ outline, items }, name) => select(name === "main" ? { outline } : { units: items.filter(Number.isInteger) }));
+  on("click", (point, name) => {
+    if (name !== "units") return;
+    select({ units: [point.customdata] });
+    app.setProps("show-rows", { value: ["rows"] });
+  });
+  document.addEventListener("betascope:reconnected", () => currentPage() && request());
+
+  document.addEventListener("pointerdown", (event) => {
+    adding = event.shiftKey;
+    const plot = event.target.closest?.('[data-live] [data-figure="main"] .nsewdrag')?.closest(".js-plotly-plot");
+    held = Boolean(event.target.closest?.(".dash-slider-root"));
+    if (plot?.layout.dragmode === false) turnWith(event);
+  }, true);
+  for (const name of ["pointerup", "pointercancel"]) {
+    document.addEventListener(name, () => {
+      held = false;
+      document.onpointermove = null;
+      if (page?.unsettled && page.root.isConnected) request();
+    }, true);
+  }
+
+  /** Dragging a cube moves the sliders that turn it. */
+  function turnWith(start) {
+    const [turn, tilt] = ["turn", "tilt"].map((name) => +page.root.querySelector(`[data-display="${name}"] input`).value);
+    held = true;
+    document.onpointermove = ({ clientX, clientY }) => {
+      const turned = turn + (clientX - start.clientX) / 2;
+      const tilted = tilt + (clientY - start.clientY) / 2;
+      app.setProps({ display: "turn" }, { value: Math.round(turned - 360 * Math.round(turned / 360)) });
+      app.setProps({ display: "tilt" }, { value: Math.round(Math.max(-90, Math.min(90, tilted))) });
+    };
+  }
+})(window.betascope);

@@ -1,0 +1,62 @@
+// Downloading a figure. Plotly draws the very definition that is on screen as SVG, and the server sizes or converts it.
+((app) => {
+  const MM_PER_PIXEL = 25.4 / 96;
+  // Millimetres on paper, and the pixels drawn across them, which set the size of the text.
+  const SIZES = {
+    column: { mm: 89, pixels: 430 },
+    page: { mm: 183, pixels: 830 },
+    slide: { mm: 254, pixels: 800, aspect: 9 / 16 },
+  };
+  const TITLE_PIXELS = 30;
+
+  const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%", "&#37;");
+
+  async function definition(element, title) {
+    const plot = app.plotIn(element);
+    const sharper = plot.layout.images?.length && element.matches("[data-follows]");
+    const { data, layout } = sharper ? await app.live.forFile() : plot;
+    const margin = { ...layout.template.layout.margin, ...layout.margin };
+    const heading = { text: literal(title), x: 0.01, y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 13 } };
+    return {
+      data: data.map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
+      layout: { ...layout, selections: [], ...(layout.meta?.legendFromWidth && { showlegend: true }), ...(title && { title: heading, margin: { ...margin, t: margin.t + TITLE_PIXELS } }) },
+    };
+  }
+
+  async function save(card, kind) {
+    const element = card.querySelector("[data-figure]");
+    const field = card.querySelector(".title input");
+    if (!app.plotIn(element) || card.closest('[data-stale="true"]')) throw new Error("Wait for the picture, then download it.");
+    const title = field.value.trim();
+    const chosen = JSON.parse(document.getElementById("export").dataset.figures);
+    const size = SIZES[chosen.size] ?? { mm: element.clientWidth * MM_PER_PIXEL, pixels: element.clientWidth };
+    const height = size.aspect ? size.pixels * size.aspect : (size.pixels * element.clientHeight) / element.clientWidth + (title ? TITLE_PIXELS : 0);
+    const options = { format: "svg", width: size.pixels, height: Math.round(height), imageDataOnly: true };
+    const svg = await Plotly.toImage(await definition(element, title), options);
+    const response = await app.ask(`figure/${kind}?width_mm=${size.mm}&dpi=${chosen.dpi}`, { method: "POST", body: svg });
+    const href = URL.createObjectURL(await response.blob());
+    const name = (title || field.placeholder).replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80);
+    return () => {
+      app.make("a", { href, download: `${name || "figure"}.${kind}` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60000);
+    };
+  }
+
+  document.addEventListener("click", async ({ target }) => {
+    const kind = target.closest("[data-save]")?.dataset.save;
+    if (!kind) return;
+    let wanted = true;
+    const bar = app.activity(`Drawing the ${kind.toUpperCase()}`, () => {
+      wanted = false;
+      bar.end();
+    });
+    try {
+      await new Promise((resolve) => setTimeout(resolve, 20)); // lets the bar appear
+      const download = await save(target.closest(".card"), kind);
+      if (wanted) download();
+    } catch (error) {
+      app.report(error);
+    }
+    bar.end();
+  });
+})(window.betascope);

@@ -1,0 +1,73 @@
+// Talking to the server, and telling the user when that fails.
+(({ make, setProps }) => {
+  const tray = make("div", { className: "tray" });
+  tray.setAttribute("aria-live", "polite");
+  const lost = make("div", { className: "toast alert" }, "The connection to Betascope is lost. Trying again…");
+  let lastToast;
+  let heartbeat;
+
+  function show(element) {
+    if (!tray.isConnected) document.body.append(tray);
+    tray.append(element);
+    return element;
+  }
+
+  function toast(message, kind = "alert") {
+    lastToast?.remove();
+    const close = make("button", { className: "quiet", ariaLabel: "Dismiss" }, "✕");
+    const element = show(make("div", { className: `toast ${kind}`, role: "alert" }, make("span", {}, message), close));
+    close.onclick = () => element.remove();
+    setTimeout(close.onclick, kind === "alert" ? 20000 : 5000);
+    lastToast = element;
+  }
+
+  /** A progress bar with a Cancel button. A share of 0 means that how much is done is not known. */
+  function activity(label, cancel) {
+    const bar = make("progress", { ariaLabel: label });
+    const button = make("button", { onclick: cancel }, "Cancel");
+    const element = show(make("div", { className: "toast activity" }, make("span", {}, label), bar, button));
+    return { update: (share) => share && (bar.value = share), end: () => element.remove() };
+  }
+
+  class Offline extends Error {}
+
+  async function ask(path, options) {
+    let response;
+    try {
+      response = await fetch(`/api/${path}`, options);
+    } catch {
+      if (!lost.isConnected) {
+        show(lost);
+        beatIn(1000);
+      }
+      throw new Offline(lost.textContent);
+    }
+    if (lost.isConnected) {
+      lost.remove();
+      document.dispatchEvent(new Event("betascope:reconnected"));
+    }
+    if (response.ok) return response;
+    const refusal = await response.json().catch(() => ({}));
+    throw new Error(refusal.error ?? `The server refused this (${response.status}). Reload the page.`);
+  }
+
+  function beatIn(milliseconds) {
+    clearTimeout(heartbeat);
+    heartbeat = setTimeout(async () => {
+      if (!document.hidden) await ask("jobs").catch(() => {});
+      beatIn(lost.isConnected ? 1000 : 4000);
+    }, milliseconds);
+  }
+  beatIn(4000);
+
+  /** Show a page of the app, built anew even if it is the present one. */
+  function visit(path = location.pathname) {
+    lastToast?.remove();
+    if (path === location.pathname + location.search) return setProps("revision", { data: Date.now() });
+    history.pushState({}, "", path);
+    window.dispatchEvent(new PopStateEvent("popstate"));
+  }
+
+  const report = (error) => error instanceof Offline || toast(error.message);
+  Object.assign(window.betascope, { toast, activity, ask, report, visit, Offline });
+})(window.betascope);

@@ -1,0 +1,28 @@
+"""The Compare page."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from core.project.workspace import Workspace
+from pages.compare import heat_map, side_by_side, validation
+from pages.scenes.wording import rows_used
+from pages.widgets.shell import breadcrumb
+
+PARTS = {
+    "views": ("Side by side", side_by_side.layout),
+    "maps": ("Cross-validation", validation.layout),
+    "heat": ("α × β", heat_map.layout),
+}
+
+
+def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
+    shown = str(query.get("part")) if str(query.get("part")) in PARTS else "views"
+    controls, results = PARTS[shown][1](workspace)
+    links = [
+        dcc.Link(label, f"/compare?part={key}", className="here" if key == shown else "")
+        for key, (label, _) in PARTS.items()
+    ]
+    sheet = [breadcrumb(workspace), results, html.P(rows_used(workspace), className="status")]
+    rail = html.Aside([html.Nav(links, className="tabs"), *controls], className="rail")
+    return html.Div([rail, html.Div(sheet, className="sheet")], className="with-rail")

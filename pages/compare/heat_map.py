@@ -1,0 +1,113 @@
+"""Any measure over a grid of α and β."""
+
+from typing import Any
+
+import numpy as np
+from dash import Input, Output, State, callback, dcc, html
+
+from core.analysis.sweep import SWEEP_MEASURES, Sweep, higher_is_better, sweep
+from core.errors import InputError
+from core.families import METHODS
+from core.progress import Progress
+from core.project import settings
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from pages.figures.comparison import sweep_figure
+from pages.services import access
+from pages.services.cache import key_of
+from pages.services.jobs import Order
+from pages.widgets.actions import FINISHED, PROJECT, action, button, effect, job_result, start_job
+from pages.widgets.cards import figure_card, hint
+from pages.widgets.controls import dropdown, field, options_of, remembered
+
+BETA_METHODS = {
+    key: (family, method.label)
+    for family, methods in METHODS.items()
+    for key, method in methods.items()
+    if any(parameter.name == "alpha" for parameter in method.parameters)
+}
+METHOD = State("swept", "value")
+
+
+def layout(workspace: Workspace) -> tuple[list[Any], Any]:
+    methods = dropdown("swept", {key: label for key, (_, label) in BETA_METHODS.items()}, next(iter(BETA_METHODS)))
+    controls = [
+        dcc.Store("picked-cell"),
+        field("Method", remembered(methods, workspace.project.id), "Its other settings are those of its page."),
+        button("Try every α and β", run, kind="primary wide"),
+        field("Measure", dropdown("swept-measure", {}, None)),
+    ]
+    return controls, html.Div(id="heat-map", className="stack grow")
+
+
+def _setting(workspace: Workspace, key: str, alpha: object = 3, beta: object = 4) -> Setting:
+    if key not in BETA_METHODS:
+        raise InputError("Choose a method that has α and β.")
+    family = BETA_METHODS[key][0]
+    values = settings.setting_for(workspace.state, family, key).values
+    return Setting.checked(family, key, {**values, "alpha": alpha, "beta": beta})
+
+
+def _key(workspace: Workspace, setting: Setting) -> str:
+    return key_of(workspace.scope, workspace.state.label, setting)
+
+
+def _sweep(workspace: Workspace, setting: Setting, progress: Progress) -> Sweep:
+    matrix = workspace.dataset.matrix
+    return sweep(setting.family, setting.method, setting.values, matrix, workspace.label_codes, progress)
+
+
+@action(METHOD)
+def run(project_id: str, _: str, key: str) -> None:
+    workspace = access.workspace(project_id)
+    setting = _setting(workspace, key)
+    start_job(
+        workspace,
+        f"sweep-{key}",
+        Order(key=_key(workspace, setting), label="Trying α and β"),
+        _sweep,
+        setting,
+    )
+
+
+@callback(Input("picked-cell", "data"), METHOD, PROJECT, prevent_initial_call=True)
+def open_cell(picked: dict[str, Any], key: str, project_id: str) -> None:
+    with access.editing(project_id) as workspace:
+        setting = _setting(workspace, key, *picked["item"])
+        settings.adopt(workspace.state, setting)
+    effect(visit=f"/{setting.family}")
+
+
+@callback(
+    Output("heat-map", "children"),
+    Output("swept-measure", "options"),
+    Output("swept-measure", "value"),
+    FINISHED,
+    Input("swept", "value"),
+    Input("swept-measure", "value"),
+    PROJECT,
+)
+def show(_: object, key: str, measure: str, project_id: str) -> tuple[Any, Any, str]:
+    workspace = access.workspace(project_id)
+    setting = _setting(workspace, key)
+    measures = SWEEP_MEASURES[setting.family]
+    measure = measure if measure in measures else next(iter(measures))
+    found: Sweep | None = job_result(workspace, f"sweep-{key}", _key(workspace, setting))
+    return (
+        _result(found, measure, f"{measures[measure]} of {setting.declared.label}"),
+        options_of(measures),
+        measure,
+    )
+
+
+def _result(found: Sweep | None, measure: str, title: str) -> Any:
+    if not found:
+        return hint("Press Try every α and β to see how a measure changes with them.")
+    if np.isnan(found.scores[measure]).all():
+        return hint("This measure has no values here: it needs a label, or every setting collapsed.")
+    figure = sweep_figure(
+        found.alphas.tolist(), found.betas.tolist(), found.scores[measure], title, higher_is_better(measure)
+    )
+    figure["layout"]["meta"] = {"picks": "picked-cell"}
+    note = hint("Lighter is better, and an empty cell collapsed. Click a cell to open that setting.")
+    return figure_card("main", title, figure, below=[note], kind="grow taller")

@@ -1,0 +1,112 @@
+"""Projections and pinned runs next to each other, in the same colours."""
+
+from typing import Any
+
+from dash import Input, Output, callback, html
+
+from core.families import Run
+from core.progress import Progress
+from core.project.settings import setting_for
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from core.projections import PROJECTIONS
+from pages.scenes import Scene, pinned_scene, plain_scene
+from pages.scenes.colours import colour_options
+from pages.scenes.wording import setting_summary
+from pages.services import access, training
+from pages.services.cache import key_of
+from pages.services.jobs import Order
+from pages.widgets.actions import FINISHED, PROJECT, action, button, effect, job_result, start_job
+from pages.widgets.cards import figure_card, hint
+from pages.widgets.controls import dropdown, field, remembered, tick_boxes
+
+
+def layout(workspace: Workspace) -> tuple[list[Any], Any]:
+    state = workspace.state
+    methods = {key: method.label + (" (slow)" if method.slow else "") for key, method in PROJECTIONS.items()}
+    colours = {key: label for key, label in colour_options(state).items() if key not in ("unit", "error")}
+    controls = [
+        field(
+            "Projections",
+            remembered(tick_boxes("compared", methods, ["bhl", "pca", "fastica"]), workspace.project.id),
+        ),
+        field(
+            "Colour by",
+            dropdown("compared-colour", colours, state.colour if state.colour in colours else "none"),
+        ),
+        hint(
+            "Each method has the settings that it has on the Projection page. Press Pin there, or on the Map page, to "
+            "keep a run here."
+        ),
+        hint(
+            "Trustworthiness is how far neighbours in the picture are neighbours in the data. Class separation is how "
+            "often a row's five nearest neighbours give its label. Both are 1 at best."
+        ),
+    ]
+    return controls, html.Div(hint("Drawing…"), id="side-by-side", className="cards large")
+
+
+def _settings(workspace: Workspace, keys: list[str]) -> list[Setting]:
+    return [setting_for(workspace.state, "projection", key) for key in PROJECTIONS if key in keys]
+
+
+def _train(workspace: Workspace, settings: list[Setting], progress: Progress) -> list[Run]:
+    runs: list[Run] = []
+    for setting in settings:
+        runs.append(workspace.run(setting, lambda share: progress((len(runs) + share) / len(settings))))
+    return runs
+
+
+@callback(
+    Output("side-by-side", "children"),
+    Input("compared", "value"),
+    Input("compared-colour", "value"),
+    FINISHED,
+    PROJECT,
+)
+def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
+    with access.editing(project_id) as workspace:
+        workspace.state.colour = colour
+    settings = _settings(workspace, keys)
+    runs = [training.ready_run(workspace, setting) for setting in settings]
+    slow = [setting for setting, run in zip(settings, runs, strict=True) if run is None]
+    if slow:
+        key = key_of(workspace.scope, slow)
+        trained = job_result(workspace, "side-by-side", key)
+        if trained is None:
+            start_job(workspace, "side-by-side", Order(key=key, label="Training the slow methods"), _train, slow)
+        for setting, run in zip(slow, trained or [], strict=False):
+            runs[settings.index(setting)] = training.keep(workspace, setting, run)
+
+    pins = workspace.state.pins
+    shown = [
+        (pinned_scene(workspace, pin), [button("Unpin", unpin, pin.record, place=str(n))]) for n, pin in enumerate(pins)
+    ]
+    shown += [
+        (plain_scene(workspace, each, run, workspace.scope), [])
+        for each, run in zip(settings, runs, strict=True)
+        if run
+    ]
+    cards = [_card(number, scene, tools) for number, (scene, tools) in enumerate(shown)]
+    waiting = [
+        hint(f"{each.declared.label} appears here once it is trained.")
+        for each, run in zip(settings, runs, strict=True)
+        if not run
+    ]
+    return [*cards, *waiting] or hint("Tick a method on the left.")
+
+
+def _card(number: int, scene: Scene, tools: list[Any]) -> html.Section:
+    scene.sharpness = 2
+    figure = scene.main()
+    figure["layout"]["dragmode"] = "zoom"
+    notes = [hint(scene.verdict()), html.P(scene.run.warning, className="warning")]
+    name, title = f"compared-{number}" if number else "main", setting_summary(scene.setting)
+    return figure_card(name, f"Pinned: {title}" if tools else title, figure, tools=tools, below=notes, kind="taller")
+
+
+@action()
+def unpin(project_id: str, record: str) -> None:
+    with access.editing(project_id) as workspace:
+        workspace.state.pins = [pin for pin in workspace.state.pins if pin.record != record]
+    effect(visit="")

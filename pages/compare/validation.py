@@ -1,0 +1,177 @@
+"""Maps compared by cross-validation, and against the number of training rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import Input, Output, State, callback, html
+
+from core.analysis.crossvalidation import cross_validate, learning_curve
+from core.analysis.significance import summary_table
+from core.errors import InputError
+from core.maps import MAPS
+from core.progress import Progress
+from core.project.settings import setting_for
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from pages.figures.comparison import box_figure, learning_curve_figure
+from pages.scenes.wording import setting_summary
+from pages.services import access
+from pages.services.cache import key_of
+from pages.services.jobs import Order
+from pages.widgets.actions import FINISHED, action, button, job_result, start_job
+from pages.widgets.cards import figure_card, hint, plain_table
+from pages.widgets.controls import dropdown, field, options_of, remembered, switch
+from pages.widgets.downloads import start_download
+
+MEASURES = {
+    "CE": "Classification error (CE)",
+    "MQE": "Quantization error (MQE)",
+    "TE": "Topographic error (TE)",
+}
+STUDIES = {
+    "folds": ("Cross-validating", cross_validate),
+    "curve": ("Varying the training rows", learning_curve),
+}
+CONTROLS = ("contenders", "n-folds", "subject")
+CHOICES = [State(name, "value") for name in CONTROLS]
+NO_SUBJECT = -1
+
+
+@dataclass(frozen=True)
+class Plan:
+    contenders: dict[str, Setting]
+    n_folds: int
+    subject: str | None
+
+    def key(self, workspace: Workspace) -> str:
+        return key_of(workspace.scope, workspace.state.label, self.contenders, self.n_folds, self.subject)
+
+
+def _offered(workspace: Workspace) -> dict[str, tuple[str, Setting]]:
+    state = workspace.state
+    offered = {key: (method.label, setting_for(state, "map", key)) for key, method in MAPS.items()}
+    pins = [pin for pin in state.pins if pin.setting.family == "map"]
+    return offered | {
+        pin.record: (f"Pin {n}: {setting_summary(pin.setting)}", pin.setting) for n, pin in enumerate(pins, 1)
+    }
+
+
+def _plan(workspace: Workspace, keys: list[str], n_folds: int, subject: int) -> Plan:
+    if n_folds not in (3, 5, 10):
+        raise InputError("Choose 3, 5 or 10 folds.")
+    columns = workspace.state.columns
+    contenders = dict(entry for key, entry in _offered(workspace).items() if key in keys)
+    return Plan(contenders, n_folds, columns[subject].name if 0 <= subject < len(columns) else None)
+
+
+def layout(workspace: Workspace) -> tuple[list[Any], Any]:
+    scope, labels = workspace.project.id, {key: label for key, (label, _) in _offered(workspace).items()}
+    subjects = {NO_SUBJECT: "Nothing", **dict(enumerate(column.name for column in workspace.state.columns))}
+    maps = dropdown("contenders", labels, ["beta_sim", "sim", "som", "wevos_beta_sim"], multi=True)
+    controls = [
+        field("Maps", remembered(maps, scope), "Each has the settings that it has on the Map page."),
+        field("Folds", remembered(switch("n-folds", {3: "3", 5: "5", 10: "10"}, 10), scope)),
+        field(
+            "Keep rows together by",
+            remembered(dropdown("subject", subjects, NO_SUBJECT), scope),
+            "Rows of one subject then stay in one fold.",
+        ),
+        button("Cross-validate", run, "folds", "primary wide"),
+        button("Vary the number of training rows", run, "curve", "wide"),
+        field("Test the others against", dropdown("reference", {}, None)),
+    ]
+    return controls, html.Div(id="validation", className="stack")
+
+
+def _study(workspace: Workspace, study: str, plan: Plan, progress: Progress) -> pd.DataFrame:
+    state = workspace.state
+    rows = workspace.project.rows(state.subset) if state.subset else np.s_[:]
+    labels = workspace.labels.codes[rows] if workspace.labels else None
+    subjects = None if plan.subject is None else workspace.classes(plan.subject).codes[rows]
+    contenders = {name: (setting.method, setting.values) for name, setting in plan.contenders.items()}
+    frame = workspace.frame.iloc[rows]
+    return STUDIES[study][1](frame, state.recipe, labels, contenders, plan.n_folds, subjects, progress=progress)
+
+
+@action(*CHOICES)
+def run(project_id: str, study: str, *choices: Any) -> None:
+    workspace = access.workspace(project_id)
+    plan = _plan(workspace, *choices)
+    if not plan.contenders:
+        raise InputError("Choose at least one map.")
+    start_job(workspace, study, Order(key=plan.key(workspace), label=STUDIES[study][0]), _study, study, plan)
+
+
+@action(State("reference", "value"), *CHOICES)
+def download(project_id: str, kind: str, reference: str, *choices: Any) -> None:
+    workspace = access.workspace(project_id)
+    study = "curve" if kind == "curve" else "folds"
+    folds = job_result(workspace, study, _plan(workspace, *choices).key(workspace))
+    if folds is None:
+        raise InputError("These results are out of date. Run the comparison again.")
+    table = folds if kind in STUDIES else summary_table(folds, reference)
+    start_download(workspace, "latex" if kind == "latex" else "comparison", table)
+
+
+@callback(
+    Output("validation", "children"),
+    Output("reference", "options"),
+    Output("reference", "value"),
+    FINISHED,
+    Input("reference", "value"),
+    Input("project", "data"),
+    *(Input(name, "value") for name in CONTROLS),
+)
+def show(_: object, reference: str | None, project_id: str, *choices: Any) -> tuple[Any, Any, Any]:
+    workspace = access.workspace(project_id)
+    plan = _plan(workspace, *choices)
+    reference = reference if reference in plan.contenders else next(iter(plan.contenders), "")
+    folds, curve = (job_result(workspace, study, plan.key(workspace)) for study in STUDIES)
+    parts = []
+    if folds is not None:
+        parts += _fold_results(folds, str(reference))
+    if curve is not None:
+        heading = html.Div(
+            [
+                html.H2("Against the number of training rows", className="grow"),
+                button("CSV", download, "curve"),
+            ],
+            className="row",
+        )
+        parts += [heading, _cards(curve, learning_curve_figure, "curve" if parts else "main", "taller")]
+    advice = hint(
+        "Choose some maps and press Cross-validate. Each is trained on part of the rows and measured on the others, "
+        "fold by fold."
+    )
+    return parts or advice, options_of({name: name for name in plan.contenders}), reference
+
+
+def _fold_results(folds: pd.DataFrame, reference: str) -> list[Any]:
+    offers = {"summary": "CSV", "latex": "LaTeX", "folds": "Each fold (CSV)"}
+    heading = [
+        html.H2("Errors on held-out rows", className="grow"),
+        *(button(label, download, kind) for kind, label in offers.items()),
+    ]
+    method = (
+        f"Mean ± standard deviation over {folds['fold'].nunique()} folds of {folds.attrs['n_rows']:,} rows. "
+        f"Lower is better. Each p is for the difference from {reference}: a corrected paired t-test "
+        "(Nadeau and Bengio), with Holm's correction within each measure."
+    )
+    return [
+        html.Div(heading, className="row"),
+        plain_table(summary_table(folds, reference)),
+        hint(method),
+        _cards(folds, box_figure, "main", "tall"),
+    ]
+
+
+def _cards(folds: pd.DataFrame, draw: Any, first_name: str, kind: str) -> html.Div:
+    measured = {measure: title for measure, title in MEASURES.items() if folds[measure].notna().any()}
+    names = [first_name, *(f"{draw.__name__}-{measure}" for measure in list(measured)[1:])]
+    cards = [
+        figure_card(name, title, draw(folds, measure, title), kind=kind)
+        for name, (measure, title) in zip(names, measured.items(), strict=True)
+    ]
+    return html.Div(cards, className="cards")

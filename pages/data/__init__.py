@@ -1,0 +1,40 @@
+"""The Data page: get a table, check how it was read, and choose what the methods see."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from core.project.workspace import Workspace
+from pages.data.columns import columns_section
+from pages.data.reading import question_box, reading_section
+from pages.widgets import starting
+from pages.widgets.rows import rows_grid
+from pages.widgets.shell import breadcrumb, welcome
+
+
+def without_a_table() -> html.Div:
+    return welcome(question_box())
+
+
+def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
+    rail = [
+        starting.table_drop_zone(),
+        *starting.recent_projects(workspace.project),
+        html.H2("Examples"),
+        starting.example_tiles(),
+        starting.experiment_tiles(),
+    ]
+    onward = [
+        dcc.Link("Open the projection", "/projection", className="button primary"),
+        dcc.Link("Open the map", "/map", className="button"),
+    ]
+    sheet = [
+        question_box(),
+        html.Div([html.H1(workspace.state.name, className="grow"), *onward], className="row"),
+        breadcrumb(workspace),
+        reading_section(workspace.state),
+        columns_section(workspace),
+        html.H2("Rows"),
+        html.Div(rows_grid(workspace, "table"), className="rows"),
+    ]
+    return html.Div([html.Aside(rail, className="rail"), html.Div(sheet, className="sheet")], className="with-rail")

@@ -1,0 +1,215 @@
+"""Each column's role and treatment."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dash import Input, State, callback, html, set_props
+from dash_ag_grid import AgGrid
+
+from core.errors import InputError
+from core.project import preparing
+from core.project.workspace import Workspace
+from core.tables import ROLES, Column
+from pages.scenes.wording import counted, rows_used
+from pages.services import access
+from pages.widgets.actions import PROJECT, action, button
+from pages.widgets.cards import data
+from pages.widgets.controls import switch
+from pages.widgets.rows import GRID_OPTIONS
+
+TREATMENTS = {"plain": "numbers", "logged": "logarithms", "categorical": "categories"}
+GAPS = {"fill": "Fill them", "drop": "Leave out their rows"}
+BARS = " ▁▂▃▄▅▆▇█"
+TICKED = State("columns", "selectedRows")
+MOST_VISIBLE = 12
+
+
+def columns_section(workspace: Workspace) -> html.Div:
+    choice = {"cellEditor": "agSelectCellEditor", "cellClass": "choice", "singleClickEdit": True}
+    grid = AgGrid(
+        id="columns",
+        rowData=_rows(workspace),
+        columnDefs=[
+            {
+                "field": "name",
+                "headerName": "Column",
+                "flex": 2,
+                "minWidth": 150,
+                "filter": True,
+                "tooltipField": "name",
+            },
+            {
+                "field": "role",
+                "width": 112,
+                "editable": True,
+                "cellEditorParams": {"values": ROLES},
+                "filter": True,
+                **choice,
+            },
+            {
+                "field": "treatment",
+                "headerName": "Used as",
+                "width": 116,
+                "editable": {"function": "params.data.numeric"},
+                "cellEditorParams": {"values": list(TREATMENTS.values())},
+                **choice,
+            },
+            {
+                "field": "histogram",
+                "headerName": "Values",
+                "width": 130,
+                "cellClass": "sparkline",
+                "sortable": False,
+            },
+            {"field": "distinct", "width": 92, "type": "rightAligned"},
+            {"field": "gaps", "width": 80, "type": "rightAligned"},
+            {
+                "field": "reason",
+                "headerName": "Why",
+                "flex": 3,
+                "minWidth": 200,
+                "cellClass": "muted",
+                "tooltipField": "reason",
+            },
+        ],
+        getRowId="params.data.id",
+        dashGridOptions={
+            **GRID_OPTIONS,
+            "rowSelection": {"mode": "multiRow", "selectAll": "filtered"},
+            "stopEditingWhenCellsLoseFocus": True,
+        },
+        className="grid",
+        style={
+            "height": 34 + GRID_OPTIONS["rowHeight"] * min(max(len(workspace.state.columns), 5), MOST_VISIBLE + 0.5)
+        },
+    )
+    bulk = [
+        html.Span("Make the ticked columns", className="muted"),
+        *(button(role.capitalize(), give_role, role) for role in ROLES),
+        html.Span("or use them as", className="muted"),
+        *(button(label.capitalize(), treat, key) for key, label in TREATMENTS.items()),
+    ]
+    gaps = [
+        html.Span("Gaps", className="muted"),
+        html.Div(switch("gaps", GAPS, workspace.state.recipe.gaps), **data(label="Gaps")),
+    ]
+    return html.Div(
+        [
+            html.Div([html.H2("Columns", className="grow"), *gaps], className="row"),
+            html.Div(_advice(workspace), id="advice", className="stack", role="status"),
+            html.Div(bulk, className="row"),
+            grid,
+        ],
+        className="stack",
+    )
+
+
+def _rows(workspace: Workspace) -> list[dict[str, Any]]:
+    recipe = workspace.state.recipe
+
+    def treatment(column: Column) -> str:
+        if not column.numeric or column.name in recipe.categorical:
+            return TREATMENTS["categorical"]
+        return TREATMENTS["logged" if column.name in recipe.logged else "plain"]
+
+    return [
+        {
+            "id": str(index),
+            "name": column.name + (f" [{column.unit}]" if column.unit else ""),
+            "role": column.role,
+            "numeric": column.numeric,
+            "treatment": treatment(column) if column.role == "feature" else "",
+            "histogram": "".join(BARS[-(-8 * count // max(*column.histogram, 1))] for count in column.histogram),
+            "distinct": column.distinct,
+            "gaps": int(workspace.cells[column.name].isna().sum())
+            if column.name in recipe.missing_codes
+            else column.gaps,
+            "reason": column.reason,
+        }
+        for index, column in enumerate(workspace.state.columns)
+    ]
+
+
+def _skewed(workspace: Workspace) -> list[str]:
+    recipe = workspace.state.recipe
+    treated = {*recipe.logged, *recipe.categorical}
+    return [c.name for c in workspace.state.columns if c.role == "feature" and c.skewed and c.name not in treated]
+
+
+def _advice(workspace: Workspace) -> list[Any]:
+    state = workspace.state
+    parts: list[Any] = [html.P(rows_used(workspace), className="" if state.preparation else "warning")]
+
+    def offer(text: str, control: html.Button) -> None:
+        parts.append(html.Div([html.Span(text, className="grow"), control], className="row advice"))
+
+    suspects = [column for column in state.columns if column.suspect_code is not None]
+    if suspects:
+        codes = ", ".join(sorted({f"{column.suspect_code:g}" for column in suspects}))
+        where = f"{codes} in {_some([column.name for column in suspects])}"
+        if state.recipe.missing_codes:
+            offer(f"{where} counts as a gap.", button("Use as a number again", mend, "no"))
+        else:
+            offer(f"{where} looks like a code for “missing”.", button("Treat as gaps", mend, "yes", "primary"))
+    if skewed := _skewed(workspace):
+        offer(
+            f"A few large values dwarf the rest in {_some(skewed)}.",
+            button("Use logarithms", log_skewed, kind="primary"),
+        )
+    return parts
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'more column')}" if len(names) > 3 else "")
+
+
+def _edit(project_id: str, change: Callable[[Workspace], None]) -> None:
+    """Show the columns as they are stored afterwards, whether or not the change was refused."""
+    try:
+        with access.editing(project_id) as workspace:
+            change(workspace)
+    finally:
+        workspace = access.workspace(project_id)
+        set_props("columns", {"rowData": _rows(workspace)})
+        set_props("advice", {"children": _advice(workspace)})
+
+
+def _names(workspace: Workspace, rows: list[dict[str, Any]] | None) -> set[str]:
+    if not rows:
+        raise InputError("Tick some columns in the list first.")
+    return {workspace.state.columns[int(row["id"])].name for row in rows}
+
+
+@action(TICKED)
+def give_role(project_id: str, role: str, rows: list[dict[str, Any]]) -> None:
+    _edit(project_id, lambda workspace: preparing.set_role(workspace, _names(workspace, rows), role))
+
+
+@action(TICKED)
+def treat(project_id: str, treatment: str, rows: list[dict[str, Any]]) -> None:
+    _edit(project_id, lambda workspace: preparing.set_treatment(workspace, _names(workspace, rows), treatment))
+
+
+@action()
+def log_skewed(project_id: str, _: str) -> None:
+    _edit(project_id, lambda workspace: preparing.set_treatment(workspace, _skewed(workspace), "logged"))
+
+
+@action()
+def mend(project_id: str, wanted: str) -> None:
+    _edit(project_id, lambda workspace: preparing.mend_missing_codes(workspace, wanted == "yes"))
+
+
+@callback(Input("gaps", "value"), PROJECT, prevent_initial_call=True)
+def choose_gaps(gaps: str, project_id: str) -> None:
+    _edit(project_id, lambda workspace: preparing.set_gaps(workspace, gaps))
+
+
+@callback(Input("columns", "cellValueChanged"), PROJECT, prevent_initial_call=True)
+def edit_cell(changes: list[dict[str, Any]] | None, project_id: str) -> None:
+    for change in changes or []:
+        if change["colId"] == "role":
+            give_role(project_id, change["value"], [change["data"]])
+        else:
+            treatment = next((key for key, label in TREATMENTS.items() if label == change["value"]), "plain")
+            treat(project_id, treatment, [change["data"]])

@@ -1,0 +1,40 @@
+"""The methods paragraph for a paper, written from the declarations."""
+
+from core.families import Run
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from core.projections import ProjectionRun
+from core.scaling import WILD_RANGES
+from core.version import VERSION
+from pages.scenes.wording import counted, value_texts
+
+
+def methods_paragraph(workspace: Workspace, runs: list[tuple[Setting, Run]]) -> str:
+    state, dataset = workspace.state, workspace.dataset
+    sentences = [f"Of the table's {counted(state.n_rows, 'row')}, {len(dataset.ids):,} were analysed."]
+    sentences += [f"{len(rows):,} were left out ({reason})." for reason, rows in dataset.left_out.items()]
+    sentences.append(dataset.preparation.describe())
+    sentences.append("Columns were centred and scaled to a common deviation; indicator columns were only centred.")
+    if wild := int(dataset.wild.sum()):
+        sentences.append(
+            f"{counted(wild, 'row')} lying more than {WILD_RANGES:g} 1–99% ranges from a column's median "
+            "had no part in scaling or training, but were placed."
+        )
+    if (learned := len(dataset.training().rows)) + wild < len(dataset.ids):
+        sentences.append(f"Training drew on a random sample of {learned:,} rows.")
+    sentences += [_run_sentence(setting, run) for setting, run in runs]
+    sentences.append(f"All results were computed with Betascope {VERSION}.")
+    return " ".join(sentences)
+
+
+def _run_sentence(setting: Setting, run: Run) -> str:
+    method = setting.declared
+    verb = "projected" if isinstance(run, ProjectionRun) else "mapped"
+    text = (
+        f"The rows were {verb} by {method.label} [{method.citation}], with {'; '.join(value_texts(setting).values())}."
+    )
+    if run.raw_learning_rate is not None:
+        text += f" The learning rate equals η = {run.raw_learning_rate:.3g} for the unscaled rule."
+    if isinstance(run, ProjectionRun) and run.note:
+        text += f" {run.note}"
+    return text

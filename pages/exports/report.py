@@ -1,0 +1,94 @@
+"""The report: one HTML file that needs nothing else."""
+
+from collections.abc import Collection
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment
+
+from core.errors import InputError
+from core.progress import Progress
+from core.project.script import recomputing_script
+from core.project.state import Group
+from core.project.workspace import Workspace
+from pages.exports.methods_text import methods_paragraph
+from pages.figures.theme import PLOTLY_JS, Figure, to_json
+from pages.scenes import Scene, pinned_scene, scene_of
+from pages.scenes.group import GroupScene, default_rival
+from pages.scenes.map import MEASURES
+from pages.scenes.wording import rows_used, setting_summary
+
+SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups"}
+COMPANIONS = {
+    "rule": "The rule and the residuals",
+    "weights": "Weights",
+    "convergence": "Convergence",
+    "units": "Units",
+    "planes": "Component planes",
+}
+SCRIPTS = ("0-base.js", "painter.js", "figures.js", "player.js")
+COLUMNS_EXPLAINED = 3
+
+
+def report_html(workspace: Workspace, sections: Collection[str], progress: Progress) -> str:
+    workspace = Workspace(workspace.project, workspace.state.model_copy(update={"selection": None}))
+    state = workspace.state
+    settings = [page.setting for page in (state.projection, state.map) if page.setting.family in sections]
+    scenes = [scene_of(workspace, setting, workspace.run(setting)) for setting in settings]
+    runs = [_run_section(scene) for scene in scenes]
+    progress(0.5)
+    pins = [pinned_scene(workspace, pin) for pin in state.pins] if "pins" in sections else []
+    groups = [_group_section(workspace, group) for group in state.groups] if "groups" in sections else []
+    progress(0.9)
+    assets = files("assets")
+    template = (files("pages.exports") / "report.html.jinja").read_text("utf-8")
+    return (
+        Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            state=state,
+            rows_used=rows_used(workspace),
+            runs=runs,
+            pins=[_panel(setting_summary(scene.setting), scene.main()) for scene in pins],
+            groups=groups,
+            methods=methods_paragraph(workspace, [(scene.setting, scene.run) for scene in scenes]),
+            script=recomputing_script(workspace),
+            scripts=[path.read_text("utf-8") for path in (PLOTLY_JS, *(assets / name for name in SCRIPTS))],
+        )
+    )
+
+
+def _panel(title: str, figure: Figure) -> dict[str, str]:
+    return {"title": title, "spec": to_json(figure)}
+
+
+def _run_section(scene: Scene) -> dict[str, Any]:
+    workspace, setting, texts = scene.workspace, scene.setting, scene.texts()
+    scene.sharpness, scene.aspects, animation = 2, {"planes": 1.8}, ""
+    companions = scene.companions()
+    planes = companions.pop("planes", None)
+    if setting.declared.has_frames:
+        watched = scene.run if scene.run.frames is not None else workspace.train(setting, watch=True)
+        animation = to_json(scene_of(workspace, setting, watched, moving=True).animation())
+    return {
+        "heading": SECTIONS[setting.family],
+        "main": _panel(texts["title"], scene.main()),
+        "animation": animation,
+        "warning": texts["warning"],
+        "measures": [(label, texts[key]) for key, (label, _) in MEASURES.items() if key in texts],
+        "companions": [_panel(COMPANIONS[name], draw()) for name, draw in companions.items()],
+        "planes": planes and _panel(COMPANIONS["planes"], planes()),
+    }
+
+
+def _group_section(workspace: Workspace, group: Group) -> dict[str, Any]:
+    try:
+        scene = GroupScene(workspace, group, default_rival(workspace, group))
+    except InputError as error:
+        return {"name": group.name, "sentences": [str(error)], "panels": []}
+    differences = scene.explanation.differences[:COLUMNS_EXPLAINED]
+    panels = [_panel("What sets it apart", scene.effects()), _panel("Its make-up", scene.make_up())]
+    panels += [_panel(each.summary, scene.distribution(each)) for each in differences]
+    rule = scene.explanation.rule
+    sentences = [scene.size(), *([f"Rule: {rule.text}"] if rule else []), scene.rule_quality()]
+    return {"name": group.name, "sentences": sentences, "panels": panels}

@@ -1,0 +1,139 @@
+"""Which colour and shape each row gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from core.project.classes import Classes
+from core.sampling import sample_rows
+from pages.figures.theme import ACCENT, GREY, PALETTE, RAMP, SYMBOLS, Range, Trace, literal, polygons
+
+MOST_CLASSES = 60
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    colour: str
+    symbol: str = "circle"
+
+
+RAMP_STYLES = (*(Style("", colour) for colour in RAMP), Style("(no value)", GREY))
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """Row i is drawn in `styles[codes[i]]`. The last style is for rows without a value, whose code is −1.
+
+    With a `span`, the other styles are the steps of a colour bar over that range.
+    """
+
+    codes: np.ndarray
+    styles: tuple[Style, ...]
+    title: str = ""
+    span: Range | None = None
+
+    def of(self, rows: np.ndarray) -> "Colouring":
+        return Colouring(self.codes[rows], self.styles, self.title, self.span)
+
+    @property
+    def indexes(self) -> np.ndarray:
+        """Each row's place in `styles`, which unlike its code is never negative."""
+        return np.where(self.codes < 0, len(self.styles) - 1, self.codes)
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.indexes, minlength=len(self.styles))
+
+    def shown(self, hidden: Sequence[str]) -> np.ndarray:
+        """For each row, whether its class is outside `hidden`."""
+        return np.array([style.name not in hidden for style in self.styles])[self.codes]
+
+    def key(self, hidden: Sequence[str] = ()) -> list[Trace]:
+        """Traces without points that draw the legend or the colour bar."""
+        counts = self.counts()
+        named = [(code, style) for code, style in enumerate(self.styles) if style.name and counts[code]]
+        entries = [legend_entry(style, str(code), style.name in hidden) for code, style in named]
+        return [colour_bar(self.span, self.title), *entries] if self.span else entries
+
+
+def class_style(name: str, index: int) -> Style:
+    return Style(name, PALETTE[index % len(PALETTE)], list(SYMBOLS)[index % len(SYMBOLS)])
+
+
+def plain(n_rows: int) -> Colouring:
+    return Colouring(np.zeros(n_rows, np.int8), (Style("", ACCENT),))
+
+
+def by_unit(units: np.ndarray) -> Colouring:
+    """Too many to name, so units only differ from their neighbours."""
+    return Colouring(units % (len(PALETTE) - 1), tuple(Style("", colour) for colour in PALETTE))
+
+
+def by_class(
+    classes: Classes, title: str, indexes: Sequence[int] | None = None, unclassed: str = "(no value)"
+) -> Colouring:
+    """A class takes its style from its place among all of the table's classes, so it keeps it everywhere."""
+    codes, names = classes.codes, list(classes.names)
+    styles = [class_style(name, index) for name, index in zip(names, indexes or range(MOST_CLASSES), strict=False)]
+    if len(names) > MOST_CLASSES:
+        counts = np.bincount(codes[codes >= 0], minlength=len(names))
+        kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_CLASSES - 1])
+        renumbered = np.append(np.full(len(names), len(kept)), -1)
+        renumbered[kept] = np.arange(len(kept))
+        codes = renumbered[codes]
+        styles = [class_style(names[code], index) for index, code in enumerate(kept)]
+        styles.append(Style(f"({len(names) - len(kept):,} others)", "#7d8794"))
+    return Colouring(codes, (*styles, Style(unclassed, GREY)), title)
+
+
+def by_value(values: np.ndarray, title: str, tails: float = 0.01) -> Colouring:
+    """Colour over the range that leaves out `tails` at each end, so that a few extremes do not take it all."""
+    known = np.isfinite(values)
+    sample = values[known][sample_rows(int(known.sum()), 20_000)] if known.any() else np.zeros(1)
+    low, high = np.quantile(sample, [tails, 1 - tails])
+    if low == high:
+        low, high = sample.min(), sample.max()
+    high = high if high > low else low + 1
+    steps = np.clip((np.where(known, values, low) - low) / (high - low) * len(RAMP), 0, len(RAMP) - 1)
+    return Colouring(np.where(known, steps.astype(np.int8), np.int8(-1)), RAMP_STYLES, title, (float(low), float(high)))
+
+
+def tinted(shapes: np.ndarray, colouring: Colouring, seam: dict[str, object] | None = None) -> list[Trace]:
+    codes = colouring.codes
+    return [polygons(shapes[codes == code], colouring.styles[code].colour, seam) for code in np.unique(codes)]
+
+
+def legend_entry(style: Style, group: str, hidden: bool = False) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [None],
+        "y": [None],
+        "name": literal(style.name),
+        "meta": {"class": style.name},
+        "legendgroup": group,
+        "showlegend": True,
+        "visible": "legendonly" if hidden else True,
+        "marker": {"color": style.colour, "symbol": style.symbol},
+    }
+
+
+def colour_bar(span: Range, title: str) -> Trace:
+    edges = pairwise(np.linspace(0, 1, len(RAMP) + 1).tolist())
+    steps = [[edge, colour] for pair, colour in zip(edges, RAMP, strict=True) for edge in pair]
+    bar = {
+        "title": {"text": literal(title), "side": "right", "font": {"size": 11}},
+        "tickfont": {"size": 10},
+        **{"thickness": 10, "outlinewidth": 0, "len": 0.75, "y": 0, "yanchor": "bottom", "xpad": 2},
+    }
+    marker = {"color": [span[0]], "cmin": span[0], "cmax": span[1], "colorscale": steps, "colorbar": bar}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [None],
+        "y": [None],
+        "marker": marker,
+        "showlegend": False,
+    }

@@ -1,0 +1,162 @@
+"""The Groups page: what sets each group apart, and renaming, merging and deleting them."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, dcc, html
+
+from core.errors import InputError
+from core.project import grouping
+from core.project.preparing import drill_down
+from core.project.state import Group, Rows
+from core.project.workspace import Workspace
+from pages.figures.colouring import class_style
+from pages.scenes.group import GroupScene, default_rival, rivals
+from pages.scenes.wording import counted, rows_used
+from pages.services import access
+from pages.widgets.actions import PROJECT, action, button, effect
+from pages.widgets.cards import figure_card, hint
+from pages.widgets.controls import dropdown, field
+from pages.widgets.downloads import csv_button
+from pages.widgets.rows import rows_grid
+from pages.widgets.shell import breadcrumb
+
+SHOWN = State("shown-group", "data")
+COLUMNS_DRAWN = 6
+
+
+def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
+    state = workspace.state
+    undoing = button("Undo the last change", undo, disabled=not state.earlier_groups)
+    if not state.groups:
+        return html.Div(
+            [
+                html.H1("No groups yet"),
+                hint(
+                    "Draw around some points in the projection or the map and save them as a group, or press Suggest "
+                    "groups there. This page then explains what sets each group apart."
+                ),
+                html.Div(
+                    [dcc.Link("Open the projection", "/projection", className="button primary"), undoing],
+                    className="row",
+                ),
+                hint(rows_used(workspace)),
+            ],
+            className="message",
+        )
+    group = next((group for group in state.groups if str(group.style) == query.get("group")), state.groups[-1])
+    others = {other.name: other.name for other in state.groups if other is not group}
+    merging = dropdown(
+        "merge-into", others, next(iter(others), None), disabled=not others, placeholder="No other group"
+    )
+    rail = [
+        dcc.Store("shown-group", data=group.name),
+        html.H2("Groups"),
+        html.Div([_link(workspace, each, each is group) for each in state.groups], className="tiles"),
+        field("Compare with", dropdown("rival", rivals(workspace, group), default_rival(workspace, group))),
+        html.Div(
+            [field("Name", dcc.Input(group.name, id="new-name", maxLength=100)), button("Rename", rename)],
+            className="row form",
+        ),
+        html.Div([field("Merge into", merging), button("Merge", merge, disabled=not others)], className="row form"),
+        html.Div(
+            [
+                button("Select", select, title="Select its rows in every view"),
+                button("Drill down", drill, title="Train again on its rows only"),
+                button("Delete", delete, kind="danger"),
+            ],
+            className="row",
+        ),
+        undoing,
+    ]
+    sheet = [
+        breadcrumb(workspace),
+        html.H1(group.name),
+        html.Div(hint("Working out what sets it apart…"), id="explanation", className="stack"),
+        html.H2("Its rows"),
+        html.Div(rows_grid(workspace, group.rows), className="rows"),
+        html.P(rows_used(workspace), className="status"),
+    ]
+    return html.Div([html.Aside(rail, className="rail"), html.Div(sheet, className="sheet")], className="with-rail")
+
+
+def _address(group: Group) -> str:
+    return f"/groups?group={group.style}"
+
+
+def _link(workspace: Workspace, group: Group, is_shown: bool) -> dcc.Link:
+    swatch = html.Span(className="swatch", style={"background": class_style("", group.style).colour})
+    size = counted(len(workspace.project.rows(group.rows)), "row")
+    return dcc.Link(
+        [html.Strong([swatch, group.name]), html.Small(size)],
+        _address(group),
+        className="tile open" if is_shown else "tile",
+    )
+
+
+@callback(Output("explanation", "children"), Input("rival", "value"), SHOWN, PROJECT)
+def show_explanation(rival: str, name: str, project_id: str) -> Any:
+    workspace = access.workspace(project_id)
+    try:
+        scene = GroupScene(workspace, grouping.group_named(workspace.state, name), rival)
+    except InputError as error:
+        return hint(str(error))
+    rule = scene.explanation.rule
+    distributions = [
+        figure_card(f"column-{rank}", each.column, scene.distribution(each), below=[hint(each.summary)], kind="short")
+        for rank, each in enumerate(scene.explanation.differences[:COLUMNS_DRAWN])
+    ]
+    overview = [
+        figure_card("main", "What sets it apart", scene.effects(), tools=[csv_button()], kind="tall"),
+        figure_card("make-up", "Its make-up by label", scene.make_up(), kind="tall"),
+    ]
+    return [
+        hint(scene.size()),
+        html.Div(
+            [html.P(rule.text, className="rule") if rule else None, hint(scene.rule_quality())],
+            className="advice",
+        ),
+        html.Div(overview, className="cards two"),
+        html.Div(distributions, className="cards"),
+    ]
+
+
+@action(SHOWN, State("new-name", "value"))
+def rename(project_id: str, _: str, name: str, new_name: str | None) -> None:
+    with access.editing(project_id) as workspace:
+        grouping.rename(workspace.state, name, new_name or "")
+    effect(visit="")
+
+
+@action(SHOWN, State("merge-into", "value"))
+def merge(project_id: str, _: str, name: str, into: str) -> None:
+    with access.editing(project_id) as workspace:
+        grouping.merge(workspace, name, into)
+    effect(visit=_address(grouping.group_named(workspace.state, into)))
+
+
+@action(SHOWN)
+def delete(project_id: str, _: str, name: str) -> None:
+    with access.editing(project_id) as workspace:
+        grouping.delete(workspace.state, name)
+    effect(visit="", notice=f"“{name}” is deleted. Undo brings it back.")
+
+
+@action()
+def undo(project_id: str, _: str) -> None:
+    with access.editing(project_id) as workspace:
+        grouping.undo(workspace.state)
+    effect(visit="")
+
+
+@action(SHOWN)
+def select(project_id: str, _: str, name: str) -> None:
+    with access.editing(project_id) as workspace:
+        workspace.state.selection = grouping.group_named(workspace.state, name).rows
+    effect(visit="/projection")
+
+
+@action(SHOWN)
+def drill(project_id: str, _: str, name: str) -> None:
+    with access.editing(project_id) as workspace:
+        drill_down(workspace, Rows(name=name, rows=grouping.group_named(workspace.state, name).rows))
+    effect(visit="/projection")

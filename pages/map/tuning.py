@@ -1,0 +1,94 @@
+"""Tune: the search for a map's settings, and the trade-off to pick from."""
+
+from typing import Any
+
+from dash import Input, Output, callback, dcc, html, no_update, set_props
+
+from core.analysis.tuning import Trial, tune_map
+from core.errors import InputError
+from core.progress import Progress
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from pages.figures.comparison import front_of, trade_off_figure
+from pages.scenes.wording import value_texts
+from pages.services import access
+from pages.services.cache import key_of
+from pages.services.jobs import Order
+from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, job_result, start_job
+from pages.widgets.cards import figure_card, hint
+from pages.widgets.workbench import TAB, show_setting
+
+UNTUNED = ("rows", "columns", "topology", "n_steps", "winner", "init", "n_members", "scale", "random_state")
+
+
+def tune_button() -> html.Button:
+    return button("Tune", tune, kind="primary wide", title="Search α, β, learning rate and radius on held-out rows")
+
+
+def tuning_panel() -> list[Any]:
+    return [dcc.Store("picked-trial"), html.Div(id="trials", className="stack grow")]
+
+
+def _key(workspace: Workspace) -> str:
+    """The results stand while only what they tuned is changed."""
+    setting = workspace.state.map.setting
+    return key_of(workspace.scope, setting.method, [setting.values.get(name) for name in UNTUNED])
+
+
+def _search(workspace: Workspace, progress: Progress) -> list[Trial]:
+    setting = workspace.state.map.setting
+    return tune_map(setting.method, setting.values, workspace.dataset.matrix, progress)
+
+
+@action()
+def tune(project_id: str, _: str) -> None:
+    workspace = access.workspace(project_id)
+    set_props("tab", {"value": "tuning"})
+    start_job(workspace, "tuning", Order(key=_key(workspace), label="Tuning the map"), _search)
+
+
+@action()
+def choose(project_id: str, number: int) -> None:
+    workspace = access.workspace(project_id)
+    trials = job_result(workspace, "tuning", _key(workspace))
+    if not trials:
+        raise InputError("These results were for another map. Press Tune again.")
+    show_setting(Setting.checked("map", workspace.state.map.setting.method, trials[number].values))
+
+
+@callback(Input("picked-trial", "data"), PROJECT, prevent_initial_call=True)
+def choose_in_figure(picked: dict[str, Any], project_id: str) -> None:
+    choose(project_id, picked["item"])
+
+
+@callback(Output("trials", "children"), FINISHED, SETTLED, TAB, PROJECT)
+def show(_: object, __: object, tab: str, project_id: str) -> Any:
+    if tab != "tuning":
+        return no_update
+    workspace = access.workspace(project_id)
+    trials: list[Trial] | None = job_result(workspace, "tuning", _key(workspace))
+    if not trials:
+        return hint(
+            "Press Tune. It tries many settings for this grid on held-out rows, and lets you pick between a close fit "
+            "and a tidy map."
+        )
+    figure = trade_off_figure(trials)
+    figure["layout"]["meta"] = {"picks": "picked-trial"}
+    best = [_trial_button(workspace.state.map.setting, number, trials[number]) for number in front_of(trials)]
+    return [
+        figure_card("trade-off", "Errors on held-out rows", figure, kind="tall"),
+        hint("From the closest fit to the tidiest map:"),
+        *best,
+    ]
+
+
+def _trial_button(current: Setting, number: int, trial: Trial) -> html.Button:
+    setting = Setting.checked("map", current.method, trial.values)
+    tuned = ", ".join(text for name, text in value_texts(setting).items() if name not in UNTUNED)
+    errors = f"Quantization {trial.quantization_error:.3f} · topographic {trial.topographic_error:.3f}"
+    return button(
+        [html.Strong(errors), html.Small(tuned)],
+        choose,
+        number,
+        "tile open" if setting == current else "tile",
+    )

@@ -1,0 +1,88 @@
+"""One group set against other rows."""
+
+import numpy as np
+
+from core.analysis.explain import Difference, explain
+from core.errors import InputError
+from core.project.dataset import mask_of
+from core.project.grouping import group_named
+from core.project.state import Group
+from core.project.workspace import Workspace
+from pages.figures.colouring import Style, class_style
+from pages.figures.groups import distribution_figure, effects_figure, make_up_figure
+from pages.figures.theme import GREY, Figure, notice
+from pages.scenes.colours import by_column
+from pages.scenes.wording import counted
+
+REST, DRILLED, GROUP = "rest", "drilled", "group:"
+MOST_EFFECTS = 12
+
+
+def _rest_of_drill_down(workspace: Workspace, group: Group) -> np.ndarray:
+    if not workspace.state.subset:
+        return np.empty(0, int)
+    rows = workspace.project.rows
+    return np.setdiff1d(rows(workspace.state.subset), rows(group.rows), assume_unique=True)
+
+
+def rivals(workspace: Workspace, group: Group) -> dict[str, str]:
+    """What the group can be compared with."""
+    state = workspace.state
+    options = {REST: "All other rows"}
+    if len(_rest_of_drill_down(workspace, group)):
+        options[DRILLED] = f"The rest of {state.trail[-1].name}"
+    return options | {GROUP + other.name: other.name for other in state.groups if other.name != group.name}
+
+
+def default_rival(workspace: Workspace, group: Group) -> str:
+    """A group found inside a drill-down is compared with the rest of that."""
+    subset, rows = workspace.state.subset, workspace.project.rows
+    within = subset and np.isin(rows(group.rows), rows(subset), kind="table").all()
+    return DRILLED if within and DRILLED in rivals(workspace, group) else REST
+
+
+class GroupScene:
+    def __init__(self, workspace: Workspace, group: Group, rival: str) -> None:
+        state, names = workspace.state, rivals(workspace, group)
+        if rival not in names:
+            raise InputError("Those rows are not there to compare with any more.")
+        self.workspace, self.rows = workspace, workspace.project.rows(group.rows)
+        self.style, self.rival_style = class_style(group.name, group.style), Style(names[rival], GREY)
+        if rival.startswith(GROUP):
+            other = group_named(state, rival.removeprefix(GROUP))
+            self.others, self.rival_style = (
+                workspace.project.rows(other.rows),
+                class_style(other.name, other.style),
+            )
+        elif rival == DRILLED:
+            self.others = _rest_of_drill_down(workspace, group)
+        else:
+            self.others = np.flatnonzero(~mask_of(self.rows, state.n_rows))
+        recipe = state.recipe
+        self.explanation = explain(workspace.cells, recipe.features, self.rows, self.others, recipe.categorical)
+
+    def size(self) -> str:
+        share = len(self.rows) / self.workspace.state.n_rows
+        own = f"{counted(len(self.rows), 'row')} ({share:.1%} of the table)"
+        return f"{own}, set against {len(self.others):,}: {self.rival_style.name}."
+
+    def rule_quality(self) -> str:
+        rule = self.explanation.rule
+        if not rule:
+            return "No short rule picks out this group: it has too few rows, or no few columns describe it."
+        return (
+            f"On held-out rows, {rule.precision:.0%} of those that meet the rule are in the group (precision), "
+            f"and the rule finds {rule.recall:.0%} of the group (recall)."
+        )
+
+    def effects(self) -> Figure:
+        return effects_figure(self.explanation.differences[:MOST_EFFECTS], self.style.colour)
+
+    def distribution(self, difference: Difference) -> Figure:
+        return distribution_figure(difference, self.style, self.rival_style)
+
+    def make_up(self) -> Figure:
+        label = self.workspace.state.label
+        if label is None or (classes := by_column(self.workspace, label)).span:
+            return notice("Choose a label with classes on the Data page<br>to see the group's make-up.")
+        return make_up_figure(classes.of(self.rows).counts(), classes.styles)

@@ -1,0 +1,188 @@
+"""What the scenes of a projection and of a map have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from core.families import Family
+from core.project.dataset import Sample
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from core.sampling import sample_rows
+from pages.figures.colouring import Colouring, by_unit, by_value, plain
+from pages.figures.learning import rule_figure
+from pages.figures.planes import Plane
+from pages.figures.scatter import MOST_POINTS, NEW, UNUSUAL, Points, animated, marker_size, marks, scatter_figure
+from pages.figures.theme import Figure, Trace, notice
+from pages.scenes.colours import COLUMN, by_column, by_group
+from pages.scenes.wording import counted, rows_used, setting_summary
+from pages.services.cache import key_of
+
+MOST_MOVING_POINTS = 8000
+MOST_NEW_MARKS = 5000
+
+
+class Scene(ABC):
+    """While `moving`, a large table is drawn from a sample; the model is the same. `frame` is a moment in training."""
+
+    def __init__(self, workspace: Workspace, setting: Setting, run: Any, moving: bool = False) -> None:
+        self.workspace = workspace
+        self.dataset = workspace.dataset
+        self.display = workspace.state.page(setting.family).display
+        self.setting = setting
+        self.run = run
+        self.moving = moving
+        self.frame = -1
+        self.sharpness = 1
+        self.aspects: Mapping[str, float] = {}  # width over height, for figures that are laid out to fit
+
+    @property
+    @abstractmethod
+    def plane(self) -> Plane: ...
+
+    @abstractmethod
+    def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray: ...
+
+    @abstractmethod
+    def errors_of(self, matrix: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def companions(self) -> dict[str, Callable[[], Figure]]: ...
+
+    @abstractmethod
+    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
+        """A group's code for each row of the sample."""
+
+    @abstractmethod
+    def verdict(self) -> str:
+        """The run's quality in a line, for comparing it with others."""
+
+    @property
+    def outputs(self) -> list[int]:
+        """Which of the coordinates are shown."""
+        return [0, 1]
+
+    def under(self) -> list[Trace]:
+        return []
+
+    def over(self, frame: int) -> list[Trace]:
+        return []
+
+    def errors(self) -> np.ndarray | None:
+        return self.errors_of(self.sample.matrix)
+
+    def units(self) -> np.ndarray:
+        return self.other_run("map").assign(self.sample.matrix).units
+
+    def other_run(self, family: Family) -> Any:
+        """The run of the other page's setting."""
+        setting = self.workspace.state.page(family).setting
+        key = key_of(self.workspace.scope, setting)
+        return self.workspace.remember("other run", key, lambda: self.workspace.run(setting), lambda _: 0)
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.dataset.preview if self.moving else self.dataset.whole
+
+    @cached_property
+    def coordinates(self) -> np.ndarray:
+        return self.coordinates_of(self.sample.matrix)
+
+    @cached_property
+    def wild(self) -> np.ndarray:
+        return self.dataset.wild[self.sample.positions]
+
+    @cached_property
+    def colouring(self) -> Colouring:
+        choice, ids = self.workspace.state.colour, self.sample.ids
+        if choice.startswith(COLUMN):
+            return by_column(self.workspace, choice.removeprefix(COLUMN)).of(ids)
+        if choice == "groups":
+            return by_group(self.workspace).of(ids)
+        if choice == "unit":
+            return by_unit(self.units())
+        if choice == "error" and (errors := self.errors()) is not None:
+            return by_value(errors, "Error")
+        return plain(len(ids))
+
+    def points(self, frame: int) -> Points:
+        ids, selected, copies = self.sample.ids, self.workspace.selected, self.plane.copies
+        coordinates = self.coordinates if frame == -1 else self.coordinates_of(self.sample.matrix, frame)
+        rows: Any = slice(None)
+        if self.moving and copies * len(ids) > MOST_MOVING_POINTS:
+            rows = sample_rows(len(ids), MOST_MOVING_POINTS // copies)
+        xy = self.plane.place(coordinates[rows], ids[rows])
+        if copies > 1:
+            rows = np.tile(np.arange(len(ids))[rows], copies)
+        chosen = None if selected is None else selected[ids[rows]]
+        return Points(xy, ids[rows], self.colouring.of(rows), self.wild[rows], chosen)
+
+    def main(self, frame: int | None = None) -> Figure:
+        frame = self.frame if frame is None else frame
+        over = [*self.over(frame), *self._new_rows(frame)]
+        display = self.display
+        drawn = scatter_figure(
+            self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.sharpness
+        )
+        drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
+        return drawn
+
+    def animation(self) -> Figure:
+        """The main figure with a frame for each moment of training. The scene must be a moving one."""
+        steps = self.run.frame_steps.tolist()
+        return animated([self.main(frame) for frame in range(len(steps))], steps)
+
+    def rule(self) -> Figure:
+        return rule_figure(self.run.rule) if self.run.rule else notice("This method has no learning rule to show.")
+
+    def figure(self, name: str) -> Figure:
+        return self.main() if name == "main" else self.companions()[name]()
+
+    def rows_within(self, outline: np.ndarray) -> np.ndarray:
+        """The ids of all rows inside an outline on the main figure, but for those of hidden classes."""
+        points = self.points(self.frame)
+        return np.unique(points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)])
+
+    def texts(self) -> dict[str, str]:
+        selected, seed = self.workspace.selected, self.setting.values.get("random_state")
+        drawn = len(self.sample.ids)
+        note = ""
+        if self.moving and drawn < len(self.dataset.ids):
+            note = f"Drawing {drawn:,} rows while you drag."
+        elif drawn * self.plane.copies > MOST_POINTS:
+            note = "Crowded rows are drawn as density: zoom in to see each one."
+        return {
+            "title": setting_summary(self.setting),
+            "warning": self.run.warning,
+            "rows_used": rows_used(self.workspace),
+            "note": note,
+            "seed": "" if seed is None else f"seed {seed}",
+            "selection": "" if selected is None else f"{counted(int(selected.sum()), 'row')} selected",
+        }
+
+    def disabled(self) -> dict[str, str]:
+        """The controls that do not apply, each with the reason."""
+        method = self.setting.declared
+        frameless = {} if method.has_frames else {"player": f"{method.label} has no training steps to play."}
+        return method.inapplicable(self.setting.values) | frameless
+
+    def _new_rows(self, frame: int) -> list[Trace]:
+        new = self.workspace.new_matrix
+        if new is None or not self.setting.declared.takes_new_rows:
+            return []
+        new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.moving else new
+        unusual = (self.errors_of(new) > self.run.error_limit) | self.run.scaling.wild(new)
+        traces = []
+        for style, rows in ((NEW, np.flatnonzero(~unusual)), (UNUSUAL, np.flatnonzero(unusual))):
+            rows = rows[sample_rows(len(rows), MOST_NEW_MARKS)]
+            if len(rows):
+                traces += marks(
+                    self.plane.place(self.coordinates_of(new[rows], frame), rows),
+                    style,
+                    marker_size(len(rows)) + 1,
+                    self.display.hidden,
+                )
+        return traces

@@ -1,0 +1,47 @@
+"""Sentences that several pages share."""
+
+from core.declarations import Choice
+from core.project.state import Setting
+from core.project.workspace import Workspace
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rows_used(workspace: Workspace) -> str:
+    """How many rows and columns the methods see, and why they do not see the others."""
+    if not workspace.state.preparation:
+        return workspace.state.problem
+    dataset = workspace.dataset
+    parts = [f"{len(dataset.ids):,} of {counted(workspace.state.n_rows, 'row')} used"]
+    parts += [f"{len(rows):,} left out ({reason})" for reason, rows in dataset.left_out.items()]
+    parts.append(counted(len(workspace.state.recipe.features), "feature"))
+    if dataset.filled:
+        parts.append(f"{counted(dataset.filled, 'gap')} filled")
+    if wild := int(dataset.wild.sum()):
+        parts.append(f"{counted(wild, 'row')} far out: shown, but not trained on")
+    return " · ".join(parts)
+
+
+def value_texts(setting: Setting) -> dict[str, str]:
+    """Each parameter's name and its label and value, as in "α = 3"."""
+
+    def text(parameter: object, value: object) -> str:
+        return parameter.options[str(value)].lower() if isinstance(parameter, Choice) else f"{value:,.10g}"
+
+    return {
+        p.name: f"{p.label[0].lower()}{p.label[1:]} = {text(p, setting.values[p.name])}"
+        for p in setting.declared.parameters
+    }
+
+
+def setting_summary(setting: Setting) -> str:
+    """The method, with its rule's parameters and any other that is off its default."""
+    texts = value_texts(setting)
+    shown = [
+        texts[p.name]
+        for p in setting.declared.parameters
+        if p.name in ("alpha", "beta", "p") or setting.values[p.name] != p.default
+    ]
+    return setting.declared.label + (f" ({', '.join(shown)})" if shown else "")

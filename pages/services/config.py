@@ -1,0 +1,30 @@
+"""How this server is set up. Each setting has a command-line flag and an environment variable."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flask import current_app
+from platformdirs import user_data_path
+
+
+def _environment(name: str, default: object = "") -> str:
+    return os.environ.get(name) or str(default)
+
+
+@dataclass(frozen=True)
+class Config:
+    host: str = field(default_factory=lambda: _environment("BETASCOPE_HOST", "127.0.0.1"))
+    data_dir: Path = field(
+        default_factory=lambda: Path(_environment("BETASCOPE_DATA_DIR", user_data_path("betascope", False)))
+    )
+    allowed_hosts: list[str] = field(
+        default_factory=lambda: _environment("BETASCOPE_ALLOW_HOST").replace(",", " ").split()
+    )
+    quota_gb: float = field(default_factory=lambda: float(_environment("BETASCOPE_QUOTA_GB", 20)))
+    token: str = field(default_factory=lambda: _environment("BETASCOPE_TOKEN"))
+    redis_url: str = field(default_factory=lambda: _environment("CACHE_REDIS_URL"))
+
+
+def config() -> Config:
+    return current_app.config["BETASCOPE"]

@@ -1,0 +1,107 @@
+"""From an uploaded file to a project, by way of a question where the file is ambiguous."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from core.errors import InputError
+from core.progress import Progress
+from core.project import importing
+from core.project.archive import MAX_PROJECT_BYTES, SUFFIX, is_project_file, open_project
+from core.project.files import new_id, write_atomically
+from core.project.project import Project
+from core.project.shelf import Shelf
+from core.project.state import Blob, Model
+from core.tables import MAX_BYTES, AmbiguousTable, ReadOptions
+from pages.services.jobs import Job, Order, job_named
+
+QUICK_BYTES = 2**20
+"""A file up to this size is read while its request waits, which is sooner than a job can start."""
+
+STORED_PER_BYTE = 3  # the upload, the project's copy of it, and the table
+
+
+class Upload(Model):
+    """With a `project`, the file holds new rows for it, and `page` is where to go back to."""
+
+    id: Blob
+    name: str
+    project: str | None = None
+    page: Literal["/", "/projection", "/map"] = "/"
+
+    def path(self, shelf: Shelf) -> Path:
+        return shelf.subfolder("uploads") / self.id
+
+
+class Question(Model):
+    upload: Upload
+    text: str
+    choices: list[tuple[str, ReadOptions]]
+
+
+def display_name(name: str) -> str:
+    """A file's name is only ever shown. It never becomes part of a path."""
+    return "".join(filter(str.isprintable, name))[:200].strip() or "table"
+
+
+def admit(shelf: Shelf, name: str, size: int) -> None:
+    kind, limit = ("project", MAX_PROJECT_BYTES) if name.endswith(SUFFIX) else ("table", MAX_BYTES)
+    if size > limit:
+        raise InputError(f"This file has {size / 1e6:,.0f} MB, and a {kind} may have at most {limit / 1e6:,.0f} MB.")
+    shelf.require_room(STORED_PER_BYTE * size)
+
+
+def start_reading(shelf: Shelf, upload: Upload, options: ReadOptions | None = None) -> Job:
+    dismiss_question(shelf, keep=upload)
+    return _start(shelf, upload.name, upload.path(shelf), _read, shelf, upload, options)
+
+
+def start_reading_again(shelf: Shelf, project: Project, options: ReadOptions) -> Job:
+    state = project.read()
+    return _start(shelf, state.name, project.path(state.source or state.table), _read_again, shelf, project, options)
+
+
+def _start(shelf: Shelf, name: str, path: Path, work: Callable[..., str], *arguments: object) -> Job:
+    job, order = job_named(shelf, "reading"), Order(key=new_id(), label=f"Reading {name}", then="visit")
+    job.start(order, work, *arguments, quick=path.stat().st_size <= QUICK_BYTES)
+    return job
+
+
+def _read(shelf: Shelf, upload: Upload, options: ReadOptions | None, progress: Progress) -> str:
+    path = upload.path(shelf)
+    try:
+        if upload.project:
+            importing.add_new_rows(shelf.open(upload.project), path, upload.name, options)
+        elif upload.name.endswith(SUFFIX) or is_project_file(path):
+            open_project(shelf, path)
+        else:
+            importing.import_file(shelf, path, upload.name, options)
+    except AmbiguousTable as doubt:
+        question = Question(upload=upload, text=str(doubt), choices=doubt.choices)
+        write_atomically(shelf.folder / "question", question.model_dump_json().encode())
+        return "/"
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    path.unlink()
+    return f"{upload.page}?tab=new" if upload.project else upload.page
+
+
+def _read_again(shelf: Shelf, project: Project, options: ReadOptions, progress: Progress) -> str:
+    importing.read_again(shelf, project, options)
+    return "/"
+
+
+def open_question(shelf: Shelf) -> Question | None:
+    try:
+        question = Question.model_validate_json((shelf.folder / "question").read_bytes())
+    except FileNotFoundError:
+        return None
+    return question if question.upload.path(shelf).exists() else None
+
+
+def dismiss_question(shelf: Shelf, keep: Upload | None = None) -> None:
+    question = open_question(shelf)
+    if question and question.upload != keep:
+        question.upload.path(shelf).unlink()
+    (shelf.folder / "question").unlink(missing_ok=True)

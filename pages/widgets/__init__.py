@@ -1,0 +1,1 @@
+"""Controls and panels that pages share, each with its own callbacks."""

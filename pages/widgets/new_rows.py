@@ -1,0 +1,74 @@
+"""The panel for a second file, whose rows are placed in the trained projection or map."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Input, Output, callback, html, no_update
+
+from core.errors import InputError
+from core.families import Family
+from core.project.workspace import Workspace
+from pages.scenes.wording import counted
+from pages.services import access
+from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
+from pages.widgets.cards import data, drop_zone, hint, plain_table
+from pages.widgets.downloads import start_download
+from pages.widgets.rows import new_rows_table, rows_grid
+from pages.widgets.selecting import FAMILY
+
+
+def new_rows_panel() -> list[Any]:
+    return [
+        hint("See where other rows fall without training on them. The file needs the same columns, in any order."),
+        drop_zone("new-rows", html.Strong("Drop a second file here")),
+        html.Div(id="new-rows", className="stack grow"),
+    ]
+
+
+@action()
+def remove(project_id: str, _: str) -> None:
+    with access.editing(project_id) as workspace:
+        workspace.state.new_rows = None
+    effect(visit="")
+
+
+@action(FAMILY)
+def download(project_id: str, _: str, family: Family) -> None:
+    start_download(access.workspace(project_id), "new-rows", family)
+
+
+@callback(Output("new-rows", "children"), SETTLED, Input("tab", "value"), PROJECT, FAMILY, prevent_initial_call=True)
+def show(settled: str | None, tab: str, project_id: str, family: Family) -> Any:
+    workspace = access.workspace(project_id)
+    new_rows = workspace.state.new_rows
+    if tab != "new" or not settled or not new_rows:
+        return no_update
+    heading = html.Div([html.Strong(new_rows.name, className="grow"), button("Remove", remove)], className="row")
+    try:
+        placed = new_rows_table(workspace, family)
+    except InputError as error:
+        return [heading, html.P(str(error), className="warning")]
+    enlarge = html.Button("⤢ Enlarge", className="quiet", **data(enlarge=""))
+    rows = html.Section(
+        [
+            html.Div([button("Download CSV", download), html.Span(className="grow"), enlarge], className="bar"),
+            html.Div(rows_grid(workspace, family, settled), className="grow"),
+        ],
+        className="card tall",
+    )
+    return [heading, *_summary(workspace, placed), rows]
+
+
+def _summary(workspace: Workspace, placed: pd.DataFrame) -> list[Any]:
+    groups, unusual, status = (placed.iloc[:, index] for index in (-3, -2, -1))
+    flagged, left_out = unusual == "yes", status[status != "used"].value_counts()
+    sentences = [f"{counted(int(unusual.count()), 'row')} placed, {flagged.sum():,} unlike the training rows."]
+    sentences += [f"{count:,} {reason}." for reason, count in left_out.items() if count]
+    if not workspace.state.groups:
+        return [html.P(" ".join(sentences)), hint("Make groups to have new rows assigned to them.")]
+    names = groups.astype(object).fillna("(in no group)")[unusual.notna()]
+    counts = flagged.groupby(names, sort=False).agg(["size", "sum"]).reset_index()
+    return [
+        html.P(" ".join(sentences)),
+        plain_table(counts.set_axis(["Group in this view", "Rows", "Unlike"], axis=1)),
+    ]

@@ -1,0 +1,135 @@
+"""The bar under a live figure: from a selection to a group, a drill-down, or its rows."""
+
+from typing import Any
+
+import numpy as np
+from dash import Input, Output, State, callback, dcc, html, set_props
+
+from core.errors import InputError
+from core.families import Family
+from core.progress import Progress
+from core.project import grouping
+from core.project.files import new_id
+from core.project.preparing import drill_down
+from core.project.settings import current_run
+from core.project.state import Rows
+from core.project.workspace import Workspace
+from pages.scenes import stored_scene
+from pages.scenes.wording import counted
+from pages.services import access
+from pages.services.jobs import Order
+from pages.widgets.actions import PROJECT, SETTLED, action, button, effect, start_job
+from pages.widgets.cards import data
+from pages.widgets.controls import dropdown, field, tick_boxes
+from pages.widgets.rows import rows_grid
+
+FAMILY = State("family", "data")
+QUICK_ROWS = 20_000
+COUNTS = {0: "As many as there seem to be", **{count: f"{count} groups" for count in range(2, 13)}}
+
+
+@action(FAMILY, State("group-name", "value"))
+def save_group(project_id: str, _: str, family: Family, name: str | None) -> None:
+    with access.editing(project_id) as workspace:
+        run = workspace.stored(workspace.state.page(family).setting)
+        grouping.name_selection(workspace, name or "", run.record if run else None)
+    set_props("group-name", {"value": ""})
+    set_props("colour", {"value": "groups"})
+    effect(
+        redraw=True,
+        notice=f"“{workspace.state.groups[-1].name}” is saved. The Groups page explains what sets it apart.",
+    )
+
+
+@callback(Input("group-name", "n_submit"), PROJECT, FAMILY, State("group-name", "value"), prevent_initial_call=True)
+def save_on_enter(n_submit: int | None, project_id: str, family: Family, name: str | None) -> None:
+    if n_submit:
+        save_group(project_id, "", family, name)
+
+
+@action(State("group-name", "value"))
+def drill(project_id: str, _: str, name: str | None) -> None:
+    with access.editing(project_id) as workspace:
+        rows = grouping.selection_of(workspace.state)
+        known = next((group.name for group in workspace.state.groups if group.rows == rows), None)
+        fallback = known or counted(len(workspace.project.rows(rows)), "selected row")
+        drill_down(workspace, Rows(name=(name or "").strip()[:100] or fallback, rows=rows))
+    effect(visit="")
+
+
+@action()
+def clear(project_id: str, _: str) -> None:
+    with access.editing(project_id) as workspace:
+        workspace.state.selection = None
+    effect(redraw=True)
+
+
+@action()
+def undo(project_id: str, _: str) -> None:
+    with access.editing(project_id) as workspace:
+        grouping.undo(workspace.state)
+    effect(redraw=True, notice="The last change to the groups is undone.")
+
+
+@action(FAMILY, State("group-count", "value"))
+def suggest(project_id: str, _: str, family: Family, count: int) -> None:
+    workspace = access.workspace(project_id)
+    order = Order(key=new_id(), label="Looking for groups", then="visit")
+    quick = workspace.state.n_rows <= QUICK_ROWS
+    start_job(workspace, "suggest", order, _add_suggested, family, count if count in COUNTS else 0, quick=quick)
+
+
+def _add_suggested(workspace: Workspace, family: Family, count: int, progress: Progress) -> str:
+    scene = stored_scene(workspace, family)
+    codes = scene.suggested_groups(count or None)
+    # Rows that the user has already put into a group stay there.
+    free = workspace.groups.codes[scene.sample.ids] < 0
+    found = [rows for code in np.unique(codes) if len(rows := scene.sample.ids[free & (codes == code)])]
+    if not found:
+        raise InputError("Every row is in a group already. Undo or delete some groups to get new suggestions.")
+    with Workspace.editing(workspace.project) as edited:
+        grouping.add_groups(edited, [("", rows) for rows in found], current_run(workspace, family).record)
+    return f"/{family}"
+
+
+def selection_bar() -> html.Div:
+    suggestions = [
+        field("How many", dropdown("group-count", COUNTS, 0)),
+        button("Suggest", suggest, kind="primary"),
+    ]
+    idle = [
+        html.Span("Draw around points to select them; Shift adds more.", className="grow muted"),
+        html.Details([html.Summary("Suggest groups"), html.Div(suggestions)], className="menu up"),
+        button("Undo", undo, title="Undo the last change to the groups"),
+    ]
+    active = [
+        html.Strong(**data(text="selection")),
+        html.Div(
+            dcc.Input("", id="group-name", placeholder="Name the group", maxLength=100),
+            className="grow",
+            **data(label="Group name"),
+        ),
+        button("Save group", save_group, kind="primary"),
+        button("Drill down", drill, title="Train again on these rows only"),
+        tick_boxes("show-rows", {"rows": "Rows"}),
+        button("Clear", clear),
+    ]
+    return html.Div(
+        [
+            html.Div(idle, className="bar without-selection"),
+            html.Div(active, className="bar with-selection"),
+            html.Div(id="selected-rows", className="drawer"),
+        ]
+    )
+
+
+@callback(
+    Output("selected-rows", "children"),
+    SETTLED,
+    Input("show-rows", "value"),
+    PROJECT,
+    prevent_initial_call=True,
+)
+def show_rows(_: str, wanted: list[str], project_id: str) -> Any:
+    workspace = access.workspace(project_id)
+    return rows_grid(workspace, workspace.state.selection) if wanted and workspace.state.selection else None

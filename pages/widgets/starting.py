@@ -1,0 +1,109 @@
+"""Ways to get a table: drop a file, pick an example, or go back to a project."""
+
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from dash import html
+
+from core.errors import InputError
+from core.examples import EXAMPLES, EXPERIMENTS, Example
+from core.project.importing import import_example
+from core.project.project import Project
+from core.tables import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from pages.scenes.wording import counted
+from pages.services import cache, jobs
+from pages.services.access import shelf
+from pages.widgets.actions import action, button, effect
+from pages.widgets.cards import drop_zone
+from pages.widgets.controls import folded
+
+ALL_EXAMPLES = EXAMPLES | EXPERIMENTS
+EXAMPLE_BYTES = 5 * 2**20
+
+
+@action()
+def open_example(_: str, key: str) -> None:
+    if key not in ALL_EXAMPLES:
+        raise InputError("There is no such example.")
+    shelf().require_room(EXAMPLE_BYTES)
+    import_example(shelf(), ALL_EXAMPLES[key])
+    effect(visit=f"/{ALL_EXAMPLES[key].page}")
+
+
+@action()
+def reopen(_: str, project_id: str) -> None:
+    shelf().make_current(shelf().open(project_id))
+    effect(visit="")
+
+
+@action()
+def delete_for_good(_: str, project_id: str) -> None:
+    project = shelf().open(project_id)
+    jobs.remove_jobs(shelf(), project.id)
+    shelf().delete(project)
+    cache.clear()  # the cache cannot list one project's results, and all of them can be recomputed
+    effect(visit="", notice="The project is deleted.")
+
+
+def table_drop_zone() -> html.Div:
+    limits = f"Up to {MAX_BYTES / 1e6:,.0f} MB, {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
+    return drop_zone(
+        "table",
+        html.Strong("Drop a table here, or choose a file"),
+        html.Small(f"CSV, text, Excel, Parquet, ARFF, or a saved project. {limits}"),
+    )
+
+
+def example_tiles() -> html.Div:
+    return _tiles(list(EXAMPLES.values()))
+
+
+def _tiles(examples: list[Example]) -> html.Div:
+    tiles = [
+        button(
+            [html.Strong(each.title), html.Small(each.description)],
+            open_example,
+            each.key,
+            "tile",
+            title=each.description,
+        )
+        for each in examples
+    ]
+    return html.Div(tiles, className="tiles")
+
+
+def experiment_tiles() -> html.Details:
+    families = groupby(EXPERIMENTS.values(), lambda example: example.family)
+    parts = [part for family, examples in families for part in (html.H3(family), _tiles(list(examples)))]
+    return folded("The thesis's experiments", *parts)
+
+
+def recent_projects(current: Project | None) -> list[Any]:
+    projects = shelf().recent()
+    items = [_recent_item(project, project == current) for project in projects]
+    return [html.H2("Your projects"), html.Ul(items, className="recent")] if items else []
+
+
+def _recent_item(project: Project, is_open: bool) -> html.Li:
+    state, saved = project.read(), datetime.fromtimestamp(project.state_path.stat().st_mtime)
+    facts = [
+        counted(state.n_rows, "row"),
+        *([counted(len(state.groups), "group")] if state.groups else []),
+        f"{saved:%d %b, %H:%M}",
+    ]
+    named: dict[str, Any] = {"aria-label": f"Delete {state.name}"}
+    confirm = html.Div(
+        [html.P("This cannot be undone."), button("Delete for good", delete_for_good, project.id, "danger")]
+    )
+    return html.Li(
+        [
+            button(
+                [html.Strong(state.name), html.Small(" · ".join(facts))],
+                reopen,
+                project.id,
+                "tile open" if is_open else "tile",
+            ),
+            html.Details([html.Summary("✕", title="Delete", **named), confirm], className="menu small"),
+        ]
+    )

@@ -1,0 +1,168 @@
+"""The frame of the Projection and Map pages: controls on the left, the live figure, and panels on the right."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dash import ALL, Input, Output, callback, clientside_callback, ctx, dcc, html, set_props
+
+from core.families import METHODS, Family
+from core.project import settings
+from core.project.files import new_id
+from core.project.state import Setting
+from core.project.workspace import Workspace
+from pages.scenes.colours import colour_options
+from pages.scenes.wording import setting_summary
+from pages.services import access
+from pages.widgets.actions import PROJECT, action, button, effect
+from pages.widgets.cards import data, figure_card
+from pages.widgets.controls import dropdown, field, parameter_fields, switch
+from pages.widgets.downloads import csv_button
+from pages.widgets.new_rows import new_rows_panel
+from pages.widgets.selecting import FAMILY, selection_bar
+from pages.widgets.shell import breadcrumb
+from pages.widgets.starting import ALL_EXAMPLES
+
+TAB = Input("tab", "value")
+
+Panels = Mapping[str, tuple[str, Sequence[Any]]]
+"""Each side panel's key, label and content."""
+
+
+def workbench(
+    workspace: Workspace,
+    family: Family,
+    search: Any,
+    display_fields: Sequence[Any],
+    panels: Panels,
+    tab: object,
+) -> html.Div:
+    state, page = workspace.state, workspace.state.page(family)
+    colours = colour_options(state)
+    rail = [
+        field(
+            "Method",
+            dropdown("method", {key: each.label for key, each in METHODS[family].items()}, page.setting.method),
+        ),
+        html.Div(_fields(workspace, page.setting), id="parameters"),
+        search,
+        field("Colour by", dropdown("colour", colours, state.colour if state.colour in colours else "none")),
+        *display_fields,
+    ]
+    stores = [
+        dcc.Store("family", data=family),
+        dcc.Store("settled"),
+        dcc.Store("controls"),
+        dcc.Store("chosen-setting"),
+    ]
+    columns = [html.Aside(rail, className="rail"), _stage(workspace, family), _side(panels, tab)]
+    return html.Div([*stores, *columns], className="workbench", **data(live=family, busy="true"))
+
+
+def _fields(workspace: Workspace, setting: Setting) -> list[Any]:
+    return parameter_fields(setting, workspace.dataset.matrix.shape[1])
+
+
+def _stage(workspace: Workspace, family: Family) -> html.Div:
+    page, example = workspace.state.page(family), ALL_EXAMPLES.get(workspace.state.example or "")
+    title = setting_summary(page.setting)
+    card = figure_card(
+        "main",
+        title,
+        title_field=dcc.Input(
+            page.display.title, id={"display": "title"}, placeholder=title, debounce=0.4, maxLength=200
+        ),
+        tools=[csv_button(), button("Pin", pin, title="Keep this run on the Compare page")],
+        below=[
+            html.Div(className="warning overlay", role="status", **data(text="warning")),
+            html.Div(
+                [
+                    html.Div(className="player", **data(player="")),
+                    html.Span(className="note", **data(text="note")),
+                ],
+                className="bar",
+            ),
+            selection_bar(),
+        ],
+        kind="grow",
+    )
+    advice = example and example.page == family and not workspace.state.trail
+    look_for = (
+        html.P([html.Strong("Look for: "), example.description], className="advice") if example and advice else None
+    )
+    return html.Div(
+        [breadcrumb(workspace), look_for, card, html.P(className="status", **data(text="rows_used"))],
+        className="stage",
+    )
+
+
+def _side(panels: Panels, tab: object) -> html.Aside:
+    panels = {**panels, "new": ("New rows", new_rows_panel())}
+    shown = tab if isinstance(tab, str) and tab in panels else next(iter(panels))
+    tabs = html.Div(
+        switch("tab", {key: label for key, (label, _) in panels.items()}, shown, "tabs"),
+        **data(label="Side panel"),
+    )
+    contents = [
+        html.Div(list(content), id={"panel": key}, className="panel", hidden=key != shown)
+        for key, (_, content) in panels.items()
+    ]
+    return html.Aside([tabs, *contents], className="side")
+
+
+def show_setting(setting: Setting) -> None:
+    """Move the page's controls to `setting`."""
+    set_props("chosen-setting", {"data": {**setting.model_dump(), "id": new_id()}})
+
+
+@action(FAMILY)
+def pin(project_id: str, _: str, family: Family) -> None:
+    with access.editing(project_id) as workspace:
+        settings.pin(workspace, family)
+    effect(notice="Pinned. It is on the Compare page.")
+
+
+@callback(
+    Output("parameters", "children"),
+    Output("method", "value"),
+    Input("method", "value"),
+    Input("chosen-setting", "data"),
+    PROJECT,
+    FAMILY,
+    prevent_initial_call=True,
+)
+def replace_controls(key: str, chosen: dict[str, Any], project_id: str, family: Family) -> tuple[Any, str]:
+    with access.editing(project_id) as workspace:
+        if ctx.triggered_id == "method":
+            setting = settings.setting_for(workspace.state, family, key)
+        else:
+            setting = Setting.checked(family, chosen["method"], chosen["values"])
+        settings.adopt(workspace.state, setting)
+        if family == "projection":  # a map's backdrop stays where it is
+            workspace.state.projection.display.zoom = None
+    return _fields(workspace, setting), setting.method
+
+
+clientside_callback(
+    "(tab) => dash_clientside.callback_context.outputs_list.map(({ id }) => id.panel !== tab)",
+    Output({"panel": ALL}, "hidden"),
+    TAB,
+    prevent_initial_call=True,
+)
+
+clientside_callback(
+    """(method, colour) => {
+        const [plain, boxes, shown] = dash_clientside.callback_context.inputs_list.slice(2);
+        const entry = ({ id, value }) => [id.param ?? id.log ?? id.display, value];
+        const named = (inputs) => Object.fromEntries(inputs.map(entry));
+        const values = named([...plain, ...boxes]);
+        const halfTyped = Object.values(values).some((value) => value == null);
+        if (!halfTyped) betascope.live.update({ method, values, colour }, named(shown));
+        return dash_clientside.no_update;
+    }""",
+    Output("controls", "data"),  # without an output on the page, Dash would not call this when the page opens
+    Input("shown-method", "data"),
+    Input("colour", "value"),
+    Input({"param": ALL}, "value"),
+    Input({"log": ALL, "part": "box"}, "value"),
+    Input({"display": ALL}, "value"),
+)
