@@ -15,6 +15,7 @@ WORKING_SPREAD = 0.1
 MARGIN = 1e-3
 """How far a residual's size is kept from 0 and 1, where some rules are singular."""
 
+LARGEST_PULL = 1e12  # its square still fits a float32
 TABLE_REACH = 4.0
 TABLE_STEPS = 4096
 TABLE_SIZES = np.linspace(0, TABLE_REACH, TABLE_STEPS + 1)
@@ -57,7 +58,7 @@ def tabulate(influence: Influence, values: np.ndarray) -> Rule:
     values = np.asarray(values, np.float64)
     pull = np.sqrt(np.mean(influence(values) ** 2))
     gain = float(np.sqrt(np.mean(values**2)) / pull) if pull > 0 else 1.0
-    return Rule((gain * influence(TABLE_SIZES)).astype(np.float32), gain)
+    return Rule(np.minimum(gain * influence(TABLE_SIZES), LARGEST_PULL).astype(np.float32), gain)
 
 
 @numba.njit(inline="always")

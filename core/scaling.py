@@ -15,8 +15,12 @@ WILD_RANGES = 5.0
 MOST_WILD = 0.05
 """Rows that make up more than this share are the data, not outliers."""
 
+ROUNDING = 1e-14
+"""A column that varies by less than this share of its size, as 0.3 and 0.1 + 0.2 do, is constant."""
+
 FEWEST_TO_JUDGE = 10
 QUANTILE_ROWS = 4000
+LARGEST_OFFSET = 1e150  # its square still fits a float64
 LARGEST_STANDARD_VALUE = 1e12  # its square still fits a float32
 
 
@@ -38,7 +42,7 @@ def _moments(X: np.ndarray, rows: np.ndarray, origin: np.ndarray, per_unit: np.n
     for i in rows:
         row = X[i]
         for j in range(len(row)):
-            offset = (row[j] - origin[j]) * per_unit[j]
+            offset = min(max((row[j] - origin[j]) * per_unit[j], -LARGEST_OFFSET), LARGEST_OFFSET)
             first[j] += offset
             second[j] += offset * offset
             other[j] += (row[j] != 0) & (row[j] != 1)
@@ -69,18 +73,22 @@ class Scaling:
     median: np.ndarray
     per_range: np.ndarray
 
+    def checked(self, X: np.ndarray) -> np.ndarray:
+        """`X` as the kernels need it. They check no bounds themselves."""
+        if X.shape[1:] != self.centre.shape:
+            raise InputError(f"These rows must have the {len(self.centre)} columns that were trained on.")
+        return as_matrix(X)
+
     def standardise(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """`X`, or the given rows of it, in standardised units as float32."""
-        return _standardise(
-            as_matrix(X), np.arange(len(X)) if rows is None else rows, self.centre, 1 / self.spread
-        )
+        return _standardise(self.checked(X), np.arange(len(X)) if rows is None else rows, self.centre, 1 / self.spread)
 
     def restore(self, Z: np.ndarray) -> np.ndarray:
         return Z * self.spread + self.centre
 
     def wild(self, X: np.ndarray) -> np.ndarray:
         """Which rows lie too far out to be trained on."""
-        return _wildness(as_matrix(X), self.median, self.per_range) > 1
+        return _wildness(self.checked(X), self.median, self.per_range) > 1
 
 
 def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndarray]:
@@ -89,6 +97,11 @@ def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndar
         raise InputError(f'scale must be "columns" or "common", not {scale!r}.')
     X = as_matrix(X)
     median, span = _median_and_span(X)
+    rounding = ROUNDING * np.abs(median)
+    span[span <= rounding] = 0
+    if scale == "common":
+        # On one scale, a column that hardly varies is no more telling of outliers than the others.
+        span = np.maximum(span, _root_mean_square(span))
     per_span = np.divide(1, span, out=np.zeros_like(span), where=span > 1e-300)
     wildness = _wildness(X, median, per_span)
     limit = WILD_RANGES if len(X) >= FEWEST_TO_JUDGE else np.inf
@@ -100,14 +113,17 @@ def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndar
     unit = np.where(per_span > 0, span, 1.0)
     mean, mean_square, not_binary = _moments(X, tame, median, 1 / unit)
     spread = unit * np.sqrt(np.maximum(mean_square - mean**2, 0))
-    measured = (spread > 0) & np.isfinite(spread)
+    measured = spread > rounding
     if scale == "common" and measured.any():
-        largest = spread[measured].max()
-        spread = np.full_like(spread, largest * np.sqrt(np.mean((spread[measured] / largest) ** 2)))
+        spread = np.full_like(spread, _root_mean_square(spread[measured]))
     else:
         # Dividing an indicator by its deviation would let a rare level dominate.
         spread = np.where(measured & (not_binary > 0), spread, 1.0)
     return Scaling(median + unit * mean, spread, median, per_span / limit), tame
+
+
+def _root_mean_square(sizes: np.ndarray) -> float:
+    return float(np.hypot.reduce(sizes / np.sqrt(len(sizes))))
 
 
 def _median_and_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,7 @@ LEADING_AXES = 32
 """How many principal axes of a wide table are found without decomposing all of it."""
 
 WIDE = 400
+BLOCK_ROWS = 2048
 NEGLIGIBLE_VARIANCE = 1e-6  # of the largest; below it lies float32 rounding
 
 
@@ -42,19 +43,27 @@ class TrainingSet:
 
     @cached_property
     def total_variance(self) -> float:
-        return float(np.einsum("ij,ij->j", self.standard, self.standard).sum() / len(self.standard))
+        return float(np.einsum("ij,ij->i", self.standard, self.standard).mean(dtype=np.float64))
 
     def principal(self, count: int) -> PrincipalAxes:
         """The leading `count` principal axes of the standardised rows."""
-        wide = self.n_columns > WIDE and count <= LEADING_AXES
-        found = self._leading_axes if wide else self._all_axes
+        approximate = min(self.standard.shape) > WIDE and count <= LEADING_AXES
+        found = self._leading_axes if approximate else self._all_axes
         return PrincipalAxes(found.axes[:count], found.variances[:count])
 
     @cached_property
     def _all_axes(self) -> PrincipalAxes:
-        covariance = (self.standard.T @ self.standard).astype(np.float64) / len(self.standard)
-        variances, axes = np.linalg.eigh(covariance)
-        return _tidied(axes.T[::-1], variances[::-1])
+        n_rows = len(self.standard)
+        if n_rows >= self.n_columns:
+            variances, axes = np.linalg.eigh(_products(self.standard) / n_rows)
+            return _tidied(axes.T[::-1], variances[::-1])
+        # With fewer rows than columns, the rows' products are the smaller matrix with the same eigenvalues.
+        standard = self.standard.astype(np.float64)
+        variances, scores = np.linalg.eigh(standard @ standard.T / n_rows)
+        axes = scores.T[::-1] @ standard
+        if variances[-1] == 0:
+            axes[0, 0] = 1  # rows that are all alike still need an axis to lie on
+        return _tidied(axes, variances[::-1])
 
     @cached_property
     def _leading_axes(self) -> PrincipalAxes:
@@ -62,9 +71,18 @@ class TrainingSet:
         return _tidied(axes.astype(np.float64), lengths.astype(np.float64) ** 2 / len(self.standard))
 
 
+def _products(standard: np.ndarray) -> np.ndarray:
+    """standardᵀ · standard, summed in float64 so that rounding cannot pass for one more direction."""
+    products = np.zeros((standard.shape[1],) * 2)
+    for start in range(0, len(standard), BLOCK_ROWS):
+        block = standard[start : start + BLOCK_ROWS]
+        products += block.T @ block
+    return products
+
+
 def _tidied(axes: np.ndarray, variances: np.ndarray) -> PrincipalAxes:
     """Drop the axes that hold no variance, and point each of the others towards its largest entry."""
     rank = max(1, np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0]))
-    axes = axes[:rank]
+    axes = axes[:rank] / np.linalg.norm(axes[:rank], axis=1, keepdims=True)
     signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
     return PrincipalAxes(axes * signs[:, None], np.maximum(variances[:rank], 0))

@@ -1,6 +1,7 @@
 """The linear methods that the networks are compared with."""
 
 import warnings
+from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,6 +17,8 @@ from core.training_set import TrainingSet
 ICA_ROWS = 5_000
 GAUSSIAN_LOG_COSH = 0.3745672
 """The mean of log cosh over a standard normal variable."""
+
+_WARNING_FILTERS = Lock()  # they are shared by all threads
 
 
 class PCA(LinearProjection):
@@ -37,9 +40,7 @@ class FastICA(LinearProjection):
 
     axis_name = "IC"
     most_rows = ICA_ROWS
-    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {
-        "sphere": COUNT
-    }
+    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {"sphere": COUNT}
 
     def __init__(
         self, n_components: int = 2, *, sphere: int = 6, scale: str = "columns", random_state: Any = None
@@ -57,12 +58,10 @@ class FastICA(LinearProjection):
         rows = inputs.of(training.standard[sample_rows(len(training.standard), self.most_rows)])
         if rows.shape[1] == 1:
             return inputs.on_columns(np.ones((1, 1)))
-        with warnings.catch_warnings():
+        with _WARNING_FILTERS, warnings.catch_warnings():
             # Gaussian sources never settle, and they are the ones that are dropped.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            _, unmixing, sources = fastica(
-                rows, whiten=False, max_iter=60, random_state=seed_of(self.random_state)
-            )
+            _, unmixing, sources = fastica(rows, whiten=False, max_iter=60, random_state=seed_of(self.random_state))
         log_cosh = np.mean(np.logaddexp(sources, -sources), axis=0) - np.log(2)
         least_gaussian = np.argsort(-np.abs(log_cosh - GAUSSIAN_LOG_COSH))[:n_outputs]
         weights = inputs.on_columns(unmixing[least_gaussian].astype(np.float64))

@@ -35,9 +35,7 @@ class Embedding(Projection):
         # Copies of a row tell nothing about the shape, and would be each other's only neighbours.
         distinct, copy_of = np.unique(training.standard[picked], axis=0, return_inverse=True)
         if len(distinct) < FEWEST_ROWS:
-            raise InputError(
-                f"This method needs at least {FEWEST_ROWS} different rows. Choose PCA or BHL instead."
-            )
+            raise InputError(f"This method needs at least {FEWEST_ROWS} different rows. Choose PCA or BHL instead.")
         scores = distinct @ principal.axes.T
         scores = np.pad(scores, ((0, 0), (0, max(0, self.n_components - scores.shape[1]))))
         view = np.asarray(self._embed(scores, progress), np.float64)[copy_of]
@@ -125,6 +123,6 @@ class TSNE(Embedding):
         return manifold.TSNE(
             self.n_components,
             perplexity=min(self.perplexity, (len(scores) - 1) / 3),
-            max_iter=500,
+            max_iter=750,
             random_state=seed_of(self.random_state),
         ).fit_transform(scores)

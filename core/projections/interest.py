@@ -5,17 +5,19 @@ from numba import float64, int64
 
 from core.compiled import kernel, read
 from core.projections.neighbours import nearest_rows
-from core.projections.sphering import leading_components, whitening
+from core.projections.sphering import bulk, leading_components, whitening
+from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
+JUDGED_ROWS = 1_000
 COMPONENTS = 24
 NEIGHBOURS = 10
+OUTER_SHARE = 0.025
 FURTHEST = 3.0
-"""Components are cut off at this many deviations, so that showing a few outliers earns little."""
+"""The outermost rows are ignored and components cut off here, so that showing outliers earns little."""
 
 VARIANCE_POWER = 0.2
 SPLIT_WEIGHT = 0.6
-CORE_SHARE = 0.98
 GAUSSIAN_SHARPNESS = 0.9  # a little under that of the best cut through a bell curve
 
 _ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
@@ -58,30 +60,30 @@ def _best_cut(lines: np.ndarray) -> float:
     return best
 
 
-def split(white: np.ndarray) -> float:
+def split(view: np.ndarray) -> float:
     """How cleanly a straight cut parts the bulk of the rows in two: about 0 for a bell curve, at most 3."""
-    reach = np.sum(white**2, axis=1)
-    bulk = whitened(white[reach <= np.quantile(reach, CORE_SHARE)])
-    return _best_cut(np.sort(DIRECTIONS @ bulk.T, axis=1))
+    white = whitened(view[bulk(view, OUTER_SHARE)])
+    return _best_cut(np.sort(DIRECTIONS @ white.T, axis=1))
 
 
 class Interest:
     """How many of the table's principal components a row's place in the view predicts, plus `split`.
 
     Any plane predicts about two. One that parts groups or unfolds a curve also predicts others, because
-    rows that are neighbours in it are alike in every way.
+    rows that are neighbours in it are alike in every way. It judges views of the rows in `standard`.
     """
 
-    def __init__(self, training: TrainingSet, standard: np.ndarray) -> None:
-        variances = training.principal(COMPONENTS).variances
-        sphered = leading_components(training, COMPONENTS).of(standard)
+    def __init__(self, training: TrainingSet) -> None:
+        sample = training.standard[sample_rows(len(training.rows), JUDGED_ROWS)]
+        sphered = leading_components(training, COMPONENTS).of(sample).astype(np.float64)
+        inner = bulk(sphered, OUTER_SHARE)
+        self.standard = sample[inner]
         # Minor components count for somewhat less, since they are more often noise.
-        importance = (variances / (variances[0] or 1)) ** VARIANCE_POWER
-        self._targets = np.clip(sphered, -FURTHEST, FURTHEST) * np.sqrt(importance)
+        variances = training.principal(COMPONENTS).variances
+        importance = (variances / variances[0]) ** VARIANCE_POWER
+        self._targets = np.clip(whitened(sphered[inner]), -FURTHEST, FURTHEST) * np.sqrt(importance)
         self._variance = float(self._targets.var(axis=0).sum())
 
     def __call__(self, view: np.ndarray) -> float:
-        """`view` places the rows of `standard`."""
-        white = whitened(view)
-        predicted = self._variance - _unexplained(self._targets, nearest_rows(white, NEIGHBOURS))
-        return predicted + SPLIT_WEIGHT * split(white)
+        unexplained = _unexplained(self._targets, nearest_rows(whitened(view), NEIGHBOURS))
+        return self._variance - unexplained + SPLIT_WEIGHT * split(view)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.compiled import kernel, read
 from core.progress import Progress, unwatched
-from core.scaling import as_matrix
+from core.scaling import Scaling, as_matrix
 from core.training_set import MOST_ROWS, TrainingSet
 
 COUNT = [Interval(Integral, 1, None, closed="left")]
@@ -30,11 +30,9 @@ def _project(X: np.ndarray, centre: np.ndarray, components: np.ndarray) -> np.nd
     return view
 
 
-def project(X: np.ndarray, centre: np.ndarray, components: np.ndarray) -> np.ndarray:
+def project(X: np.ndarray, scaling: Scaling, components: np.ndarray) -> np.ndarray:
     """(X − centre) @ components.T, without a copy of X."""
-    if X.shape[1:] != centre.shape:
-        raise ValueError(f"X must have {len(centre)} columns, but its shape is {X.shape}.")
-    return _project(as_matrix(X), centre, as_matrix(components))
+    return _project(scaling.checked(X), scaling.centre, as_matrix(components))
 
 
 def seed_of(random_state: Any) -> int:
@@ -111,4 +109,4 @@ class LinearProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Projec
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return project(X, self.mean_, self.components_)
+        return project(X, self.scaling_, self.components_)

@@ -91,9 +91,7 @@ GROUPS = Number(
     20,
     prominent=True,
 )
-ROUNDS = Number(
-    "n_rounds", "Rounds", "Each round sharpens what the last one found.", 25, 0, 50, prominent=True
-)
+ROUNDS = Number("n_rounds", "Rounds", "Each round sharpens what the last one found.", 25, 0, 50, prominent=True)
 START = Choice(
     "start",
     "Start from",
@@ -102,8 +100,16 @@ START = Choice(
     {"scaled": "The scaled columns", "sphered": "The sphered components"},
     prominent=True,
 )
+TRIM = Number(
+    "trim",
+    "Outer rows ignored (%)",
+    "Raise it to see the bulk of the rows; lower it to let rare ones steer the picture.",
+    3,
+    0,
+    20,
+)
 
-PURSUIT = (replace(SEARCHED, default=10), OUTPUTS, SCALE, SEED)
+PURSUIT = (replace(SEARCHED, default=10), TRIM, OUTPUTS, SCALE, SEED)
 TRAINING = (STEPS, OUTPUTS, SCALE, SEED)
 PCA_TRAINING = (RATE, replace(STEPS, prominent=True), OUTPUTS, SCALE, SEED)
 SCIKIT_LEARN = "as implemented in scikit-learn (F. Pedregosa et al., JMLR 12, 2011)"
@@ -117,9 +123,7 @@ def _rule_needs_a_residual(values: Values) -> dict[str, str]:
 
 
 def _embedding(key: str, label: str, summary: str, build: type, parameters: tuple, citation: str) -> Method:
-    return Method(
-        key, label, summary, build, parameters, citation, takes_new_rows=False, has_frames=False, slow=True
-    )
+    return Method(key, label, summary, build, parameters, citation, takes_new_rows=False, has_frames=False, slow=True)
 
 
 _METHODS = (

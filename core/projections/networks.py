@@ -89,9 +89,7 @@ class FeedbackNetwork(LinearProjection):
         frames = self._train(inputs.rows, n_outputs, progress)
         self.convergence_ = _distances_from_last(frames)
         self.warning_ = _diagnosis(frames[-1])
-        on_columns = inputs.on_columns(frames.reshape(-1, frames.shape[2])).reshape(
-            len(frames), n_outputs, -1
-        )
+        on_columns = inputs.on_columns(frames.reshape(-1, frames.shape[2])).reshape(len(frames), n_outputs, -1)
         aligned = self._alignment(on_columns[-1], training) @ on_columns
         self.frames_ = self._padded(aligned)
         return aligned[-1]

@@ -41,7 +41,7 @@ PLANTED = {
     "3.6": _planted("platykurtic", "Gaussian", 1.8, 1.8),
     "3.7": _planted("platykurtic", "leptokurtic", 2.0, 2.0),
     "3.8": _planted("beta", "platykurtic", 10.0, 10.0),
-    "3.9": _planted("skewed", "Gaussian", 10.0, 20.0),
+    "3.9": _planted("skewed", "Gaussian", 20.0, 4.0),
 }
 
 
@@ -55,3 +55,18 @@ def planted_data(figure: str, random_state: int = 0) -> np.ndarray:
 
 def is_found(direction: np.ndarray) -> bool:
     return bool(abs(direction[ODD_COLUMN]) > FOUND_COSINE * np.linalg.norm(direction))
+
+
+def hidden_bimodal(random_state: int, n_rows: int = 2_000) -> tuple[np.ndarray, np.ndarray]:
+    """A table in which a rotation hides one two-humped source among Gaussian ones, and that source."""
+    rng = np.random.default_rng(random_state)
+    sources = rng.normal(size=(n_rows, N_COLUMNS))
+    sources[:, 0] = (sources[:, 0] + rng.choice([-2, 2], n_rows)) / np.sqrt(5)
+    rotation, _ = np.linalg.qr(rng.normal(size=(N_COLUMNS, N_COLUMNS)))
+    return sources @ rotation, sources[:, 0]
+
+
+def shows(view: np.ndarray, source: np.ndarray) -> bool:
+    """Whether some direction in the view is closely correlated with `source`."""
+    basis, _ = np.linalg.qr(view - view.mean(axis=0))
+    return bool(np.linalg.norm(source @ basis) > FOUND_COSINE * np.linalg.norm(source - source.mean()))

@@ -14,7 +14,7 @@ from core.progress import Progress
 from core.projections.alignment import best_signs
 from core.projections.linear import COUNT, LinearProjection, seed_of
 from core.projections.neighbours import nearest_rows
-from core.projections.sphering import leading_components, whitening
+from core.projections.sphering import bulk, leading_components, whitening
 from core.training_set import TrainingSet
 
 RIDGE = 0.01
@@ -29,15 +29,18 @@ class Pursuit(LinearProjection):
     """Searches the leading `sphere` principal components, on a sample that `random_state` draws.
 
     `start` says how likeness is first judged: in the "sphered" components, or in the "scaled" columns.
+    `trim` is the percentage of outermost rows that have no say.
     """
 
     most_rows = 1_000
     sphere: int
     start: str
+    trim: int
     random_state: Any
     _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {
         "sphere": COUNT,
         "start": [StrOptions({"sphered", "scaled"})],
+        "trim": [Interval(Integral, 0, 50, closed="both")],
         "n_groups": COUNT,
         "n_neighbors": COUNT,
         "n_rounds": [Interval(Integral, 0, None, closed="left")],
@@ -48,17 +51,14 @@ class Pursuit(LinearProjection):
         inputs, variances = leading_components(training, count), training.principal(count).variances
         self.variance_kept_ = inputs.variance_kept
         rng = np.random.default_rng(seed_of(self.random_state))
-        picked = rng.choice(
-            len(training.standard), min(self.most_rows, len(training.standard)), replace=False
-        )
+        picked = rng.choice(len(training.standard), min(self.most_rows, len(training.standard)), replace=False)
         rows = inputs.of(training.standard[picked]).astype(np.float64)
+        rows = rows[bulk(rows, self.trim / 100)]
         rows -= rows.mean(axis=0)
         # A sample is not quite white, and its chance correlations would pass for structure.
         white = whitening(rows)
         sphered = rows @ white
-        scatter = self._scatter(
-            sphered, sphered if self.start == "sphered" else rows * np.sqrt(variances), rng
-        )
+        scatter = self._scatter(sphered, sphered if self.start == "sphered" else rows * np.sqrt(variances), rng)
 
         # Among directions that are equally loose, those of greater variance come first.
         looseness, directions = np.linalg.eigh(scatter - TIE_BREAK * np.diag(variances / (variances[0] or 1)))
@@ -86,6 +86,7 @@ class NeighbourPursuit(Pursuit):
         n_neighbors: int = 8,
         n_rounds: int = 2,
         start: str = "sphered",
+        trim: int = 3,
         scale: str = "columns",
         random_state: Any = None,
     ) -> None:
@@ -94,15 +95,14 @@ class NeighbourPursuit(Pursuit):
         self.n_neighbors = n_neighbors
         self.n_rounds = n_rounds
         self.start = start
+        self.trim = trim
         self.scale = scale
         self.random_state = random_state
 
     def _scatter(self, sphered: np.ndarray, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         places, ridge = start, RIDGE * np.eye(sphered.shape[1])
         for _ in range(self.n_rounds + 1):
-            offsets = (sphered[nearest_rows(places, self.n_neighbors)] - sphered[:, None]).reshape(
-                -1, len(ridge)
-            )
+            offsets = (sphered[nearest_rows(places, self.n_neighbors)] - sphered[:, None]).reshape(-1, len(ridge))
             scatter = offsets.T @ offsets / (2 * len(offsets)) + ridge
             places = sphered @ np.linalg.cholesky(np.linalg.inv(scatter))
         return scatter
@@ -119,6 +119,7 @@ class ClusterPursuit(Pursuit):
         n_groups: int = 10,
         n_rounds: int = 25,
         start: str = "scaled",
+        trim: int = 3,
         scale: str = "columns",
         random_state: Any = None,
     ) -> None:
@@ -127,6 +128,7 @@ class ClusterPursuit(Pursuit):
         self.n_groups = n_groups
         self.n_rounds = n_rounds
         self.start = start
+        self.trim = trim
         self.scale = scale
         self.random_state = random_state
 

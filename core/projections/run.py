@@ -13,7 +13,7 @@ from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import FeedbackNetwork
 from core.sampling import sample_rows
-from core.scaling import Scaling, as_matrix
+from core.scaling import Scaling
 from core.training_set import TrainingSet
 
 BLOCK_CELLS = 200_000
@@ -56,7 +56,7 @@ class ProjectionRun:
         components = self.components if self.frames is None else self.frames[frame]
         if components is None:
             raise self._not_linear()
-        return project(X, self.scaling.centre, components)
+        return project(X, self.scaling, components)
 
     def errors(self, X: np.ndarray) -> np.ndarray:
         """Each row's distance, in standardised units, from what its place in the view predicts."""
@@ -64,7 +64,7 @@ class ProjectionRun:
             raise self._not_linear()
         errors, size = np.empty(len(X)), max(1, BLOCK_CELLS // X.shape[1])
         for start in range(0, len(X), size):
-            standard = self.scaling.standardise(as_matrix(X[start : start + size]))
+            standard = self.scaling.standardise(X[start : start + size])
             errors[start : start + size] = _residual_sizes(standard, self.weights, self.loadings)
         return errors
 
@@ -93,9 +93,7 @@ def train_projection(
     if not isinstance(model, LinearProjection):
         return replace(run, embedded_rows=model.rows_, embedding=model.embedding_)
     loadings, limit = _loadings_and_limit(training, model.weights_)
-    run = replace(
-        run, weights=model.weights_, components=model.components_, loadings=loadings, error_limit=limit
-    )
+    run = replace(run, weights=model.weights_, components=model.components_, loadings=loadings, error_limit=limit)
     if not isinstance(model, FeedbackNetwork):
         return run
     return replace(

@@ -46,6 +46,13 @@ def whitening(centred: np.ndarray) -> np.ndarray:
     return axes / np.sqrt(np.where(varies, variances, variances[-1] or 1)) @ axes.T
 
 
+def bulk(rows: np.ndarray, left_out: float) -> np.ndarray:
+    """Which rows remain without the given share of those at the greatest Mahalanobis distance."""
+    centred = rows - rows.mean(axis=0)
+    reach = np.sum((centred @ whitening(centred)) ** 2, axis=1)
+    return reach <= np.quantile(reach, 1 - left_out, method="higher")
+
+
 def leading_components(training: TrainingSet, count: int) -> Inputs:
     """The leading `count` principal components, or as many as there are, each with variance 1."""
     principal = training.principal(count)
@@ -58,12 +65,13 @@ def leading_components(training: TrainingSet, count: int) -> Inputs:
 def _sphere(training: TrainingSet, count: int) -> Inputs:
     if count == 0:
         return Inputs(training.standard, None, None, 1.0)
-    leading, axes = leading_components(training, count), training.principal(count + 1).axes
+    axes = training.principal(count + 1).axes
     if len(axes) > count:
-        return leading
+        return leading_components(training, count)
     # Columns that depend on each other share their variance, so it is brought back to 1 on average.
     varying = np.count_nonzero(np.abs(axes).max(axis=0) > 1e-9)
-    return Inputs(training.standard, leading.sphering, axes * np.sqrt(varying / len(axes)), 1.0)
+    sphering = leading_components(training, count + 1).sphering
+    return Inputs(training.standard, sphering, axes * np.sqrt(varying / len(axes)), 1.0)
 
 
 _recent: WeakKeyDictionary[TrainingSet, dict[int, Inputs]] = WeakKeyDictionary()

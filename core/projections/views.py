@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,12 @@ from core.projections.methods import PROJECTIONS
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
-JUDGED_ROWS = 1_000
 BHL_SPHERES = (3, 4, 6)
 BHL_RULES = ((3, 4), (6, 6), (2, 2), (2, 8))
 PURSUIT_SPHERES = (4, 6, 10, 16, COMPONENTS)
 NEIGHBOURS_AND_ROUNDS = ((8, 0), (8, 2), (3, 4))
 GROUP_COUNTS = (3, 5, 10, 20)
+TRIMS = (0, 3, 10)
 
 MOST_OVERLAP = (0.9, 0.97)
 """Views that overlap more are the same view. The second limit serves tables with few planes to offer."""
@@ -44,32 +44,32 @@ def _settings(rank: int) -> Iterator[tuple[str, Values]]:
     yield "pca", {}
     for sphere, (alpha, beta) in product(BHL_SPHERES, BHL_RULES):
         yield "bhl", {"sphere": min(sphere, rank), "alpha": alpha, "beta": beta}
+    trims = cycle(TRIMS)
     for sphere in (min(count, rank) for count in PURSUIT_SPHERES):
         yield "fastica", {"sphere": sphere}
         for count, rounds in NEIGHBOURS_AND_ROUNDS:
-            yield "neighbour_pursuit", {"sphere": sphere, "n_neighbors": count, "n_rounds": rounds}
+            yield "neighbour_pursuit", {"sphere": sphere, "n_neighbors": count, "n_rounds": rounds, "trim": next(trims)}
         for start, count, rounds in product(("scaled", "sphered"), GROUP_COUNTS, (0, 25)):
-            yield "cluster_pursuit", {"sphere": sphere, "start": start, "n_groups": count, "n_rounds": rounds}
+            yield (
+                "cluster_pursuit",
+                {"sphere": sphere, "start": start, "n_groups": count, "n_rounds": rounds, "trim": next(trims)},
+            )
 
 
 def _fitted(key: str, values: Values, training: TrainingSet) -> LinearProjection:
     return PROJECTIONS[key].build(**values).fit_prepared(training)
 
 
-def _judge(
-    training: TrainingSet, labels: np.ndarray | None
-) -> tuple[np.ndarray, Callable[[np.ndarray], float]]:
+def _judge(training: TrainingSet, labels: np.ndarray | None) -> tuple[np.ndarray, Callable[[np.ndarray], float]]:
     """Some standardised rows, and the score of a view of them."""
     if labels is None:
-        standard = training.standard[sample_rows(len(training.rows), JUDGED_ROWS)]
-        return standard, Interest(training, standard)
+        interest = Interest(training)
+        return interest.standard, interest
     codes = labels[training.rows]
     labelled = np.flatnonzero(codes >= 0)
     picked = labelled[sample_rows(len(labelled), measures.MOST_ROWS)]
     if len(np.unique(codes[picked])) < 2:
-        raise InputError(
-            "Ranking views by a label needs at least two classes. Choose another label, or none."
-        )
+        raise InputError("Ranking views by a label needs at least two classes. Choose another label, or none.")
     return training.standard[picked], lambda view: measures.separation(view, codes[picked])
 
 
