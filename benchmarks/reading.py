@@ -21,7 +21,7 @@ import pyarrow.csv
 from core.errors import InputError
 from core.tables import Preparation, Recipe, read_table, write_csv, write_xlsx
 
-REPEATS = 3
+REPEATS = 5
 
 
 def measurements(n_rows: int, n_columns: int) -> pd.DataFrame:
@@ -30,13 +30,14 @@ def measurements(n_rows: int, n_columns: int) -> pd.DataFrame:
     return frame.assign(kind=rng.choice(["alpha", "beta", "gamma"], n_rows))
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
+def seconds(work: Callable[[], object], repeats: int = REPEATS) -> np.ndarray:
+    """The least elapsed time and the least CPU time."""
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = np.array([time.perf_counter(), time.process_time()])
         work()
-        times.append(time.process_time() - start)
-    return min(times)
+        times.append([time.perf_counter(), time.process_time()] - start)
+    return np.min(times, axis=0)
 
 
 def _read_when_told(path: Path, ready: Event, go: Event) -> None:
@@ -62,8 +63,8 @@ def peak_bytes(path: Path) -> int:
 
 
 def report_reading(scratch: Path) -> None:
-    print("| File | MB | read_table (s) | pandas, told the options (s) | Ratio | Peak memory ÷ file |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| File | MB | read_table (s) | pandas (s) | Ratio | In CPU time | Peak memory ÷ file |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     path = scratch / "table.csv"
     for n_rows, n_columns, separator in (
         (150, 4, ","),
@@ -77,11 +78,12 @@ def report_reading(scratch: Path) -> None:
         decimal = "," if separator == ";" else "."
         path.write_bytes(path.read_bytes().replace(b".", decimal.encode()))
         size = path.stat().st_size
-        ours = cpu_seconds(partial(read_table, path))
-        theirs = cpu_seconds(partial(pd.read_csv, path, sep=separator, decimal=decimal, engine="c"))
+        ours = seconds(partial(read_table, path))
+        theirs = seconds(partial(pd.read_csv, path, sep=separator, decimal=decimal, engine="c"))
         memory = f"{peak_bytes(path) / size:.1f}" if size > 5e7 else ""
         name = f"{n_rows:,} × {n_columns + 1:,}{', decimal commas' * (decimal == ',')}"
-        print(f"| {name} | {size / 1e6:.1f} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} | {memory} |")
+        times = " | ".join(f"{value:.3f}" for value in (ours[0], theirs[0], *(ours / theirs)))
+        print(f"| {name} | {size / 1e6:.1f} | {times} | {memory} |")
 
 
 def report_preparing_and_writing(scratch: Path) -> None:
@@ -93,9 +95,9 @@ def report_preparing_and_writing(scratch: Path) -> None:
         "write_csv": partial(write_csv, frame, scratch / "out.csv"),
         "write_xlsx": partial(write_xlsx, {"Data": frame}, scratch / "out.xlsx"),
     }
-    print("\n| 1,000,000 × 31 | CPU time (s) |\n|---|--:|")
+    print("\n| 1,000,000 × 31 | Time (s) |\n|---|--:|")
     for name, step in steps.items():
-        print(f"| {name} | {cpu_seconds(step, repeats=1):.2f} |")
+        print(f"| {name} | {seconds(step, repeats=1)[0]:.2f} |")
 
 
 def report_folder(folder: Path) -> None:

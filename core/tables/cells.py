@@ -39,19 +39,19 @@ class Cells:
         self._lines = [np.empty(0, np.int64)]
         self._footer: list[str] = []
 
-    def add_columns(self, columns: list[pa.Array], lines: np.ndarray) -> None:
+    def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray) -> None:
         self._n_rows += len(lines)
         check_shape(self._n_rows, self.width)
         self._lines.append(lines)
         for chunks, column in zip(self._chunks, columns, strict=True):
-            chunks.append(column)
+            chunks += column.chunks
 
     def add_rows(self, rows: Iterable[Row]) -> None:
         fitting = filter(None, map(self._fitted, rows))
         while batch := list(islice(fitting, max(200, BATCH_CELLS // self.width))):
             columns = zip(*(row.cells for row in batch), strict=True)
             self.add_columns(
-                [pa.array(c, pa.string()) for c in columns], np.array([row.line for row in batch])
+                [pa.chunked_array([c], pa.string()) for c in columns], np.array([row.line for row in batch])
             )
 
     def _fitted(self, row: Row) -> Row | None:
@@ -112,17 +112,11 @@ class Cells:
             *(column[last[0] : last[-1] + 1].take(last - last[0]).to_pylist() for column in columns),
             strict=True,
         )
-        rows = [
-            Row(int(lines[i]), [cell.strip() for cell in cells]) for i, cells in zip(last, tail, strict=True)
-        ]
+        rows = [Row(int(lines[i]), [cell.strip() for cell in cells]) for i, cells in zip(last, tail, strict=True)]
         count = 0
-        while count < min(MOST_FOOTER_ROWS, len(rows) - 2) and _is_footer(
-            rows[-1 - count], rows[: -1 - count]
-        ):
+        while count < min(MOST_FOOTER_ROWS, len(rows) - 2) and _is_footer(rows[-1 - count], rows[: -1 - count]):
             count += 1
-        self._footer = [
-            f"{row.line} ({quoted(next(filter(None, row.cells)))})" for row in rows[len(rows) - count :]
-        ]
+        self._footer = [f"{row.line} ({quoted(next(filter(None, row.cells)))})" for row in rows[len(rows) - count :]]
         return count
 
     def notes(self) -> list[str]:
@@ -161,11 +155,7 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
         return (j == at or len(filled) < len(row.cells)) and all(other.cells[j] != word for other in above)
     data = above[: max(2, len(above) - MOST_FOOTER_ROWS)]
     usual = np.median([sum(map(bool, other.cells)) for other in data])
-    if (
-        len(words) < len(filled)
-        or 2 * len(filled) > usual
-        or any(other.cells[:at] != [""] * at for other in data)
-    ):
+    if len(words) < len(filled) or 2 * len(filled) > usual or any(other.cells[:at] != [""] * at for other in data):
         return False
     among_values = all(kind_of(other.cells[at]) is not Kind.WORD for other in data)
     longest = max(len(other.cells[at].split()) for other in data)

@@ -64,7 +64,9 @@ def _blocks(file: TextIO) -> Iterator[str]:
                 break
             parts.append(file.readline())
             quotes += parts[-1].count('"')
-        block = "".join(parts).replace("\0", "").rstrip("\x1a")
+        block = "".join(parts).rstrip("\x1a")
+        if "\0" in block:  # the padding of fixed-width exports
+            block = block.replace("\0", "")
         yield block if block.endswith("\n") else block + "\n"
 
 
@@ -135,34 +137,31 @@ def _plausibility(rows: list[Row], separator: str) -> float:
     clean = np.mean([kind_of(cell) is not Kind.WORD or not UNSPLIT.search(cell) for cell in cells])
     has_header = any(
         len(row.cells) in (width, max(2, width - 1) if width > 1 else 1)
-        and Kind.VALUE not in row.kinds
+        and all(kind_of(cell) is not Kind.VALUE for cell in judged(row.cells))
         and (width > 1 or not UNSPLIT.search(row.cells[0]))
         for row in rows[: len(rows) // 2 + 1]
     )
     regularity = (1 + len(regular) / len(body)) / 2
     last_resort = separator == " " or width == 1
-    return float(
-        regularity * (values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header * (values > 0)
-    )
+    return float(regularity * (values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header * (values > 0))
 
 
-def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> list[pa.Array] | None:
+def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """The columns of a block in which every line is one full row, read at Arrow's speed."""
     if not block or ('"' in block and f'{separator} "' in block) or (separator == " " and "\t" in block):
         return None
     if separator == " " and ("  " in block or " \n" in block or "\n " in block or block[0] == " "):
         return None
     names = [str(j) for j in range(width)]
-    data = block.encode()
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.BufferReader(block.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(500_000, 4000 * width)),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in block),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
     if table.num_rows != n_lines:
         return None
-    return [column.chunk(0) for column in table.combine_chunks().columns]
+    return table.columns

@@ -1,11 +1,19 @@
 """Bringing any DataFrame to the few plain column types that the rest of the program handles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_complex_dtype, is_datetime64_any_dtype, is_numeric_dtype
+
+from core.progress import Item, Outcome, in_parallel
+
+ROWS_WORTH_THREADS = 100_000
+
+
+def for_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], n_rows: int) -> list[Outcome]:
+    return in_parallel(work, columns) if n_rows >= ROWS_WORTH_THREADS else list(map(work, columns))
 
 
 def is_numeric(column: pd.Series) -> bool:

@@ -30,9 +30,7 @@ def find_header(rows: list[Row], body: Body, spaced: bool) -> int | None:
         narrow = start == 1 and not spaced and len(top.cells) == top.filled > 1
         return 0 if narrow and not top.is_comment and top.kinds == {Kind.WORD} else None
     for upper in (last - 2, last - 1):
-        if upper in candidates and all(
-            _is_under(row, rows[upper], body) for row in rows[upper + 1 : last + 1]
-        ):
+        if upper in candidates and all(_is_under(row, rows[upper], body) for row in rows[upper + 1 : last + 1]):
             return upper
     return last
 
@@ -71,11 +69,7 @@ def _first_data(rows: list[Row], body: Body) -> int:
         stands_out = row.filled > widest or (row.line > rows[i - 1].line + 1 and i - start <= 20)
         if stands_out and row.distinct >= max(widest, body.used - 1) and not body.is_data(row):
             kinds = body.tally(row)
-            if (
-                kinds[Kind.WORD]
-                and not kinds[Kind.VALUE]
-                and all(row.cells != above.cells for above in rows[:i])
-            ):
+            if kinds[Kind.WORD] and not kinds[Kind.VALUE] and all(row.cells != above.cells for above in rows[:i]):
                 return first_from(i)
         widest = max(widest, row.filled)
     return start

@@ -35,9 +35,7 @@ def find_layout(rows: list[Row], header_row: int | None, spaced: bool = False) -
     elif header_row in lines:
         at = lines.index(header_row)
     elif header_row:
-        raise InputError(
-            f"Line {header_row} is empty or too far down to hold the column names. Choose another."
-        )
+        raise InputError(f"Line {header_row} is empty or too far down to hold the column names. Choose another.")
     else:
         at = None
     if at is None:

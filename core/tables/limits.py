@@ -25,6 +25,4 @@ def check_shape(n_rows: int, n_columns: int) -> None:
         (n_rows * n_columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(
-                f"The table has more than {limit:,} {things}, which is the limit. Save a part of it."
-            )
+            raise InputError(f"The table has more than {limit:,} {things}, which is the limit. Save a part of it.")

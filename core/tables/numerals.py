@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core.tables.frames import for_columns
 from core.tables.records import AmbiguousTable, ReadOptions
 from core.tables.spelling import (
     ADDRESS,
     EITHER_WAY,
-    FORMULA_START,
     GAPS_IN_NUMBERS,
     GAPS_IN_TEXT,
     GROUPING,
@@ -42,48 +42,69 @@ class Parsed:
     values: np.ndarray | pa.ChunkedArray
     unit: str = ""
     strays: str = ""  # a sentence on the cells that were not numbers
+    mark: str | None = None  # the decimal mark, if the column proves it
 
 
-class TextColumn:
+def parse_columns(texts: dict[str, pa.ChunkedArray], options: ReadOptions) -> tuple[dict[str, Parsed], str | None]:
+    """Empties `texts` into parsed columns. Also gives the file's decimal mark, or None if it has both."""
+    names = list(texts)
+    code = (options.missing_code or "").strip()
+    forced = None if options.sheet else options.decimal  # a workbook's own numbers always have a point
+
+    def first_pass(name: str) -> Parsed | _TextColumn:
+        column = _TextColumn(texts.pop(name), code)
+        return column if column.marks.doubtful else column.parse(forced or column.marks.proven or ".")
+
+    columns = dict(zip(names, for_columns(first_pass, names, len(texts[names[0]])), strict=True))
+    proven = {column.mark for column in columns.values() if isinstance(column, Parsed) and column.mark}
+    doubts = {name: c.marks.doubtful or "" for name, c in columns.items() if isinstance(c, _TextColumn)}
+    mark = options.decimal or _decide_mark(proven, doubts, options)
+    parsed = {name: c if isinstance(c, Parsed) else c.parse(mark) for name, c in columns.items()}
+    return parsed, None if len(proven) > 1 and not options.decimal else mark
+
+
+class _TextColumn:
     """A column of cells, examined first for its decimal mark and then parsed."""
 
-    def __init__(self, cells: pa.ChunkedArray, missing_code: str | None) -> None:
+    def __init__(self, cells: pa.ChunkedArray, missing_code: str) -> None:
+        self._code = missing_code
         self.cells = _without(cells, [missing_code]) if missing_code else cells
-        self._plain = _cast(self.cells)  # most columns need nothing more
         self._digits = self.cells
-        self.marks = Marks()
+        self._plain_mark, self._plain = _plain_numbers(self.cells)  # most columns need nothing more
         if self._plain is None:
-            self.cells = _without(_tidied(cells), [missing_code or ""])
+            self.cells = _without(_tidied(cells), [missing_code])
             self._digits = _without(self.cells, GAPS_IN_NUMBERS)
-            self._plain = _cast(self._digits)
-        sample = _sample(self._digits)
-        self._is_text = self._plain is None and _are_words(sample.to_pylist())
-        if self._is_text:
-            return
-        if self._plain is None:
+            self._plain_mark, self._plain = _plain_numbers(self._digits)
+        self._is_text = self._plain is None and _are_words(_sample(self._digits).to_pylist())
+        if self._plain is None and not self._is_text:
             self._digits = _undecorated(self._digits)
-            sample = _sample(self._digits)
-        elif not _any(pc.match_substring(sample, ".")):
-            sample = self._digits.filter(pa.array(self._plain != np.floor(self._plain))).drop_null()
-        self.marks = _marks(sample)
-        if not self.marks.proven and (self.marks.doubtful or self._plain is None):
-            self.marks = _marks(self._digits)
+        self.marks = Marks() if self._is_text else self._examine()
+
+    def _examine(self) -> Marks:
+        if self._plain is None:
+            marks = _marks(_sample(self._digits))
+            return marks if marks.proven else _marks(self._digits)
+        first = filter(None, self._digits[:20].to_pylist())
+        if any(self._plain_mark in cell and not re.fullmatch(f"[+-]?{EITHER_WAY}", cell) for cell in first):
+            return Marks(proven=self._plain_mark)
+        return _marks(self._digits) if _any(pc.match_substring(self._digits, self._plain_mark)) else Marks()
 
     def parse(self, mark: str) -> Parsed:
         if not self._is_text:
-            if self._plain is not None and (mark == "." or self.marks == Marks()):
+            if self._plain is not None and (mark == self._plain_mark or self.marks == Marks()):
                 parsed = self._as_numbers(self._plain)
             else:
                 parsed = self._as_numbers(_numbers(self._digits, mark))
             if parsed:
-                return parsed
-        text = _without(_tidied(self.cells), GAPS_IN_TEXT)
-        if _any(pc.starts_with(text, "'")):
-            text = pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1")
-        return Parsed(text)
+                return replace(parsed, mark=self.marks.proven)
+        return Parsed(_without(_tidied(self.cells), GAPS_IN_TEXT))
 
     def _as_numbers(self, numbers: np.ndarray) -> Parsed | None:
         """The column as these numbers, unless it is better kept as text."""
+        if re.fullmatch(r"-?\d+([.,]\d+)?", self._code):  # -999 also stands for -999.0
+            coded = numbers == float(self._code.replace(",", "."))
+            numbers = np.where(coded, np.nan, numbers)
+            self._digits = pc.if_else(pa.array(coded), NO_TEXT, self._digits)
         finite = np.isfinite(numbers)
         complete = bool(finite.all())
         present = numbers if complete else numbers[finite]
@@ -114,16 +135,12 @@ class TextColumn:
         return numbers.min() >= 0 and len(zeros) > 0 and _any(pc.ascii_is_decimal(zeros))
 
 
-def decide_mark(columns: dict[str, TextColumn], options: ReadOptions) -> str:
+def _decide_mark(proven: set[str], doubts: dict[str, str], options: ReadOptions) -> str:
     """The decimal mark for columns that prove none themselves. Asks when the file does not tell."""
-    if options.decimal:
-        return options.decimal
-    proven = {column.marks.proven for column in columns.values()} - {None}
     if len(proven) == 1:
-        return proven.pop() or "."
-    for name, column in columns.items():
-        cell = column.marks.doubtful
-        if cell and ("," in cell or (options.separator == ";" and not proven)):
+        return min(proven)
+    for name, cell in doubts.items():
+        if "," in cell or (options.separator == ";" and not proven):
             mark = "," if "," in cell else "."
             small, large = cell.replace(",", "."), cell.replace(mark, "")
             raise AmbiguousTable(
@@ -190,6 +207,14 @@ def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
         return None
 
 
+def _plain_numbers(cells: pa.ChunkedArray) -> tuple[str, np.ndarray | None]:
+    """A decimal mark and the numbers it gives, if every cell is bare digits with at most that mark."""
+    numbers = _cast(cells)
+    if numbers is not None or _cast(pc.replace_substring(cells[:SAMPLE_CELLS], ",", ".")) is None:
+        return ".", numbers
+    return ",", None if _any(pc.match_substring(cells, ".")) else _cast(pc.replace_substring(cells, ",", "."))
+
+
 def _are_words(sample: list[str]) -> bool:
     addresses = sum(bool(ADDRESS.fullmatch(cell)) for cell in sample[:20])
     numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in sample[::3])
@@ -222,11 +247,7 @@ def _marks(cells: pa.ChunkedArray) -> Marks:
         return Marks()
     cell = doubtful[0].as_py().lstrip("+-")
     # 950 beside 12,500: whoever keeps zeros after a decimal mark would have written 950,000.
-    if (
-        "," in cell
-        and _count(cells, r"^[+-]?[1-9]\d{1,2}$")
-        and (_count(doubtful, "0$") or len(doubtful) >= 30)
-    ):
+    if "," in cell and _count(cells, r"^[+-]?[1-9]\d{1,2}$") and (_count(doubtful, "0$") or len(doubtful) >= 30):
         return Marks(proven=".")
     return Marks(doubtful=cell)
 
@@ -234,10 +255,6 @@ def _marks(cells: pa.ChunkedArray) -> Marks:
 def _numbers(cells: pa.ChunkedArray, mark: str) -> np.ndarray:
     """The cells as numbers, NaN where they are none."""
     other = OTHER_MARK[mark]
-    if not _any(pc.match_substring(cells, other)):
-        numbers = _cast(pc.replace_substring(cells, mark, "."))
-        if numbers is not None:
-            return numbers
     own = pc.match_substring_regex(cells, f"^[+-]?{UNSIGNED[mark]}$")
     plain = pc.replace_substring(pc.replace_substring_regex(cells, f"[{other}]|{GROUPING}", ""), mark, ".")
     return pc.if_else(own, plain, NO_TEXT).cast(pa.float64()).to_numpy()

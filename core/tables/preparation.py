@@ -76,13 +76,9 @@ class Preparation:
             if present.any():
                 complete &= present
         if not varies:
-            raise InputError(
-                "The chosen features are empty or the same in every row. Choose columns that vary."
-            )
+            raise InputError("The chosen features are empty or the same in every row. Choose columns that vary.")
         if recipe.gaps == "drop" and complete.sum() < 2:
-            raise InputError(
-                "Fewer than two rows are without gaps. Fill the gaps, or leave out the columns with most."
-            )
+            raise InputError("Fewer than two rows are without gaps. Fill the gaps, or leave out the columns with most.")
         preparation = cls(recipe, tuple(encodings))
         width = len(preparation.columns)
         if width > MAX_COLUMNS or width * len(frame) > MAX_CELLS:
@@ -201,7 +197,8 @@ def _signed_log(values: np.ndarray, unit: float) -> np.ndarray:
 def _fit_measurement(name: str, values: np.ndarray, logged: bool) -> Encoding:
     sizes = np.abs(values[values != 0]) if logged else values[:0]
     # A unit near the smallest values makes the logarithm act alike on metres and on millimetres.
-    unit = float(f"{np.quantile(sizes, 0.01, method='lower'):.2g}") if len(sizes) else 0.0
+    smallest = max(np.quantile(sizes, 0.01, method="lower"), sizes.max() * 1e-30) if len(sizes) else 0
+    unit = float(f"{smallest:.2g}")
     middle = [(len(values) - 1) // 2, len(values) // 2]
     values.sort()
     return Encoding(name, median=float((values[middle] / 2).sum()), log_unit=unit)

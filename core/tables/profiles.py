@@ -34,9 +34,7 @@ def profile(column: pd.Series) -> Profile:
     if not is_numeric(column):
         counts = column.value_counts().to_numpy()
         total = int(counts.sum())
-        return Profile(
-            total, len(counts), tuple(counts[:BARS].tolist()), False, counts[0] / total if total else 0.0
-        )
+        return Profile(total, len(counts), tuple(counts[:BARS].tolist()), False, counts[0] / total if total else 0.0)
     ordered = np.sort(column.to_numpy(np.float64))
     ordered = ordered[: np.searchsorted(ordered, np.inf)]  # gaps sort last
     if not len(ordered):

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.tables.cells import Cells
 from core.tables.delimited import split_text
 from core.tables.frames import is_numeric, plain_frame, unique_names
 from core.tables.limits import MAX_BYTES, check_bytes, check_shape
-from core.tables.numerals import TextColumn, decide_mark
+from core.tables.numerals import parse_columns
 from core.tables.records import ENCODINGS, SEPARATORS, Reading, ReadOptions, Table
 from core.tables.roles import describe_columns
 from core.tables.spelling import FORMULA_START
@@ -25,6 +26,7 @@ from core.tables.wording import counted, quoted
 from core.tables.workbook import split_workbook
 
 MOST_NOTES = 30
+MARKS = {".": "decimal point", ",": "decimal comma", None: "decimal points and commas"}
 OTHER_FILES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
     rb"%PDF-": "a PDF document",
@@ -97,9 +99,7 @@ def _encoding_of(path: Path) -> str:
     import chardet
 
     data = path.read_bytes()
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=["ascii", *ENCODINGS], compat_names=False
-    )
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=["ascii", *ENCODINGS], compat_names=False)
     if found["encoding"] is None:
         raise _not_a_table("a binary file")
     return found["encoding"].replace("ascii", "utf-8")
@@ -111,65 +111,52 @@ def _read_text(path: Path, options: ReadOptions) -> Table:
     try:
         with path.open(encoding=encoding, errors="replace") as file:
             start = file.read(100_000)
-            file.seek(0)
-            if start.startswith("\ufeff"):
-                start = start[len(file.read(1)) :]
-            for pattern, what in OTHER_TEXTS.items():
-                if re.match(pattern, start):
-                    raise _not_a_table(what)
-            if ARFF_START.match(start):
-                with _damaged("ARFF file"):
-                    frame = plain_frame(read_arff(file.read()))
-                return _table(
-                    frame, Reading(ReadOptions(encoding=encoding), "ARFF file", adjustable=("encoding",))
-                )
-            cells, options = split_text(file, options)
-    except (UnicodeError, LookupError) as error:
-        if isinstance(error, IndexError | KeyError):
-            raise
-        raise InputError(
-            f"The file cannot be read as {quoted(encoding)}. Choose another encoding."
-        ) from error
+    except (ValueError, LookupError) as error:
+        raise InputError(f"The file cannot be read as {quoted(encoding)}. Choose another encoding.") from error
+    with path.open(encoding=encoding, errors="replace") as file:
+        if start.startswith("\ufeff"):
+            start = start[len(file.read(1)) :]
+        for pattern, what in OTHER_TEXTS.items():
+            if re.match(pattern, start):
+                raise _not_a_table(what)
+        if ARFF_START.match(start):
+            with _damaged("ARFF file"):
+                frame = plain_frame(read_arff(file.read()))
+            return _table(frame, Reading(ReadOptions(encoding=encoding), "ARFF file", adjustable=("encoding",)))
+        cells, options = split_text(file, options)
     separator = SEPARATORS.get(options.separator or "", quoted(options.separator or ""))
     return _from_cells(cells, options, f"{ENCODINGS.get(encoding, encoding)} text separated by {separator}")
 
 
 def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[str, ...] = ()) -> Table:
-    layout, texts = cells.layout, cells.finish()
-    names = unique_names(re.sub(f"^'({FORMULA_START})", r"\1", name) for name in layout.names)
-    code = (options.missing_code or "").strip()
-    columns = {name: TextColumn(texts.pop(0), code) for name in names}
-    mark = decide_mark(columns, options)
-    forced = options.decimal if not sheets else None  # a workbook's own numbers always have a point
-    mixed = not options.decimal and any(
-        column.marks.proven not in (None, mark) for column in columns.values()
-    )
+    layout, escaped = cells.layout, f"^'({FORMULA_START})"  # as write_csv guards formulas
+    names = unique_names(name if sheets else re.sub(escaped, r"\1", name) for name in layout.names)
+    columns, mark = parse_columns(dict(zip(names, cells.finish(), strict=True)), options)
 
     data, units, notes = {}, {}, cells.notes()
     for name, written, unit in zip(names, layout.names, layout.units, strict=True):
-        column = columns.pop(name)
-        parsed = column.parse(forced or column.marks.proven or mark)
-        values = parsed.values
+        values = columns[name].values
         if isinstance(values, pa.ChunkedArray):
             if values.null_count == len(values) and not (written and layout.header_line):
                 continue
+            if not sheets and pc.any(pc.starts_with(values, "'")).as_py():
+                values = pc.replace_substring_regex(values, escaped, r"\1")
             values = pd.array(values, dtype="str")
-        data[name], units[name] = _without_code(values, code), unit or parsed.unit
-        if parsed.strays:
-            notes.append(f"In {quoted(name)}, {parsed.strays}")
-
+        data[name], units[name] = values, unit or columns[name].unit
+        if columns[name].strays:
+            notes.append(f"In {quoted(name)}, {columns[name].strays}")
     frame = pd.DataFrame(data, copy=False)
     if _ends_in_totals(frame):
         frame = frame.iloc[:-1]
         notes.append("Skipped the last row, which holds the totals of the others.")
 
     header = f"names on line {layout.header_line}" if layout.header_line else "no header"
-    summary = f"{source}, decimal {'comma' if mark == ',' else 'point'}, {header}"
+    summary = f"{source}, {MARKS[mark]}, {header}"
     if cells.misfits:
         summary += f", {counted(len(cells.misfits), 'line')} with the wrong number of fields left out"
     adjustable = ("sheet",) if sheets else ("separator", "encoding")
     reading = Reading(
-        replace(options, decimal=None if mixed else mark),
+        replace(options, decimal=mark),
         summary,
         sheets,
         tuple(notes),
@@ -185,14 +172,6 @@ def _ends_in_totals(frame: pd.DataFrame) -> bool:
     with np.errstate(all="ignore"):
         sums = [np.isclose(np.nansum(c[:-1]), c[-1], atol=0) for c in columns if abs(c[-1]) > abs(c[-2]) > 0]
     return sum(sums) >= max(2, len(columns) / 2)
-
-
-def _without_code(values: np.ndarray, code: str) -> np.ndarray:
-    """The code -999 also stands for cells written as -999.0."""
-    if isinstance(values, np.ndarray) and re.fullmatch(r"-?\d+([.,]\d+)?", code):
-        coded = values == float(code.replace(",", "."))
-        return np.where(coded, np.nan, values) if coded.any() else values
-    return values
 
 
 def _table(
@@ -214,6 +193,4 @@ def _table(
             f"Stray cells became gaps in {counted(len(notes) - MOST_NOTES, 'more column')}.",
         )
     summary = f"{reading.summary}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}"
-    return Table(
-        frame, describe_columns(frame, units or {}, label), replace(reading, summary=summary, notes=notes)
-    )
+    return Table(frame, describe_columns(frame, units or {}, label), replace(reading, summary=summary, notes=notes))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
+from core.tables.frames import for_columns
 from core.tables.profiles import Profile, profile
 from core.tables.records import Column
 from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS
@@ -23,9 +24,7 @@ KIND_WORDS = _words(
     "species diagnosis outcome category cat variety cultivar group cluster type digit attack fault "
     "especie tipo grupo gruppe"
 )
-CODE_WORDS = _words(
-    "protocol proto code status state site station region batch condition treatment mode flags"
-)
+CODE_WORDS = _words("protocol proto code status state site station region batch condition treatment mode flags")
 ID_WORDS = _words("id uid uuid guid identifier zip zipcode postcode phone ip mac isbn")
 RECORD_WORDS = _words(
     "subject patient participant specimen user customer serial rownames index idx row record sample case obs "
@@ -76,16 +75,13 @@ class _Candidate:
         """Whether its values are few enough to be classes."""
         facts = self.facts
         most = max(3, facts.count / (4 if facts.numeric else 2))
-        return facts.distinct <= min(MOST_CLASSES, most, facts.count - 1) and (
-            facts.whole or not facts.numeric
-        )
+        return facts.distinct <= min(MOST_CLASSES, most, facts.count - 1) and (facts.whole or not facts.numeric)
 
 
 def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | None) -> tuple[Column, ...]:
-    candidates = [
-        _Candidate(j, name, values, profile(values), _words_of(name))
-        for j, (name, values) in enumerate(frame.items())
-    ]
+    named = list(frame.items())
+    profiles = for_columns(profile, [values for _, values in named], len(frame))
+    candidates = [_Candidate(j, name, values, profiles[j], _words_of(name)) for j, (name, values) in enumerate(named)]
     verdicts = [_verdict(candidate, candidates) for candidate in candidates]
     if label is None:
         chosen = _guess_label(candidates, [role for role, _ in verdicts])
@@ -129,12 +125,12 @@ def _verdict(column: _Candidate, columns: list[_Candidate]) -> Verdict:
         return _text_verdict(column)
     if reason := _why_time(column):
         return "time", reason
+    if facts.count < len(column.values) / 10:
+        return "ignored", "More than 90% gaps"
     if _is_named_category(column):
         return "category", f"Numbers that stand for {facts.distinct} categories"
     if facts.whole and (reason := _why_named_identifier(column) or _why_identifier(column, columns)):
         return "identifier", reason
-    if facts.count < len(column.values) / 10:
-        return "ignored", "More than 90% gaps"
     return "feature", "Numbers that vary"
 
 
@@ -146,11 +142,7 @@ def _is_named_category(column: _Candidate) -> bool:
 def _is_class_id(column: _Candidate) -> bool:
     """Named like "class_id" or "cluster no"."""
     words = column.words
-    return (
-        len(words) == 2
-        and words[0] in LABEL_WORDS | KIND_WORDS
-        and words[1] in ("id", "no", "number", "index")
-    )
+    return len(words) == 2 and words[0] in LABEL_WORDS | KIND_WORDS and words[1] in ("id", "no", "number", "index")
 
 
 def _text_verdict(column: _Candidate) -> Verdict:
@@ -193,11 +185,7 @@ def _why_time(column: _Candidate) -> str | None:
     if since_1970 and (column.mentions(MOMENT_WORDS) or _rises(column)) and not column.ends_in(ID_WORDS):
         return "Timestamps"
     # A capital T is more often a temperature.
-    clock = (
-        column.mentions(CLOCK_WORDS)
-        and len(column.words) <= 2
-        and not re.match(r"T(?![a-zA-Z])", column.name)
-    )
+    clock = column.mentions(CLOCK_WORDS) and len(column.words) <= 2 and not re.match(r"T(?![a-zA-Z])", column.name)
     if clock and facts.count > 4 and _rises(column, share=0.97):
         return "Named like a time, and rising from row to row"
     if facts.whole and 19000101 <= facts.low <= facts.high <= 21001231:
@@ -286,8 +274,7 @@ def _looks_coded(column: _Candidate, features: list[_Candidate]) -> bool:
         return False
     dense = facts.high - facts.low < facts.distinct or facts.distinct == 2
     if not column.words:
-        return (
-            dense or facts.high - facts.low < 1.5 * facts.distinct
-        ) and 1.3 * facts.distinct < np.quantile(others, 0.75)
+        fewer = 1.3 * facts.distinct < float(np.quantile(others, 0.75))
+        return fewer and (dense or facts.high - facts.low < 1.5 * facts.distinct)
     plain_name = not column.mentions(AMOUNT_WORDS | MEASURE_WORDS) and not column.words[-1].isdigit()
     return plain_name and dense and facts.distinct <= min(10, facts.count / 10, float(np.median(others)) / 3)

@@ -8,6 +8,7 @@ from core.tables.limits import check_shape
 from core.tables.spelling import Kind, kind_of
 
 SAMPLE_ROWS = 500
+JUDGED_ROWS = 64
 JUDGED_COLUMNS = 30  # at each end of a wide table
 COMMENT = re.compile(r"(#+|//|%+|!)(\s(?!of )|$)|#[a-z]{2}|```")
 FAILED_READING = re.compile(r"(?i)err|failed|broken|invalid|overflow|n\.?d\.?|[<>] ?lo[dq]|bdl|no data")
@@ -39,7 +40,7 @@ class Row(NamedTuple):
         return set(map(kind_of, judged(self.cells)))
 
     def stripped(self) -> "Row":
-        return Row(self.line, [cell.strip() for cell in self.cells])
+        return Row(self.line, list(map(str.strip, self.cells)))
 
     def uncommented(self) -> "Row":
         """A header may be written as a comment: "# x,y,z"."""
@@ -83,7 +84,8 @@ class Body:
         check_shape(0, self.width)
         self.rows = [row for row in later_half(rows) if len(row.cells) == self.width]
         self.used = max(1, sum(map(any, zip(*(row.cells for row in self.rows), strict=True))))
-        columns = list(zip(*(judged(row.cells) for row in self.rows), strict=True))
+        spread = self.rows[:: 1 + len(self.rows) // JUDGED_ROWS]
+        columns = list(zip(*(judged(row.cells) for row in spread), strict=True))
         kinds = [Counter(map(kind_of, column)) for column in columns]
         self.holds_values = [count[Kind.VALUE] >= max(1, count[Kind.WORD]) for count in kinds]
         self._words = [

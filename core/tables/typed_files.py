@@ -7,9 +7,7 @@ import pandas as pd
 
 from core.tables.limits import MAX_CELLS, check_bytes, check_shape
 
-ARFF_DATE = re.compile(
-    r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)date\b.*$""", re.IGNORECASE | re.MULTILINE
-)
+ARFF_DATE = re.compile(r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)date\b.*$""", re.IGNORECASE | re.MULTILINE)
 
 
 def read_parquet(path: Path) -> pd.DataFrame:

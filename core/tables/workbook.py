@@ -31,8 +31,7 @@ def split_workbook(path: Path, options: ReadOptions) -> tuple[Cells, ReadOptions
         names = tuple(sheet.name for sheet in sheets)
         if options.sheet and options.sheet not in names:
             raise InputError(
-                f"The workbook has no sheet {quoted(options.sheet)}. "
-                f"It has {listed(map(quoted, names), len(names))}."
+                f"The workbook has no sheet {quoted(options.sheet)}. It has {listed(map(quoted, names), len(names))}."
             )
         sheet = _first_table(book, (options.sheet,) if options.sheet else names)
     sample = [row.stripped() for row in islice(_rows(sheet), SAMPLE_ROWS)]
@@ -46,12 +45,9 @@ def _check_archive(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(
-                "This is a zip archive or a document, not a table. "
-                "Unpack it, or save the table as CSV or .xlsx."
+                "This is a zip archive or a document, not a table. Unpack it, or save the table as CSV or .xlsx."
             )
-        check_bytes(
-            sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES, "Unpacked, the workbook"
-        )
+        check_bytes(sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES, "Unpacked, the workbook")
         for name in archive.namelist():
             if "sheet" in name.lower():
                 _check_extent(archive, name)
@@ -64,9 +60,7 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
         carried = b""
         while chunk := part.read(4_000_000):
             if places := FILLED_CELL.findall(carried + chunk):
-                letters, digits = (
-                    max(set(side), key=lambda s: (len(s), s)) for side in zip(*places, strict=True)
-                )
+                letters, digits = (max(set(side), key=lambda s: (len(s), s)) for side in zip(*places, strict=True))
                 height = max(height, int(digits[:12]))
                 width = max(width, sum((c - 64) * 26**k for k, c in enumerate(letters[:6].upper()[::-1])))
             carried = chunk[-200:]
@@ -82,9 +76,7 @@ def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> CalamineShee
     best, most = None, -1
     for name in names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        values = sum(
-            kind_of(cell) is Kind.VALUE for row in islice(_rows(sheet), 100) for cell in row.cells[:50]
-        )
+        values = sum(kind_of(cell) is Kind.VALUE for row in islice(_rows(sheet), 100) for cell in row.cells[:50])
         if best is None or values > 3 * most:
             best, most = sheet, values
         if most >= 30:

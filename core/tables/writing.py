@@ -33,9 +33,7 @@ def write_csv(frame: pd.DataFrame, path: str | PathLike[str], progress: Progress
             progress((start + len(table)) / len(frame) if len(frame) else 1.0)
 
 
-def write_xlsx(
-    sheets: dict[str, pd.DataFrame], path: str | PathLike[str], progress: Progress = unwatched
-) -> None:
+def write_xlsx(sheets: dict[str, pd.DataFrame], path: str | PathLike[str], progress: Progress = unwatched) -> None:
     """XlsxWriter makes the workbook and its headers. The rows, which it would write one cell at a time,
     are made by whole columns and spliced in."""
     for name, frame in sheets.items():
@@ -60,9 +58,7 @@ def write_xlsx(
             head, tail = content.split(b"</sheetData>")
             with book.open(part, "w", force_zip64=frame.size > 25_000_000) as sheet:
                 sheet.write(
-                    re.sub(
-                        rb'(<dimension ref=")(?:A1:)?([A-Z]+)1"', rb'\1A1:\g<2>%d"' % (len(frame) + 1), head
-                    )
+                    re.sub(rb'(<dimension ref=")(?:A1:)?([A-Z]+)1"', rb'\1A1:\g<2>%d"' % (len(frame) + 1), head)
                 )
                 for start, columns in _batches(frame):
                     sheet.write(_rows_xml(columns, first_row=start + 2))
@@ -116,9 +112,7 @@ def _headers_only(sheets: dict[str, pd.DataFrame]) -> io.BytesIO:
 
 def _rows_xml(columns: list[pa.Array], first_row: int) -> pa.Buffer:
     numbers = pa.array(np.arange(first_row, first_row + len(columns[0]))).cast(pa.string())
-    rows = _joined(
-        '<row r="', numbers, '">', *(_cells_xml(column).fill_null("<c/>") for column in columns), "</row>"
-    )
+    rows = _joined('<row r="', numbers, '">', *(_cells_xml(column).fill_null("<c/>") for column in columns), "</row>")
     return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")[0].as_buffer()
 
 
@@ -129,9 +123,7 @@ def _cells_xml(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type) and not too_long:
         return _joined("<c><v>", text, "</v></c>")
     if (pc.max(pc.utf8_length(text)).as_py() or 0) > EXCEL_CHARACTERS:
-        raise InputError(
-            f"A cell has more than the {EXCEL_CHARACTERS:,} characters that Excel holds. Download as CSV."
-        )
+        raise InputError(f"A cell has more than the {EXCEL_CHARACTERS:,} characters that Excel holds. Download as CSV.")
     for sign, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\r", "&#13;")):
         text = pc.replace_substring(text, sign, entity)
     text = pc.replace_substring_regex(text, r"_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")  # Excel's own escape

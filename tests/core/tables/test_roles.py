@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits, load_wine
+
+from core.tables import table_from_frame
+
+N = 300
+rng = np.random.default_rng(0)
+NOISE = pd.DataFrame(rng.normal(size=(N, 3)), columns=["u", "v", "w"])
+COUNT = np.arange(N)
+
+
+def described(name, values):
+    return table_from_frame(pd.concat([pd.DataFrame({name: values}), NOISE], axis=1)).columns[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("a", COUNT + 1, "identifier"),
+        ("a", rng.permutation(N), "identifier"),
+        ("a", np.sort(rng.choice(400, N, replace=False)), "identifier"),
+        ("PatientID", rng.integers(0, 90, N), "identifier"),
+        ("subject", COUNT // 10, "identifier"),
+        ("Column 1", rng.integers(10**5, 10**7, N), "identifier"),
+        ("name", [f"n{k}" for k in COUNT], "identifier"),
+        ("wavelength", COUNT + 401, "feature"),
+        ("Column 1", COUNT + 400, "feature"),
+        ("a", COUNT * 0.5, "feature"),
+        ("income", rng.integers(10**4, 10**6, N), "feature"),
+        ("NO", rng.integers(0, 90, N), "feature"),
+        ("HR", rng.integers(50, 120, N), "feature"),
+        ("Id", rng.normal(size=N), "feature"),
+        ("cylinders", rng.choice([4, 6, 8], N), "feature"),
+        ("reaction time", rng.random(N), "feature"),
+        ("T (K)", 280 + COUNT / 7, "feature"),
+        ("target", rng.normal(size=N), "feature"),
+        ("Time (s)", COUNT / 10, "time"),
+        ("a", 1.7e9 + COUNT * 60, "time"),
+        ("a", 20240101 + COUNT % 28, "time"),
+        ("Year", 2000 + COUNT % 5, "time"),
+        ("a", ["31/01/2024 10:00", "1 Feb 2024", "12:30:05"] * 100, "time"),
+        ("a", [7] * N, "ignored"),
+        ("a", np.where(COUNT < 5, COUNT, np.nan), "ignored"),
+        ("class", COUNT % 50, "label"),
+        ("class", ["only"] * N, "label"),
+        ("cluster_id", COUNT % 4, "label"),
+        ("colour", ["red", "blue"] * 150, "label"),
+    ],
+)
+def test_role(name, values, role):
+    column = described(name, values)
+    assert (column.role, bool(column.reason)) == (role, True)
+
+
+def test_network_flows(read):
+    flows = pd.DataFrame(
+        {
+            "Flow ID": rng.integers(0, 10**9, N),
+            "Timestamp": pd.date_range("2024-03-01", periods=N, freq="s"),
+            "first_seen": rng.integers(1_700_000_000_000, 1_700_000_900_000, N),
+            "Src IP": [f"10.0.0.{k % 9}" for k in COUNT],
+            "L4_DST_PORT": rng.choice([22, 80, 443], N),
+            "Protocol": rng.choice([6, 17], N),
+            "service": rng.choice(["dns", "http"], N),
+            "duration": np.where(COUNT % 9, rng.random(N), np.nan),
+            "bytes": rng.lognormal(7, 2, N).round(),
+            "Label": np.where(COUNT % 40, "benign", "scan"),
+        }
+    )
+    table = read(flows.to_csv(sep=";", decimal=",", index=False))
+    assert (table.features, table.label) == (["duration", "bytes"], "Label")
+    assert [column.name for column in table.columns if column.skewed] == ["bytes"]
+
+
+@pytest.mark.parametrize("load", [load_digits, load_wine])
+@pytest.mark.parametrize("label_first", [False, True])
+def test_coded_classes_are_found_without_a_header(read, load, label_first):
+    X, y = load(return_X_y=True)
+    frame = pd.DataFrame(np.c_[y, X] if label_first else np.c_[X, y])
+    table = read(frame.to_csv(header=False, index=False))
+    np.testing.assert_array_equal(table.frame[table.label], y)
+    assert len(table.features) == np.count_nonzero(X.std(axis=0))
+
+
+def test_answers_on_one_scale_have_no_label(read):
+    assert read(pd.DataFrame(rng.integers(1, 6, (N, 8))).to_csv(header=False, index=False)).label is None
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        (np.where(COUNT % 10, rng.normal(size=N), -999), -999),
+        (np.where(COUNT % 10, rng.integers(2, 1500, N), -200), -200),
+        (np.where(COUNT % 10, rng.random(N), 9999), 9999),
+        (np.linspace(-200, 200, N), None),
+        (np.linspace(0, 999, N), None),
+        (COUNT % 3 - 1, None),
+    ],
+)
+def test_suspected_codes(values, code):
+    assert described("a", values).suspect_code == code
+
+
+def test_histogram_gaps_and_distinct_values():
+    values = np.where(COUNT < 20, np.nan, rng.normal(size=N))
+    column = described("a", values)
+    assert (column.gaps, column.distinct) == (20, 280)
+    assert column.histogram == tuple(np.histogram(values[20:], 16)[0])
