@@ -7,7 +7,9 @@ import pandas as pd
 
 from core.tables.limits import MAX_CELLS, check_bytes, check_shape
 
-ARFF_DATE = re.compile(r"""^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+)date\b.*$""", re.IGNORECASE | re.MULTILINE)
+ATTRIBUTE = re.compile(r"""(?im)^[ \t]*+@attribute[ \t]++('[^'\n]*+'|"[^"\n]*+"|[^\s{]++)[ \t]*+(.*)""")
+_LEVEL = r"""\s*+(?>'(?:\\.|[^'])*+'|"(?:\\.|[^"])*+"|[^\s,{}]++)\s*+"""
+LEVELS = re.compile(rf"\{{{_LEVEL}(?:,{_LEVEL})*+\}}")
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
@@ -22,11 +24,21 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return table.to_pandas()
 
 
+def _declaration(attribute: re.Match[str]) -> str:
+    """In a form that the library handles: it knows no dates, truncates the values of "integer" columns,
+    and takes exponential time over a malformed list of levels."""
+    name, kind = attribute[1], attribute[2].strip()
+    if kind.lower().startswith(("integer", "real", "numeric")):
+        kind = "numeric"
+    elif not LEVELS.fullmatch(kind):
+        kind = "string"
+    return f"@attribute {name} {kind}"
+
+
 def read_arff(text: str) -> pd.DataFrame:
     import arff
 
     check_shape(text.count("\n"), len(re.findall("(?i)@attribute", text)))
-    # The library knows no dates, and wants a space after each keyword.
-    text = re.sub(r"(?im)^(@\w+)\t", r"\1 ", ARFF_DATE.sub(r"\1string", text))
-    content = arff.loads(re.sub(r"(?im)^(@attribute\s.*\s)integer\b", r"\1numeric", text))
+    text = re.sub(r"(?im)^(@relation)\t", r"\1 ", ATTRIBUTE.sub(_declaration, text))
+    content = arff.loads(text)
     return pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]]).infer_objects()

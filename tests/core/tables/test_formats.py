@@ -66,6 +66,11 @@ def test_arff(read):
     np.testing.assert_array_equal(table.frame["leaf size"], [1.5, np.nan, 2.5])
 
 
+def test_arff_with_an_unclosed_list_of_levels(read):
+    table = read("@relation r\n@attribute a real\n@attribute k {x" + ",y" * 60 + "\n@data\n1.5,x\n2,y\n")
+    assert table.frame.to_dict("list") == {"a": [1.5, 2], "k": ["x", "y"]}
+
+
 def test_parquet_of_every_type_becomes_plain_and_survives_a_round_trip(read):
     frame = pd.DataFrame(
         {
