@@ -19,8 +19,8 @@ from core.tables import Recipe, read_table
 SINGLES = ("som", "visom", "sim", "mlhl_sim", "beta_sim")
 KEYS = (*SINGLES, *(f"wevos_{key}" for key in SINGLES))
 REFERENCE = MAPS["beta_sim"].label
-SHARED: Values = {"rows": 10, "columns": 10, "n_steps": 15_000}
-N_TRIALS = 12
+SHARED: Values = {"rows": 10, "columns": 10, "n_steps": 20_000}
+N_TRIALS = 16
 LEVEL = 0.05
 
 
@@ -90,7 +90,7 @@ def main() -> None:
 
     results = {path.stem: compare(path, arguments.trials) for path in paths}
     print(f"{SHARED['rows']} × {SHARED['columns']} units, {SHARED['n_steps']:,} steps, ", end="")
-    print(f"10 folds, {arguments.trials} trials per map and fold.")
+    print(f"10 folds, {arguments.trials} trial{'s' * (arguments.trials > 1)} per map and fold.")
     report(results)
     if arguments.full:
         for name, folds in results.items():
