@@ -94,7 +94,7 @@ def _planted(figure: str, planted: Planted) -> Example:
         f"planted_{figure.replace('.', '_')}",
         f"Fig. {figure}: {planted.odd} among {planted.among}",
         f"Column {ODD_COLUMN + 1} is {odd} and the others are {among}, all equally spread: "
-        "see it take nearly all the weight in the Hinton map.",
+        "see it take by far the largest weight in the Hinton map.",
         partial(_planted_table, figure),
         projection=("bhl", planted.values),
         family="Planted directions",
@@ -210,7 +210,7 @@ EXPERIMENTS = _by_key(
     Example(
         "pie_slices",
         "Fig. 2.11: pie slices",
-        "The ring unfolds around the centre, and each unit wins a slice of the disc from centre to rim.",
+        "Colour by map unit: each unit of the ring wins a slice of the disc, from centre to rim.",
         _disc,
         page="map",
         map=(

@@ -5,9 +5,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 
-def nearest_groups(
-    known_coordinates: np.ndarray, known_codes: np.ndarray, new_coordinates: np.ndarray
-) -> np.ndarray:
+def nearest_groups(known_coordinates: np.ndarray, known_codes: np.ndarray, new_coordinates: np.ndarray) -> np.ndarray:
     """The code of the known row nearest to each new one; -1, "in no group", counts like any other.
 
     One neighbour keeps to a lasso's outline and lets a group of one row count. Known rows that share a

@@ -64,9 +64,7 @@ def categorical_difference(column: str, inside: pd.Series, outside: pd.Series) -
         shown = np.union1d(chosen, np.arange(MOST_LEVELS - 1))
         names = np.append(names[shown], OTHER)
         a, b = (np.append(shares[shown], np.delete(shares, shown).sum()) for shares in (a, b))
-    return Difference(
-        column, effect, _direction(effect, "more often", "less often"), summary, tuple(names), a, b
-    )
+    return Difference(column, effect, _direction(effect, "more often", "less often"), summary, tuple(names), a, b)
 
 
 def _telling_levels(a: np.ndarray, b: np.ndarray, n_a: int, n_b: int) -> np.ndarray:
@@ -97,8 +95,7 @@ def _compare_values(a: np.ndarray, b: np.ndarray) -> tuple[float, str, str]:
     shift = float(2 * a_in_b.mean() - 1)
     # How far each value ranks from the middle of an even mix of both sides.
     out_a, out_b = (
-        np.sort(np.abs(own + other - 1).round(12))
-        for own, other in [(_places(a, a), a_in_b), (_places(b, b), b_in_a)]
+        np.sort(np.abs(own + other - 1).round(12)) for own, other in [(_places(a, a), a_in_b), (_places(b, b), b_in_a)]
     )
     spread = cliffs_delta(out_a, out_b)
 

@@ -5,9 +5,7 @@ import numpy as np
 from core.errors import InputError
 
 
-def assign_folds(
-    labels: np.ndarray, n_folds: int, subjects: np.ndarray | None = None, seed: int = 0
-) -> np.ndarray:
+def assign_folds(labels: np.ndarray, n_folds: int, subjects: np.ndarray | None = None, seed: int = 0) -> np.ndarray:
     """Each row's fold. Every class, however rare, is spread as evenly as its size and the subjects allow.
 
     Rows with the same subject code share a fold; a negative code is a subject of its own. There are fewer
@@ -45,9 +43,7 @@ def _shuffled_by_class(labels: np.ndarray, rng: np.random.Generator) -> np.ndarr
     return shuffled[np.argsort(labels[shuffled], kind="stable")]
 
 
-def _folds_by_subject(
-    labels: np.ndarray, n_folds: int, subjects: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+def _folds_by_subject(labels: np.ndarray, n_folds: int, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Largest subject first, each goes to the fold that holds the least of its classes."""
     own_codes = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
     _, subject_of, sizes = np.unique(own_codes, return_inverse=True, return_counts=True)

@@ -54,9 +54,7 @@ class Split:
         return run.classification_error(self.X_train, self.y_train, self.X_test, self.y_test)
 
     def all_measures(self, run: MapRun) -> dict[str, float]:
-        return asdict(run.measure(self.X_test[self._tame])) | {
-            "classification_error": self.classification_error(run)
-        }
+        return asdict(run.measure(self.X_test[self._tame])) | {"classification_error": self.classification_error(run)}
 
 
 def search_splits(X: np.ndarray, labels: np.ndarray | None, scale: str) -> list[Split]:

@@ -104,9 +104,7 @@ def _branches(cases: Cases) -> Iterator[list[Condition]]:
     rows = sample_by_class(cases.inside, np.array([False, True]), TREE_ROWS)
     inside = cases.inside[rows]
     questions = [
-        question
-        for name, values in cases.columns.items()
-        for question in _questions(name, values.iloc[rows], inside)
+        question for name, values in cases.columns.items() for question in _questions(name, values.iloc[rows], inside)
     ]
     tree = DecisionTreeClassifier(max_depth=DEPTH, class_weight="balanced", random_state=0)
     nodes = tree.fit(np.column_stack([answers for _, answers, _ in questions]), inside).tree_

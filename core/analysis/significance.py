@@ -67,8 +67,7 @@ def summary_table(folds: pd.DataFrame, reference: str) -> pd.DataFrame:
 def as_latex(table: pd.DataFrame) -> str:
     """A tabular that needs no package."""
     header, *body = (
-        " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\"
-        for row in [table.columns, *table.to_numpy()]
+        " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\" for row in [table.columns, *table.to_numpy()]
     )
     opening = rf"\begin{{tabular}}{{l{'r' * (table.shape[1] - 1)}}}"
     return "\n".join([opening, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", ""])

@@ -53,9 +53,7 @@ def suggest_groups(coordinates: np.ndarray, n_groups: int | None = None) -> np.n
     return _largest_first(group_of_piece[np.concatenate(found)])
 
 
-def suggest_unit_groups(
-    standard_weights: np.ndarray, hits: np.ndarray, n_groups: int | None = None
-) -> np.ndarray:
+def suggest_unit_groups(standard_weights: np.ndarray, hits: np.ndarray, n_groups: int | None = None) -> np.ndarray:
     """A group code for every unit, 0 for the group with the most rows. A unit counts as often as it wins."""
     _check_count(n_groups)
     units = standard_weights - np.average(standard_weights, axis=0, weights=hits + 1e-9)
@@ -108,8 +106,7 @@ def _compact_parts(points: np.ndarray, weights: np.ndarray, count: int | None) -
     n_distinct = len(np.unique(points.round(6), axis=0))
     counts = [count] if count else range(2, max(2, min(MOST_PARTS, n_distinct // 2)) + 1)
     fits = [
-        KMeans(min(each, n_distinct), n_init=4, random_state=0).fit(points, sample_weight=weights)
-        for each in counts
+        KMeans(min(each, n_distinct), n_init=4, random_state=0).fit(points, sample_weight=weights) for each in counts
     ]
     distances = pairwise_distances(points)
     return max(fits, key=lambda fit: _silhouette(distances, fit.labels_, weights))

@@ -113,9 +113,7 @@ def _on_a_step(number: Number, value: float) -> float:
 def _with_front(trials: list[Trial]) -> list[Trial]:
     """Of the trials marked as candidates, only those that no other candidate beats stay marked."""
     errors = [(trial.quantization_error, trial.topographic_error) for trial in trials]
-    rivals = np.array([pair for pair, trial in zip(errors, trials, strict=True) if trial.on_front]).reshape(
-        -1, 2
-    )
+    rivals = np.array([pair for pair, trial in zip(errors, trials, strict=True) if trial.on_front]).reshape(-1, 2)
     return [
         replace(trial, on_front=False) if ((rivals <= own).all(1) & (rivals < own).any(1)).any() else trial
         for own, trial in zip(errors, trials, strict=True)

@@ -8,7 +8,7 @@ from core.examples import EXAMPLES, EXPERIMENTS
 from core.maps import MAPS, train_map
 from core.projections import PROJECTIONS, train_projection
 from core.projections.measures import separation
-from core.projections.planted import PLANTED, is_found
+from core.projections.planted import ODD_COLUMN, PLANTED
 from core.tables import table_from_frame
 from core.training_set import TrainingSet
 
@@ -56,7 +56,8 @@ def test_pca_misses_the_planted_states():
 @pytest.mark.parametrize("figure", PLANTED)
 def test_the_odd_column_takes_the_weight(figure):
     _, _, run = opened(f"planted_{figure.replace('.', '_')}")
-    assert is_found(run.weights[0])
+    shares = run.weights[0] ** 2 / np.sum(run.weights[0] ** 2)
+    assert shares[ODD_COLUMN] > 0.75
 
 
 @pytest.mark.parametrize(

@@ -47,9 +47,7 @@ def test_rare_classes_unlabelled_rows_and_a_wild_row():
 
 def test_rows_that_are_all_alike_score_chance():
     alike = np.ones((4, 2))
-    assert {score.in_view for score in compare_classifiers(alike, alike, np.array([0, 0, 1, 1])).scores} == {
-        0.5
-    }
+    assert {score.in_view for score in compare_classifiers(alike, alike, np.array([0, 0, 1, 1])).scores} == {0.5}
 
 
 def test_one_class_is_refused():

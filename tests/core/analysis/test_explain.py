@@ -131,9 +131,7 @@ def test_an_empty_side_is_refused_and_shared_rows_count_as_inside():
 @settings(derandomize=True, deadline=None, max_examples=80)
 @given(
     st.lists(
-        st.tuples(
-            st.floats(-1e30, 1e30) | st.sampled_from([np.nan, np.inf]), st.sampled_from(["x", "y", None])
-        ),
+        st.tuples(st.floats(-1e30, 1e30) | st.sampled_from([np.nan, np.inf]), st.sampled_from(["x", "y", None])),
         min_size=14,
         max_size=40,
     ),
@@ -141,9 +139,7 @@ def test_an_empty_side_is_refused_and_shared_rows_count_as_inside():
 )
 def test_any_table_is_explained(rows, n_inside):
     frame = pd.DataFrame(rows, columns=["number", "text"])
-    frame = frame.assign(
-        category=frame["text"].astype("category"), nullable=frame["number"].astype("Float64")
-    )
+    frame = frame.assign(category=frame["text"].astype("category"), nullable=frame["number"].astype("Float64"))
     differences = explained(frame, frame.index < n_inside).differences
     sizes = [abs(each.effect) for each in differences]
     assert sizes == sorted(sizes, reverse=True)

@@ -77,6 +77,4 @@ def test_the_front_holds_the_unbeaten_trials_and_improves_on_a_poor_start():
 def test_tuning_measures_rows_that_the_map_has_not_seen():
     noise = np.random.default_rng(0).normal(size=(20, 30))
     # A hundred units could sit on all twenty rows, and so have no error on them.
-    assert (
-        min(trial.quantization_error for trial in tune_map("som", {"n_steps": 2000}, noise, n_trials=8)) > 4
-    )
+    assert min(trial.quantization_error for trial in tune_map("som", {"n_steps": 2000}, noise, n_trials=8)) > 4
