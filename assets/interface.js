@@ -12,6 +12,7 @@
   }
 
   document.addEventListener("click", ({ target }) => {
+    if (!target.isConnected || target.closest(".dash-dropdown-content")) return; // a menu may hold a dropdown
     closeMenus(target.closest("[data-save]") ? null : target);
     target.closest("[data-enlarge]")?.closest(".card").classList.toggle("enlarged");
   });

@@ -59,9 +59,11 @@ def find_chromium() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(webgl: bool = False) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET + WITHOUT_WEBGL)
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=QUIET + ([] if webgl else WITHOUT_WEBGL)
+        )
         yield browser
         browser.close()
 

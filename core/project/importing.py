@@ -61,7 +61,7 @@ def read_again(shelf: Shelf, project: Project, options: ReadOptions) -> None:
 
 
 def add_new_rows(project: Project, path: Path, name: str, options: ReadOptions | None = None) -> None:
-    table = read_table(path, options)
+    table = read_table(path, options, to_train_on=False)
     prepared = Workspace(project).dataset.preparation.transform(table.frame)
     if not len(prepared.rows):
         raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")

@@ -41,9 +41,18 @@ OTHER_TEXTS = {
 ARFF_START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 
 
-def read_table(path: str | PathLike[str], options: ReadOptions | None = None) -> Table:
-    """Read delimited text, .xlsx, Parquet or ARFF. The kind of file is told from its content."""
-    path, options = Path(path), options or ReadOptions()
+def read_table(path: str | PathLike[str], options: ReadOptions | None = None, *, to_train_on: bool = True) -> Table:
+    """Read delimited text, .xlsx, Parquet or ARFF. The kind of file is told from its content.
+
+    A table `to_train_on` needs two rows; one of new rows to place needs only one.
+    """
+    table = _read(Path(path), options or ReadOptions())
+    if to_train_on and len(table.frame) < 2:
+        raise InputError("The table has only one row of data. At least two are needed, one for each sample.")
+    return table
+
+
+def _read(path: Path, options: ReadOptions) -> Table:
     if options.decimal not in (None, ".", ","):
         raise InputError("The decimal mark must be a point or a comma.")
     check_bytes(path.stat().st_size, MAX_BYTES, "The file")
@@ -178,9 +187,8 @@ def _table(
     frame: pd.DataFrame, reading: Reading, units: dict[str, str] | None = None, label: str | None = None
 ) -> Table:
     check_shape(*frame.shape)
-    if len(frame) < 2:
-        rows = "only one row" if len(frame) else "no rows"
-        raise InputError(f"The table has {rows} of data. At least two are needed, one for each sample.")
+    if not len(frame):
+        raise InputError("The table has no rows of data. It needs one for each sample.")
     if not any(is_numeric(column) for _, column in frame.items()):
         raise InputError(
             f"No column holds numbers (read as: {reading.summary}). Choose a table with at least "

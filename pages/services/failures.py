@@ -14,7 +14,7 @@ def plain_message(error: BaseException) -> str:
     """A sentence for the user. An error that was not foreseen is logged, and its details stay on the server."""
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, ValidationError):
+    if isinstance(error, ValidationError) and error.errors()[0]["loc"]:
         first = error.errors()[0]
         return f"That value cannot be used ({'.'.join(map(str, first['loc']))}: {first['msg']})."
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -51,7 +51,7 @@ def figure_card(
         ]
     enlarge: dict[str, Any] = {"aria-label": "Enlarge or shrink the figure", **data(enlarge="")}
     heading = html.Div(
-        title_field or dcc.Input("", placeholder=title),
+        dcc.Input("", placeholder=title) if title_field is None else title_field,
         className="title",
         title="Type a title for the downloaded figure",
         **data(label=f"Title of “{title}”"),

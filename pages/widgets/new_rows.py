@@ -52,7 +52,7 @@ def show(settled: str | None, tab: str, project_id: str, family: Family) -> Any:
     rows = html.Section(
         [
             html.Div([button("Download CSV", download), html.Span(className="grow"), enlarge], className="bar"),
-            html.Div(rows_grid(workspace, family, settled), className="grow"),
+            html.Div(rows_grid(workspace, family), className="grow"),
         ],
         className="card tall",
     )

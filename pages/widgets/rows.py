@@ -9,6 +9,7 @@ from dash import MATCH, Input, Output, callback, ctx, no_update
 from dash_ag_grid import AgGrid
 
 from core.project.classes import cell_text
+from core.project.files import new_id
 from core.project.results import annotated_new_rows
 from core.project.workspace import Workspace
 from pages.scenes import stored_scene
@@ -44,8 +45,7 @@ def _source(workspace: Workspace, source: str) -> tuple[pd.DataFrame, np.ndarray
     return workspace.frame, np.arange(workspace.state.n_rows if source == "table" else 0)
 
 
-def rows_grid(workspace: Workspace, source: str, version: str = "") -> AgGrid:
-    """`version` must change whenever the same source has other content."""
+def rows_grid(workspace: Workspace, source: str) -> AgGrid:
     frame, _ = _source(workspace, source)
     # Fields are numbered because the grid would read a name such as "a.b" as a path.
     columns = [
@@ -62,7 +62,7 @@ def rows_grid(workspace: Workspace, source: str, version: str = "") -> AgGrid:
     number = {"field": "row", "headerName": "Row", "pinned": "left", "initialWidth": 80, "cellClass": "muted"}
     more = [{"headerName": f"and {frame.shape[1] - MOST_COLUMNS:,} more columns", "sortable": False}]
     return AgGrid(
-        id={"rows": source, "version": version},
+        id={"rows": source, "version": new_id()},  # a grid with a known id would not ask for its rows again
         columnDefs=[number, *columns, *(more if frame.shape[1] > MOST_COLUMNS else [])],
         rowModelType="infinite",
         dashGridOptions={

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from dash import Input, Output, State, callback, dcc, html, set_props
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
 from core.errors import InputError
 from core.families import Family
@@ -125,11 +125,14 @@ def selection_bar() -> html.Div:
 
 @callback(
     Output("selected-rows", "children"),
+    Output("selected-rows", "data-rows"),
     SETTLED,
     Input("show-rows", "value"),
+    State("selected-rows", "data-rows"),
     PROJECT,
     prevent_initial_call=True,
 )
-def show_rows(_: str, wanted: list[str], project_id: str) -> Any:
+def show_rows(_: str, wanted: list[str], shown: str | None, project_id: str) -> Any:
     workspace = access.workspace(project_id)
-    return rows_grid(workspace, workspace.state.selection) if wanted and workspace.state.selection else None
+    rows = workspace.state.selection if wanted else None
+    return no_update if rows == shown else (rows and rows_grid(workspace, rows), rows)

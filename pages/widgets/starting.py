@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from dash import html
+from pydantic import ValidationError
 
 from core.errors import InputError
 from core.examples import EXAMPLES, EXPERIMENTS, Example
@@ -85,21 +86,26 @@ def recent_projects(current: Project | None) -> list[Any]:
     return [html.H2("Your projects"), html.Ul(items, className="recent")] if items else []
 
 
+def _name_and_facts(project: Project) -> tuple[str, list[str]]:
+    try:
+        state = project.read()
+    except ValidationError:
+        return "A project that cannot be read", []
+    groups = [counted(len(state.groups), "group")] if state.groups else []
+    return state.name, [counted(state.n_rows, "row"), *groups]
+
+
 def _recent_item(project: Project, is_open: bool) -> html.Li:
-    state, saved = project.read(), datetime.fromtimestamp(project.state_path.stat().st_mtime)
-    facts = [
-        counted(state.n_rows, "row"),
-        *([counted(len(state.groups), "group")] if state.groups else []),
-        f"{saved:%d %b, %H:%M}",
-    ]
-    named: dict[str, Any] = {"aria-label": f"Delete {state.name}"}
+    name, facts = _name_and_facts(project)
+    facts.append(f"{datetime.fromtimestamp(project.state_path.stat().st_mtime):%d %b, %H:%M}")
+    named: dict[str, Any] = {"aria-label": f"Delete {name}"}
     confirm = html.Div(
         [html.P("This cannot be undone."), button("Delete for good", delete_for_good, project.id, "danger")]
     )
     return html.Li(
         [
             button(
-                [html.Strong(state.name), html.Small(" · ".join(facts))],
+                [html.Strong(name), html.Small(" · ".join(facts))],
                 reopen,
                 project.id,
                 "tile open" if is_open else "tile",

@@ -1,0 +1,160 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.driver import MAIN_PLOT
+from core import BHL, BetaSIM
+from core.examples import EXPERIMENTS
+
+CANVAS = f"{MAIN_PLOT} canvas"
+WATCH = """(plot) => {
+    window.pictures = new Set();
+    const record = () => pictures.add(plot.querySelector("canvas").toDataURL());
+    plot.parentElement.addEventListener("betascope:drawn", record);
+}"""
+
+
+def alpha_of(user):
+    return float(user.page.locator('[data-param="alpha"] input').input_value())
+
+
+def painted(user):
+    return user.page.locator(CANVAS).evaluate("(canvas) => canvas.toDataURL()")
+
+
+def drag_and_count_pictures(user):
+    user.page.locator(MAIN_PLOT).evaluate(WATCH)
+    user.drag("alpha", 0.15, steps=5, release=False)
+    for number in range(3):
+        user.page.wait_for_function(f"pictures.size > {number}")
+        user.page.mouse.move(*np.add(list(user.box('[data-param="alpha"] [role=slider]').values())[:2], (20, 8)))
+    during = user.page.evaluate("pictures.size")
+    user.page.mouse.up()
+    user.settle()
+    return during
+
+
+def test_dragging_alpha_moves_the_projection_and_ends_on_the_right_picture(user, blobs_csv):
+    user.go("Projection")
+    assert drag_and_count_pictures(user) >= 3
+    X = pd.read_csv(blobs_csv).iloc[:, :-1]
+    expected, points = BHL(alpha=alpha_of(user), random_state=0).fit(X).transform(X), user.points()
+    np.testing.assert_allclose([points[row + 1] for row in range(len(X))], expected, atol=1e-5)
+    with Image.open(user.download(user.page.locator('[data-export="png"]'))) as image:
+        assert image.width > 2000 and len(image.getcolors(10**6)) > 100
+
+
+def test_dragging_alpha_moves_the_map_and_ends_on_the_right_model(user, blobs_csv):
+    user.go("Map")
+    assert drag_and_count_pictures(user) >= 3
+    X = pd.read_csv(blobs_csv).iloc[:, :-1]
+    model = BetaSIM(alpha=alpha_of(user), random_state=0).fit(X)
+    expect(user.text("mqe")).to_have_text(f"{model.assign(X).errors.mean():.3f}")
+
+
+def test_the_canvas_puts_each_point_where_plotly_would(user):
+    user.go("Projection")
+    covered = user.page.locator(MAIN_PLOT).evaluate(
+        """(plot) => {
+            const { xaxis, yaxis } = plot._fullLayout;
+            const pen = plot.querySelector("canvas").getContext("2d");
+            const alphaAt = (x, y) => pen.getImageData(xaxis.l2p(x), yaxis.l2p(y), 1, 1).data[3];
+            return plot.data.filter((t) => t.customdata).flatMap((t) => Array.from(t.x, (x, i) => alphaAt(x, t.y[i])));
+        }"""
+    )
+    assert len(covered) == 300 and min(covered) > 150
+
+
+def test_zoom_survives_an_update_and_a_reload_until_it_is_reset(user):
+    def x_range():
+        return user.page.locator(MAIN_PLOT).evaluate("(plot) => plot.layout.xaxis.range")
+
+    user.go("Projection")
+    whole = x_range()
+    with user.redrawn():
+        user.page.locator('[data-title="Zoom in"]').click()
+    zoomed = x_range()
+    assert np.ptp(zoomed) < np.ptp(whole)
+    user.type_value("beta", 5)
+    user.open("/projection")
+    assert x_range() == zoomed
+    with user.redrawn():
+        user.page.locator('[data-title="Autoscale"]').click()
+    assert np.ptp(x_range()) > 1.5 * np.ptp(zoomed)
+
+
+@pytest.mark.parametrize("page", ["Projection", "Map"])
+def test_training_plays_pauses_and_scrubs(user, page):
+    user.go(page)
+    final, caption = painted(user), user.page.locator(".caption")
+    user.button("Play training").click()
+    expect(caption).to_contain_text("Step")
+    with user.redrawn():
+        user.button("Pause training").click()
+    paused = caption.inner_text()
+    assert painted(user) != final
+    scrubber = user.page.get_by_label("Moment of training")
+    with user.redrawn():
+        scrubber.press("ArrowRight")
+    assert caption.inner_text() != paused
+    with user.redrawn():
+        scrubber.press("End")
+    assert painted(user) == final
+
+
+def test_hover_shows_the_original_row(user, blobs_csv):
+    user.go("Projection")
+    x, y = user.page.locator(MAIN_PLOT).evaluate(
+        "({ _fullLayout: { xaxis, yaxis } }, [x, y]) => [xaxis.l2p(x), yaxis.l2p(y)]", user.points()[7]
+    )
+    area = user.box(f"{MAIN_PLOT} .nsewdrag")
+    user.page.mouse.move(area["x"] + x, area["y"] + y)
+    card = user.page.locator(".hover-card")
+    number = int(card.locator("strong").inner_text().split()[1])
+    assert np.allclose(user.points()[number], user.points()[7], atol=0.05)
+    expect(card).to_contain_text(str(pd.read_csv(blobs_csv)["measure 2"][number - 1]))
+
+
+def test_a_cube_brings_its_own_third_output_and_turns_when_dragged(user):
+    user.go("Projection")
+    user.page.get_by_text("3-D", exact=True).click()
+    expect(user.page.locator(MAIN_PLOT)).to_contain_text("Component 3")
+    expect(user.page.locator('[data-param="sphere"] input')).to_have_value("4")
+    user.settle()
+    before = user.points()
+    user.lasso([(0.4, 0.5), (0.6, 0.5)])
+    assert user.points() != before and user.text("selection").inner_text() == ""
+
+
+def test_a_control_that_does_nothing_is_disabled_with_the_reason(user):
+    user.go("Projection")
+    user.type_value("sphere", 2)
+    expect(user.page.locator('[data-param="alpha"] input')).to_be_disabled()
+    assert "Sphere more" in user.page.locator('[data-param="alpha"]').get_attribute("data-reason")
+
+
+def test_a_slow_method_shows_progress_and_can_be_cancelled(user):
+    user.go("Map")
+    user.choose("Method", "WeVoS-SOM")
+    user.page.wait_for_selector('[data-param="n_members"]', state="attached")
+    user.page.get_by_text("More settings").click()
+    for name, value in {"rows": 50, "columns": 50, "n_members": 20, "n_steps": 1_000_000}.items():
+        user.page.locator(f'[data-param="{name}"] input').fill(str(value))
+    user.page.wait_for_timeout(500)
+    user.button("Cancel").click()
+    expect(user.text("warning")).to_contain_text("cancelled")
+    user.choose("Method", "SOM")
+    user.page.wait_for_selector('[data-param="n_members"]', state="detached")
+    user.type_value("n_steps", 1000)
+    assert len(user.points()) == 300
+
+
+def test_an_experiment_sets_data_and_sliders_and_says_what_to_look_for(new_user):
+    user, experiment = new_user(), EXPERIMENTS["pie_slices"]
+    user.page.get_by_text("The thesis's experiments").click()
+    with user.new_page_shown():
+        user.page.get_by_text(experiment.title).click()
+    expect(user.page.locator(".advice")).to_contain_text(experiment.description)
+    expect(user.page.locator('[data-param="columns"] input')).to_have_value(str(experiment.map[1]["columns"]))

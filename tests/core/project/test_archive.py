@@ -1,0 +1,129 @@
+import json
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from core.project import archive, grouping, settings
+from core.project.archive import open_project, save_project
+from core.project.results import annotated_new_rows, annotated_table, embedded
+from core.project.workspace import Workspace
+from tests.support import settle
+
+HERE = Path(__file__).parent
+VERSION_1 = HERE / "version-1.betascope"
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    settle(project)
+    with Workspace.editing(project) as workspace:
+        settings.pin(workspace, "map")
+        grouping.add_groups(workspace, [("some", np.arange(20))], None)
+    save_project(project, tmp_path / "saved.betascope")
+    return tmp_path / "saved.betascope"
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as source:
+        members = {name: source.read(name) for name in source.namelist()}
+    state = json.loads(members["project.json"])
+    change(state, members)
+    with zipfile.ZipFile(path, "w") as target:
+        for name, content in (members | {"project.json": json.dumps(state)}).items():
+            target.writestr(name, content)
+    return path
+
+
+def test_the_file_holds_only_json_and_parquet(saved):
+    with zipfile.ZipFile(saved) as file:
+        assert all(name == "project.json" or file.read(name).startswith(b"PAR1") for name in file.namelist())
+
+
+def test_opening_restores_everything_without_training(shelf, project, saved, monkeypatch):
+    monkeypatch.delattr(Workspace, "train")
+    before, after = Workspace(project), Workspace(open_project(shelf, saved))
+    assert after.state == before.state.model_copy(update={"source": None})
+    tables = [
+        annotated_table(w, w.run(w.state.projection.setting), w.run(w.state.map.setting)) for w in (before, after)
+    ]
+    pd.testing.assert_frame_equal(*tables)
+
+
+def test_a_version_1_file_opens_whole(shelf, monkeypatch):
+    """The two files beside this test were saved by the first release. They must never be made anew."""
+    monkeypatch.delattr(Workspace, "train")
+    workspace = Workspace(open_project(shelf, VERSION_1))
+    state, expected = workspace.state, pd.read_csv(HERE / "version-1.csv")
+    view, grid = workspace.run(state.projection.setting), workspace.run(state.map.setting)
+    table = annotated_table(workspace, view, grid)
+    np.testing.assert_allclose(table[list(view.axis_names)], expected[list(view.axis_names)], atol=1e-6)
+    np.testing.assert_array_equal(table["Map unit"].astype(float), expected["Map unit"])
+    assert table["Group"].astype(object).fillna("").tolist() == expected["Group"].fillna("").tolist()
+    assert [pin.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
+    assert embedded(workspace.dataset_for(state.pins[0].scope), workspace.load(state.pins[0]))[1].shape[1] == 2
+    assert len(annotated_new_rows(workspace, view, [0, 1])) == 5 and state.trail and state.selection
+
+
+def newer(state, _):
+    state["format_version"] = 2
+
+
+def without_its_table(state, members):
+    del members[f"{state['table']}.parquet"]
+
+
+def with_altered_content(state, members):
+    members[f"{state['table']}.parquet"] += b"x"
+
+
+def with_a_path(state, _):
+    state["table"] = "../../elsewhere"
+
+
+def with_a_forged_grid(state, _):
+    state["map"]["setting"]["values"]["rows"] = 10**6
+
+
+def with_too_few_rows(state, _):
+    state["n_rows"] = 5
+
+
+@pytest.mark.parametrize(
+    "change", [newer, without_its_table, with_altered_content, with_a_path, with_a_forged_grid, with_too_few_rows]
+)
+def test_a_bad_file_is_refused_and_current_work_stays(shelf, project, saved, change):
+    with pytest.raises(InputError, match=r"newer Betascope" if change is newer else r"unchanged"):
+        open_project(shelf, rewritten(saved, change))
+    assert shelf.current() == project and list((shelf.folder / "projects").iterdir()) == [project.folder]
+
+
+def test_weights_of_the_wrong_shape_never_reach_a_kernel(shelf, project, tmp_path):
+    workspace = settle(project)
+    run = workspace.load(workspace.state.map.run)
+    with project.editing() as state:
+        state.map.run.record = project.put_record(replace(run, scaling=replace(run.scaling, centre=np.zeros(1))))
+    save_project(project, tmp_path / "forged")
+    with pytest.raises(InputError, match="damaged"):
+        open_project(shelf, tmp_path / "forged")
+
+
+def test_an_oversized_file_is_refused_before_it_is_unpacked(shelf, saved, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_PROJECT_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        open_project(shelf, saved)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
+def test_fuzzed_files_open_or_give_a_clear_error(tmp_path):
+    command = [sys.executable, "-m", "tests.core.project.fuzz", str(VERSION_1), str(tmp_path)]
+    fuzzed = subprocess.run(command, capture_output=True, text=True, timeout=300, cwd=HERE.parents[2])
+    assert fuzzed.returncode == 0, fuzzed.stderr[-3000:]
+    opened, refused = map(int, fuzzed.stdout.split())
+    assert opened > 5 and refused > 100
