@@ -64,6 +64,13 @@ def as_matrix(X: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(X, np.float64)
 
 
+def with_columns(X: np.ndarray, n_columns: int) -> np.ndarray:
+    """`as_matrix`, for new rows. The kernels check no bounds themselves."""
+    if X.shape[1:] != (n_columns,):
+        raise InputError(f"These rows must have the {n_columns} columns that were trained on.")
+    return as_matrix(X)
+
+
 @dataclass(frozen=True)
 class Scaling:
     """Per column: `centre` and `spread` standardise it; `median` and `per_range` say what is wild."""
@@ -73,22 +80,18 @@ class Scaling:
     median: np.ndarray
     per_range: np.ndarray
 
-    def checked(self, X: np.ndarray) -> np.ndarray:
-        """`X` as the kernels need it. They check no bounds themselves."""
-        if X.shape[1:] != self.centre.shape:
-            raise InputError(f"These rows must have the {len(self.centre)} columns that were trained on.")
-        return as_matrix(X)
-
     def standardise(self, X: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """`X`, or the given rows of it, in standardised units as float32."""
-        return _standardise(self.checked(X), np.arange(len(X)) if rows is None else rows, self.centre, 1 / self.spread)
+        return _standardise(
+            with_columns(X, len(self.centre)), np.arange(len(X)) if rows is None else rows, self.centre, 1 / self.spread
+        )
 
     def restore(self, Z: np.ndarray) -> np.ndarray:
         return Z * self.spread + self.centre
 
     def wild(self, X: np.ndarray) -> np.ndarray:
         """Which rows lie too far out to be trained on."""
-        return _wildness(self.checked(X), self.median, self.per_range) > 1
+        return _wildness(with_columns(X, len(self.centre)), self.median, self.per_range) > 1
 
 
 def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndarray]:

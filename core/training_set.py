@@ -82,7 +82,7 @@ def _products(standard: np.ndarray) -> np.ndarray:
 
 def _tidied(axes: np.ndarray, variances: np.ndarray) -> PrincipalAxes:
     """Drop the axes that hold no variance, and point each of the others towards its largest entry."""
-    rank = max(1, np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0]))
+    rank = max(1, int(np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0])))
     axes = axes[:rank] / np.linalg.norm(axes[:rank], axis=1, keepdims=True)
     signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
     return PrincipalAxes(axes * signs[:, None], np.maximum(variances[:rank], 0))

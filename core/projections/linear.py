@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.compiled import kernel, read
 from core.progress import Progress, unwatched
-from core.scaling import Scaling, as_matrix
+from core.projections.threads import one_blas_thread
+from core.scaling import as_matrix, with_columns
 from core.training_set import MOST_ROWS, TrainingSet
 
 COUNT = [Interval(Integral, 1, None, closed="left")]
@@ -30,9 +31,9 @@ def _project(X: np.ndarray, centre: np.ndarray, components: np.ndarray) -> np.nd
     return view
 
 
-def project(X: np.ndarray, scaling: Scaling, components: np.ndarray) -> np.ndarray:
+def project(X: np.ndarray, centre: np.ndarray, components: np.ndarray) -> np.ndarray:
     """(X − centre) @ components.T, without a copy of X."""
-    return _project(scaling.checked(X), scaling.centre, as_matrix(components))
+    return _project(with_columns(X, len(centre)), centre, as_matrix(components))
 
 
 def seed_of(random_state: Any) -> int:
@@ -63,6 +64,7 @@ class Projection(BaseEstimator):
         X = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=2)
         return self.fit_prepared(TrainingSet(X, self.scale))
 
+    @one_blas_thread()
     def fit_prepared(self, training: TrainingSet, progress: Progress = unwatched) -> Self:
         """Fit to rows that were prepared once, with this `scale`, for many fits."""
         self.n_features_in_ = training.n_columns
@@ -109,4 +111,4 @@ class LinearProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Projec
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        return project(X, self.scaling_, self.components_)
+        return project(X, self.mean_, self.components_)

@@ -28,17 +28,20 @@ class Planted:
     odd: str
     among: str
     values: Values
+    n_rows: int = N_ROWS
 
 
-def _planted(odd: str, among: str, alpha: float, beta: float) -> Planted:
-    return Planted(odd, among, {"alpha": alpha, "beta": beta, "sphere": N_COLUMNS, "n_components": 1})
+def _planted(odd: str, among: str, alpha: float, beta: float, n_rows: int = N_ROWS, **more: float) -> Planted:
+    values: Values = {"alpha": alpha, "beta": beta, "sphere": N_COLUMNS, "n_components": 1}
+    return Planted(odd, among, values | more, n_rows)
 
 
 PLANTED = {
     "3.3": _planted("Gaussian", "leptokurtic", 2.0, 2.0),
     "3.4": _planted("Gaussian", "platykurtic", 4.0, 4.0),
     "3.5": _planted("leptokurtic", "Gaussian", 10.0, 10.0),
-    "3.6": _planted("platykurtic", "Gaussian", 1.8, 1.8),
+    # Among Gaussian columns the pull fades as the odd one is neared, so noise must be kept very low.
+    "3.6": _planted("platykurtic", "Gaussian", 2.3, 1.5, 100_000, learning_rate=0.002, n_steps=1_000_000),
     "3.7": _planted("platykurtic", "leptokurtic", 2.0, 2.0),
     "3.8": _planted("beta", "platykurtic", 10.0, 10.0),
     "3.9": _planted("skewed", "Gaussian", 20.0, 4.0),
@@ -48,13 +51,14 @@ PLANTED = {
 def planted_data(figure: str, random_state: int = 0) -> np.ndarray:
     """Independent columns of equal variance, so that only its shape gives `ODD_COLUMN` away."""
     planted, rng = PLANTED[figure], np.random.default_rng(random_state)
-    X = DISTRIBUTIONS[planted.among](rng, (N_ROWS, N_COLUMNS))
-    X[:, ODD_COLUMN] = DISTRIBUTIONS[planted.odd](rng, (N_ROWS,))
+    X = DISTRIBUTIONS[planted.among](rng, (planted.n_rows, N_COLUMNS))
+    X[:, ODD_COLUMN] = DISTRIBUTIONS[planted.odd](rng, (planted.n_rows,))
     return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
-def is_found(direction: np.ndarray) -> bool:
-    return bool(abs(direction[ODD_COLUMN]) > FOUND_COSINE * np.linalg.norm(direction))
+def odd_cosine(direction: np.ndarray) -> float:
+    """How nearly `direction` is the odd column's axis. Above `FOUND_COSINE` it counts as found."""
+    return float(abs(direction[ODD_COLUMN]) / np.linalg.norm(direction))
 
 
 def hidden_bimodal(random_state: int, n_rows: int = 2_000) -> tuple[np.ndarray, np.ndarray]:

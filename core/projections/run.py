@@ -12,6 +12,7 @@ from core.progress import Progress, unwatched
 from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import FeedbackNetwork
+from core.projections.threads import one_blas_thread
 from core.sampling import sample_rows
 from core.scaling import Scaling
 from core.training_set import TrainingSet
@@ -56,7 +57,7 @@ class ProjectionRun:
         components = self.components if self.frames is None else self.frames[frame]
         if components is None:
             raise self._not_linear()
-        return project(X, self.scaling, components)
+        return project(X, self.scaling.centre, components)
 
     def errors(self, X: np.ndarray) -> np.ndarray:
         """Each row's distance, in standardised units, from what its place in the view predicts."""
@@ -73,6 +74,7 @@ class ProjectionRun:
         return InputError(f"{label} cannot place new rows. Choose a linear method, such as BHL or PCA.")
 
 
+@one_blas_thread()
 def train_projection(
     key: str, values: Mapping[str, object], training: TrainingSet, progress: Progress = unwatched
 ) -> ProjectionRun:

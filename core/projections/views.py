@@ -1,6 +1,6 @@
 """The search for a few different, interesting views. Each is a declared method with its settings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, product
 from typing import Any
@@ -17,6 +17,7 @@ from core.projections import measures
 from core.projections.interest import COMPONENTS, Interest, whitened
 from core.projections.linear import LinearProjection, seed_of
 from core.projections.methods import PROJECTIONS
+from core.projections.threads import one_blas_thread
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
@@ -27,8 +28,12 @@ NEIGHBOURS_AND_ROUNDS = ((8, 0), (8, 2), (3, 4))
 GROUP_COUNTS = (3, 5, 10, 20)
 TRIMS = (0, 3, 10)
 
-MOST_OVERLAP = (0.9, 0.97)
-"""Views that overlap more are the same view. The second limit serves tables with few planes to offer."""
+KEPT_PLACES = ("bhl", "pca")
+"""The last places go to these methods, whose different aims hedge against a score that misjudges a table."""
+
+MOST_OVERLAP = 0.9
+SAME_OVERLAP = 0.97
+"""Views that overlap by more than the first limit only fill spare places, and by more than this, none."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +78,24 @@ def _judge(training: TrainingSet, labels: np.ndarray | None) -> tuple[np.ndarray
     return training.standard[picked], lambda view: measures.separation(view, codes[picked])
 
 
-def _different(planes: list[np.ndarray], count: int) -> list[int]:
-    """The earliest whitened views that do not overlap, by their mean squared canonical correlation."""
-    kept: list[int] = []
-    for limit, (i, plane) in product(MOST_OVERLAP, enumerate(planes)):
-        overlaps = (np.sum((plane.T @ planes[k] / len(plane)) ** 2) / 2 for k in kept)
-        if len(kept) < count and i not in kept and all(overlap < limit for overlap in overlaps):
-            kept.append(i)
-    return sorted(kept)
+def _different(views: Sequence[FoundView], planes: np.ndarray, count: int) -> list[FoundView]:
+    """The earliest views whose whitened planes do not overlap, by mean squared canonical correlation."""
+    kept_for = KEPT_PLACES[: count // 3]
+    methods, overlap, kept = np.array([view.method for view in views]), np.zeros(len(views)), []
+    for method in [None] * (count - len(kept_for)) + list(kept_for):
+        new = overlap < MOST_OVERLAP
+        choices = np.concatenate(
+            [np.flatnonzero(which) for which in (new & (methods == method), new, overlap < SAME_OVERLAP)]
+        )
+        if len(choices) == 0:
+            break
+        kept.append(choices[0])
+        chosen = planes[choices[0]]
+        overlap = np.maximum(overlap, np.sum((chosen.T @ planes / len(chosen)) ** 2, axis=(1, 2)) / 2)
+    return [views[i] for i in sorted(kept)]
 
 
+@one_blas_thread()
 def search_views(
     training: TrainingSet,
     scale: str,
@@ -113,8 +126,8 @@ def search_views(
         return FoundView(key, values, round(score(view), 3)), whitened(view)
 
     tried = in_parallel(try_out, range(len(settings)), progress)
-    ranked = sorted(filter(None, tried), key=lambda outcome: -outcome[0].score)
-    return [ranked[i][0] for i in _different([plane for _, plane in ranked], n_views)]
+    views, planes = zip(*sorted(filter(None, tried), key=lambda outcome: -outcome[0].score), strict=True)
+    return _different(views, np.array(planes), n_views)
 
 
 def find_views(X: Any, n_views: int = 6, random_state: Any = 0, y: Any = None) -> list[LinearProjection]:

@@ -12,7 +12,7 @@ from core import BHL, MLHL, NeuralPCA, influence
 from core.projections import CooperativeMLHL, WeightedSubspace
 from core.projections.feedback import learn
 from core.projections.measures import separation
-from core.projections.planted import ODD_COLUMN, PLANTED, is_found, planted_data
+from core.projections.planted import PLANTED, odd_cosine, planted_data
 from core.projections.sphering import sphered
 from core.training_set import TrainingSet
 
@@ -74,18 +74,13 @@ def test_the_weighted_rule_finds_the_components_in_order_with_the_predicted_leng
     np.testing.assert_allclose(found, expected, atol=0.03)
 
 
-@pytest.mark.parametrize("figure", ["3.3", "3.4", "3.5", "3.7", "3.8", "3.9"])
-def test_planted_directions_are_found_with_default_steps_and_rate(figure):
+@pytest.mark.parametrize("figure", PLANTED)
+def test_planted_directions_are_found(figure):
     values = PLANTED[figure].values
-    assert not {"n_steps", "learning_rate"} & set(values)
+    assert figure == "3.6" or not {"n_steps", "learning_rate"} & set(values)
+    np.testing.assert_allclose(planted_data(figure).std(axis=0), 1)
     models = [BHL(**values, random_state=seed).fit(planted_data(figure, seed)) for seed in range(10)]
-    assert sum(is_found(model.components_[0]) for model in models) >= 8
-
-
-def test_the_platykurtic_direction_is_approached():
-    """Fig. 3.6 settles near the limit of what counts as found; a random direction scores about 0.3."""
-    direction = BHL(**PLANTED["3.6"].values, random_state=0).fit(planted_data("3.6")).components_[0]
-    assert abs(direction[ODD_COLUMN]) > 0.8 * np.linalg.norm(direction)
+    assert sum(odd_cosine(model.components_[0]) > 0.9 for model in models) >= 8
 
 
 def test_sphering_all_is_the_symmetric_form():

@@ -119,7 +119,7 @@ def test_a_rule_is_inapplicable_when_nothing_is_left_over():
 
 
 def test_bad_input_is_refused():
-    with pytest.raises(InputError, match="from 1.1 to 20"):
+    with pytest.raises(InputError, match="must be a number"):
         train_projection("bhl", {"alpha": 0}, TRAINING)
     with pytest.raises(ValueError, match="sphere"):
         PROJECTIONS["bhl"].build(sphere="some").fit(WINE)
