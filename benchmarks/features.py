@@ -37,6 +37,10 @@ class Tour:
         self.user.button(button).click()
         self.page.wait_for_selector(until)
 
+    def until(self, selector: str, act: Callable[..., object], argument: object) -> None:
+        act(argument)
+        self.page.wait_for_selector(selector)
+
     def click(self, text: str) -> None:
         self.page.get_by_text(text, exact=True).click()
 
@@ -81,14 +85,14 @@ class Tour:
         yield "Lasso", partial(user.lasso, [(0.01, 0.01), (0.6, 0.01), (0.6, 0.99), (0.01, 0.99)])
         yield "Save a group", partial(self.redraws, user.button("Save group").click)
         self.click("New rows")
-        yield "Place new rows", lambda: (user.upload(self.new_rows), page.wait_for_selector("#new-rows table"))
+        yield "Place new rows", partial(self.until, "#new-rows table", user.upload, self.new_rows)
         self.leads_on("Remove")
         yield (
             "Scatter matrix",
-            lambda: (self.click("Matrix"), page.wait_for_selector(f"{MAIN_PLOT} >> text=Component 3")),
+            partial(self.until, f"{MAIN_PLOT} >> text=Component 3", self.click, "Matrix"),
         )
         self.redraws(partial(self.click, "Pair"))
-        yield "Explain a group", lambda: (user.go("Groups"), page.wait_for_selector(MAIN_PLOT))
+        yield "Explain a group", partial(self.until, MAIN_PLOT, user.go, "Groups")
         yield "Drill down", partial(self.leads_on, "Drill down")
         self.leads_on("All rows")
         yield "Open Map", partial(user.go, "Map")
@@ -97,7 +101,7 @@ class Tour:
             yield view.split(" (")[0], partial(self.choose, "Units show", view)
         yield "Component planes", partial(self.redraws, partial(self.click, "Columns"))
         yield "Tune", partial(self.press, "Tune", "#trials .tile")
-        yield "Side by side", lambda: (user.go("Compare"), page.wait_for_selector("#side-by-side canvas"))
+        yield "Side by side", partial(self.until, "#side-by-side canvas", user.go, "Compare")
         self.click("Cross-validation")
         yield "Cross-validate four maps", partial(self.press, "Cross-validate", "#validation table")
         self.click("α × β")
@@ -111,7 +115,8 @@ class Tour:
 
 
 def time_tour(user: User, shape: str, scratch: Path) -> dict[str, str]:
-    frame = blobs(*map(int, shape.split("x")), seed=7)
+    n_rows, n_columns = map(int, shape.split("x"))
+    frame = blobs(n_rows, n_columns, seed=7)
     write_csv(frame, scratch / "table.csv")
     write_csv(frame.iloc[:100], scratch / "new.csv")
     user.context.set_default_timeout(300_000)

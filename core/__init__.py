@@ -1,5 +1,7 @@
 """Betascope's algorithms and data handling, usable without the dashboard."""
 
-from core.maps import MLHLSIM, SIM, SOM, BetaSIM, WeVoS  # noqa: F401
-from core.projections import BHL, MLHL, NeuralPCA, find_views  # noqa: F401
-from core.tables import read_table  # noqa: F401
+from core.maps import MLHLSIM, SIM, SOM, BetaSIM, WeVoS
+from core.projections import BHL, MLHL, NeuralPCA, find_views
+from core.tables import read_table
+
+__all__ = ["BHL", "MLHL", "MLHLSIM", "SIM", "SOM", "BetaSIM", "NeuralPCA", "WeVoS", "find_views", "read_table"]

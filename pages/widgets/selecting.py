@@ -82,6 +82,8 @@ def suggest(project_id: str, _: str, family: Family, count: int) -> None:
 def _add_suggested(workspace: Workspace, family: Family, count: int, progress: Progress) -> str:
     scene = stored_scene(workspace, family)
     codes = scene.suggested_groups(count or None)
+    if codes.max() == 0:
+        raise InputError("This picture looks like one group. Try another view, or choose how many groups to make.")
     # Rows that the user has already put into a group stay there.
     free = workspace.groups.codes[scene.sample.ids] < 0
     found = [rows for code in np.unique(codes) if len(rows := scene.sample.ids[free & (codes == code)])]
