@@ -36,7 +36,8 @@ class TrainingSet:
     def __init__(self, X: np.ndarray, scale: str = "columns") -> None:
         self.n_rows, self.n_columns = X.shape
         sampled = sample_rows(self.n_rows, min(MOST_ROWS, MOST_CELLS // self.n_columns))
-        sample = as_matrix(X if len(sampled) == self.n_rows else X[sampled])
+        self.is_sample = len(sampled) < self.n_rows
+        sample = as_matrix(X[sampled] if self.is_sample else X)
         self.scaling, tame = fit_scaling(sample, scale)
         self.rows = sampled[tame]
         self.standard = self.scaling.standardise(sample, tame)

@@ -110,10 +110,11 @@ def train_projection(
 
 def _sample_note(training: TrainingSet, most_rows: int, linear: bool) -> str:
     used = min(most_rows, len(training.rows))
+    sampled = training.is_sample or used < len(training.rows)
     if not linear and used < training.n_rows:
-        which = "a random sample" if used == most_rows else "all but the extreme ones"
+        which = "a random sample" if sampled else "all but the extreme ones"
         return f"Shows {used:,} of {training.n_rows:,} rows: {which}."
-    if used == most_rows < training.n_rows:
+    if sampled:
         return f"Learned from a random sample of {used:,} rows; every row is placed."
     return ""
 
