@@ -181,9 +181,7 @@ def compare_rules(workloads: list[Workload]) -> None:
     header("Workload", "SOM: ns a step", *(f"{kind.__name__} ÷ SOM" for kind in kinds), "WeVoS: cores busy")
     for work in workloads:
         training = TrainingSet(work.X)
-        som, *others = (
-            best_time(partial(kind(work.shape, n_steps=100_000).learn, training)) for kind in (SOM, *kinds)
-        )
+        som, *others = (best_time(partial(kind(work.shape, n_steps=100_000).learn, training)) for kind in (SOM, *kinds))
         ensemble = partial(WeVoS(BetaSIM(work.shape, n_steps=100_000)).learn, training)
         cores = best_time(ensemble) / best_time(ensemble, time.perf_counter)
         ratios = " | ".join(f"{seconds / som:.2f}" for seconds in others)

@@ -99,9 +99,7 @@ THESIS = (
 ALPHA = Number(
     "alpha", "α", "Raise it to let rows that fit badly steer the picture.", 3.0, 1.1, 20, 0.1, prominent=True
 )
-BETA = Number(
-    "beta", "β", "Raise it to let rows that fit well steer the picture.", 4.0, 1.1, 20, 0.1, prominent=True
-)
+BETA = Number("beta", "β", "Raise it to let rows that fit well steer the picture.", 4.0, 1.1, 20, 0.1, prominent=True)
 EXPONENT = Number(
     "p", "p", "Above 2, far-off rows pull harder; below 2, they pull less.", 1.5, 0.5, 10, 0.1, prominent=True
 )

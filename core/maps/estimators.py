@@ -64,9 +64,7 @@ class BatchSOM(SingleMap):
         radii = self.radii(np.linspace(1, 0, n_epochs)[::-1])
         for begin, end in pairwise(stop * n_epochs // self.n_steps for stop in [0, *stops]):
             for radius in radii[begin:end]:
-                rows = training.standard[
-                    pool if size == len(pool) else pool[shuffled_rows(len(pool), size, rng)]
-                ]
+                rows = training.standard[pool if size == len(pool) else pool[shuffled_rows(len(pool), size, rng)]]
                 units = tiles.assign(rows, self.winner).units
                 hits = np.bincount(units, minlength=lattice.n_units)
                 totals = np.column_stack([kernels.sums_by_unit(rows, units, lattice.n_units), hits])

@@ -37,9 +37,7 @@ def _tally(score: np.ndarray, w: np.ndarray, x: float, by_activation: bool) -> n
 
 
 @_inlined
-def _scores(
-    weights: np.ndarray, places: np.ndarray, tile: int, x: np.ndarray, by_activation: bool
-) -> np.ndarray:
+def _scores(weights: np.ndarray, places: np.ndarray, tile: int, x: np.ndarray, by_activation: bool) -> np.ndarray:
     # Four running sums, so that no addition waits for the one before it.
     a, b, c, d = load(places, tile, HANDICAP), filled(0), filled(0), filled(0)
     fours = len(x) // 4

@@ -48,9 +48,7 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     def widened(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         if kind == _LANES:
             return value
-        first = builder.insert_element(
-            _VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0)
-        )
+        first = builder.insert_element(_VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0))
         return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)(None))
 
     return lambda context, builder, signature, values: emit(
@@ -61,9 +59,7 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, a: Any, b: Any) -> Any:
-        return _LANES(a, b), _lanewise(
-            lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FLAGS)
-        )
+        return _LANES(a, b), _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FLAGS))
 
     overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if _LANES in (a, b) else None)
 
@@ -88,9 +84,7 @@ def root(typing: Any, a: Any) -> Any:
 def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then` in the lanes where a < b, and `otherwise` in the others."""
     return _LANES(a, b, then, otherwise), _lanewise(
-        lambda builder, a, b, then, otherwise: builder.select(
-            builder.fcmp_ordered("<", a, b), then, otherwise
-        )
+        lambda builder, a, b, then, otherwise: builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
     )
 
 
@@ -106,9 +100,7 @@ def any_less(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def lowest(typing: Any, a: Any) -> Any:
     name = f"llvm.vector.reduce.fmin.v{WIDTH}f32"
-    return types.float32(a), _lanewise(
-        lambda builder, a: _call(builder, name, ir.FloatType(), a, flags=_FLAGS)
-    )
+    return types.float32(a), _lanewise(lambda builder, a: _call(builder, name, ir.FloatType(), a, flags=_FLAGS))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, item: Any = _VECTOR) -> Any:

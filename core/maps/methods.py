@@ -43,9 +43,7 @@ ROWS = Number(
     50,
     prominent=True,
 )
-COLUMNS = Number(
-    "columns", "Grid columns", "More units show finer detail.", SOM.shape[1], 1, 50, prominent=True
-)
+COLUMNS = Number("columns", "Grid columns", "More units show finer detail.", SOM.shape[1], 1, 50, prominent=True)
 TOPOLOGY = Choice(
     "topology",
     "Grid shape",

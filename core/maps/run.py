@@ -79,9 +79,7 @@ class MapRun:
         known = y_test >= 0
         if not (known.any() and (y_train >= 0).any()):
             return float("nan")
-        hits = measures.class_hits(
-            self.assign(X_train).units, y_train, len(self.weights), int(y_train.max()) + 1
-        )
+        hits = measures.class_hits(self.assign(X_train).units, y_train, len(self.weights), int(y_train.max()) + 1)
         labelled = hits.any(axis=1)
         chain = lattice_of((1, labelled.sum()), "chain")
         best = assign(X_test, self.scaling, chain, self.weights[labelled], str(self.values["winner"])).units

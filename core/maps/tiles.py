@@ -65,9 +65,7 @@ class Tiles:
         first, second, errors = kernels.two_best(self.packed, self.places, standard, winner == "activation")
         return Assignment(self._units[first], self._units[second], errors)
 
-    def spread(
-        self, vectors: np.ndarray, rates: np.ndarray, radius: float, reach: float, attract: bool
-    ) -> None:
+    def spread(self, vectors: np.ndarray, rates: np.ndarray, radius: float, reach: float, attract: bool) -> None:
         """Run `kernels.spread` with one vector and one rate for each unit; `reach` is in radii."""
         radius = max(radius, SMALLEST_RADIUS)
         vectors, rates = np.ascontiguousarray(vectors, np.float32), np.ascontiguousarray(rates, np.float32)

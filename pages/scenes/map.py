@@ -68,7 +68,7 @@ class MapScene(Scene):
         principal = self.dataset.training(self.setting.values["scale"]).principal(2).axes
         axes[: len(principal)] = principal
         names = ["Principal component 1", "Principal component 2"]
-        return partial(project, scaling=scaling, components=axes / scaling.spread), names
+        return partial(project, centre=scaling.centre, components=axes / scaling.spread), names
 
     def _without_projection(self) -> str:
         setting = self.workspace.state.projection.setting

@@ -97,9 +97,7 @@ def test_rows_assigned_in_parallel_parts_get_their_nearest_unit(wine, monkeypatc
     monkeypatch.setattr(base, "WORTH_THREADS", 0)
     model = SOM().fit(wine)
     spread = wine.std(axis=0)
-    np.testing.assert_array_equal(
-        model.predict(wine), cdist(wine / spread, model.weights_ / spread).argmin(axis=1)
-    )
+    np.testing.assert_array_equal(model.predict(wine), cdist(wine / spread, model.weights_ / spread).argmin(axis=1))
 
 
 @pytest.mark.parametrize("count", [3, 10, 25])

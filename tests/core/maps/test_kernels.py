@@ -46,9 +46,7 @@ def through(g):
 
 
 def evenly_spaced(x, W, c, model, training):
-    spacing = (
-        4 * np.linalg.svd(training.standard)[1][0] / np.sqrt(len(training.standard)) / model.lattice.side
-    )
+    spacing = 4 * np.linalg.svd(training.standard)[1][0] / np.sqrt(len(training.standard)) / model.lattice.side
     gaps = np.linalg.norm(model.lattice.positions - model.lattice.positions[c], axis=1)
     factor = np.linalg.norm(W - W[c], axis=1) / (spacing * np.where(gaps > 0, gaps, 1)) - 1
     return (x - W[c]) + (W[c] - W) * np.minimum(factor, 1)[:, None]
@@ -90,9 +88,7 @@ def test_online_training(kind, direction, winner, shape, topology, training):
         W += rate * (1 - t / N_STEPS) * h * direction(x, W, c, model, training)
     assert np.abs(W - start).max() > 0.03
     # Near 0 these two rules bend more sharply than their tables can follow.
-    np.testing.assert_allclose(
-        trained(model, training, start), W, atol={MLHLSIM: 5e-3, BetaSIM: 1e-3}.get(kind, 1e-4)
-    )
+    np.testing.assert_allclose(trained(model, training, start), W, atol={MLHLSIM: 5e-3, BetaSIM: 1e-3}.get(kind, 1e-4))
 
 
 @pytest.mark.parametrize(("shape", "topology"), GRIDS)

@@ -90,9 +90,7 @@ def test_a_map_that_got_worse_says_so():
 
 
 def test_a_collapsed_map_says_so(wine_training):
-    assert train_map("som", {"rows": 2, "columns": 2, "final_radius": 5}, wine_training).warning.startswith(
-        "Collapsed"
-    )
+    assert train_map("som", {"rows": 2, "columns": 2, "final_radius": 5}, wine_training).warning.startswith("Collapsed")
 
 
 def test_a_smooth_map_is_not_called_worse(square):
