@@ -1,6 +1,7 @@
 """Betascope: explore a table with Beta Hebbian Learning, live in the browser."""
 
 import argparse
+import gc
 import logging
 import os
 import socket
@@ -104,6 +105,7 @@ def main() -> None:
     os.umask(0o077)
     print("Starting Betascope. The first start compiles its kernels, which takes a minute or so.", flush=True)
 
+    gc.disable()  # importing makes millions of objects and no garbage
     import waitress
 
     from core.project.archive import MAX_PROJECT_BYTES
@@ -116,6 +118,8 @@ def main() -> None:
         server = create_server(config)
     except OSError as error:
         raise SystemExit(f"Betascope cannot start: {error}. Try another --port, --host or --data-dir.") from error
+    gc.freeze()
+    gc.enable()
     print(f"Betascope is running at {address_of(config, listener.getsockname()[1])}", flush=True)
     waitress.serve(server, sockets=[listener], threads=THREADS, max_request_body_size=MAX_PROJECT_BYTES)
 

@@ -7,12 +7,12 @@
   let inFlight = false;
 
   const figureNamed = (name) => page.root.querySelector(`[data-figure="${name}"]`);
-  const nextFrame = () => new Promise(requestAnimationFrame);
+  const afterNextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
   function currentPage() {
     const root = document.querySelector("[data-live]");
     if (root && root !== page?.root) {
-      page = { root, display: {}, frame: -1, disabled: {}, turn: 0 };
+      page = { root, display: {}, frame: -1, disabled: {}, turn: 0, exchanges: 0 };
       page.player = app.player(root.querySelector("[data-player]"), figureNamed("main"), animation, (frame) => {
         page.frame = frame;
         request();
@@ -53,38 +53,41 @@
     const asking = page;
     const { display, select } = asking;
     const moving = held && !select;
+    const number = ++asking.exchanges;
     Object.assign(asking, { wanted: false, unsettled: moving, select: undefined, display: moving ? display : {} });
     inFlight = true;
     asking.root.dataset.busy = "true";
+    let reply;
     try {
-      const reply = await post(asking, { display, select, moving, figures: wantedFigures(moving) });
-      if (asking.root.isConnected) await apply(reply);
+      reply = await post(asking, { display, select, moving, figures: wantedFigures(moving) });
+      if (asking.root.isConnected) await showMain(reply);
     } catch (error) {
       if (error instanceof app.Offline) Object.assign(asking, { display: { ...display, ...asking.display }, select });
       else if (asking.root.isConnected) setTexts({ warning: error.message });
       asking.root.dataset.stale = "true";
     }
     inFlight = false;
+    // The server works on the next picture while the companions of this one are drawn.
     if (page.wanted && page.root.isConnected && page.controls) exchange();
-    else asking.root.dataset.busy = String(asking.unsettled);
+    const current = () => asking.root.isConnected && number === asking.exchanges;
+    for (const [name, figure] of Object.entries(reply?.figures ?? {})) {
+      if (name === "main") continue;
+      if (!document.hidden) await afterNextFrame();
+      if (current() || (held && asking.root.isConnected)) await app.draw(figureNamed(name), figure);
+    }
+    if (!current()) return;
+    if (reply?.settled && reply.settled !== asking.settled) app.setProps("settled", { data: (asking.settled = reply.settled) });
+    asking.root.dataset.busy = String(asking.unsettled);
   }
 
-  async function apply(reply) {
+  async function showMain(reply) {
     page.root.dataset.stale = String(Boolean(reply.waiting));
     if (reply.unsaved) app.toast(reply.unsaved);
     if (reply.waiting) return wait(reply);
-    const { main, ...companions } = reply.figures;
     setTexts(reply.texts);
     page.root.dataset.selected = String(Boolean(reply.texts.selection));
-    if (!page.player.isPlaying()) await app.draw(figureNamed("main"), main);
+    if (!page.player.isPlaying()) await app.draw(figureNamed("main"), reply.figures.main);
     setDisabled(reply.disabled);
-    if (!document.hidden) await nextFrame();
-    for (const [name, figure] of Object.entries(companions)) {
-      if (page.root.isConnected) await app.draw(figureNamed(name), figure);
-    }
-    if (reply.settled && reply.settled !== page.settled && page.root.isConnected) {
-      app.setProps("settled", { data: (page.settled = reply.settled) });
-    }
   }
 
   function wait({ waiting, job }) {

@@ -17,7 +17,7 @@
           if (!(error instanceof app.Offline)) return { state: "failed", message: error.message };
           await pause(1000);
         }
-        await pause(Math.min(80 + 20 * round, 400));
+        await pause(Math.min(60 + 5 * round, 400));
       }
     } finally {
       bar?.end();

@@ -117,7 +117,7 @@ def time_ours(browser: Browser, table: Path, scratch: Path) -> list[str]:
     started = time.perf_counter()
     with Server(scratch / table.stem) as server:
         user.page.goto(f"{server.url}/projection")
-        user.page.wait_for_selector(f"{MAIN_PLOT} canvas")
+        user.wait_for(f"{MAIN_PLOT} canvas")
         facts.append(f"warm start to first picture in {time.perf_counter() - started:.1f} s")
     user.context.close()
     return [f"- {table.stem}: {fact}" for fact in facts]

@@ -50,7 +50,7 @@ class Server:
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
 
 
 def find_chromium() -> str | None:
@@ -94,13 +94,17 @@ class User:
     def text(self, name: str) -> Locator:
         return self.page.locator(f'[data-text="{name}"]')
 
+    def wait_for(self, selector: str) -> None:
+        """Looks in every frame, whereas Playwright's own wait backs off to half a second."""
+        self.page.wait_for_function("(selector) => document.querySelector(selector)", arg=selector)
+
     @contextmanager
     def new_page_shown(self) -> Iterator[None]:
         """Wait until what is done inside has led to a newly built page, and that has settled."""
         self.page.wait_for_selector(".page")
         self.page.evaluate("document.querySelector('.page').dataset.old = ''")
         yield
-        self.page.wait_for_selector(".page:not([data-old])")
+        self.wait_for(".page:not([data-old])")
         self.settle()
 
     def open(self, path: str = "/") -> None:

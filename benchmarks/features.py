@@ -35,11 +35,11 @@ class Tour:
 
     def press(self, button: str, until: str) -> None:
         self.user.button(button).click()
-        self.page.wait_for_selector(until)
+        self.user.wait_for(until)
 
     def until(self, selector: str, act: Callable[..., object], argument: object) -> None:
         act(argument)
-        self.page.wait_for_selector(selector)
+        self.user.wait_for(selector)
 
     def click(self, text: str) -> None:
         self.page.get_by_text(text, exact=True).click()
@@ -89,7 +89,7 @@ class Tour:
         self.leads_on("Remove")
         yield (
             "Scatter matrix",
-            partial(self.until, f"{MAIN_PLOT} >> text=Component 3", self.click, "Matrix"),
+            partial(self.until, f"{MAIN_PLOT} .shapelayer path", self.click, "Matrix"),
         )
         self.redraws(partial(self.click, "Pair"))
         yield "Explain a group", partial(self.until, MAIN_PLOT, user.go, "Groups")

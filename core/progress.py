@@ -3,6 +3,8 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 
+from core.threads import one_blas_thread
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -14,6 +16,7 @@ def unwatched(share: float) -> None:
     """The `Progress` of a job that nobody watches."""
 
 
+@one_blas_thread()
 def in_parallel(
     work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched
 ) -> list[Outcome]:

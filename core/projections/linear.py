@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.compiled import kernel, read
 from core.progress import Progress, unwatched
-from core.projections.threads import one_blas_thread
 from core.scaling import as_matrix, with_columns
+from core.threads import one_blas_thread
 from core.training_set import MOST_ROWS, TrainingSet
 
 COUNT = [Interval(Integral, 1, None, closed="left")]

@@ -12,9 +12,9 @@ from core.progress import Progress, unwatched
 from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import FeedbackNetwork
-from core.projections.threads import one_blas_thread
 from core.sampling import sample_rows
 from core.scaling import Scaling
+from core.threads import one_blas_thread
 from core.training_set import TrainingSet
 
 BLOCK_CELLS = 200_000

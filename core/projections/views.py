@@ -17,8 +17,8 @@ from core.projections import measures
 from core.projections.interest import COMPONENTS, Interest, whitened
 from core.projections.linear import LinearProjection, seed_of
 from core.projections.methods import PROJECTIONS
-from core.projections.threads import one_blas_thread
 from core.sampling import sample_rows
+from core.threads import one_blas_thread
 from core.training_set import TrainingSet
 
 BHL_SPHERES = (3, 4, 6)

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.families import Family
 from core.project import grouping, settings
 from core.project.classes import cell_text
+from core.project.dataset import mask_of
 from core.project.state import Display, Model, Setting
 from core.project.workspace import Workspace
 from pages.figures.theme import to_json
@@ -117,8 +118,8 @@ def _selected_rows(scene: Scene, select: Selection) -> np.ndarray:
         rows = scene.rows_within(np.array(select.outline))
     elif select.units and isinstance(scene, MapScene):
         rows = scene.rows_of_units(select.units)
-    earlier = scene.workspace.selected
-    return np.union1d(rows, np.flatnonzero(earlier)) if select.add and earlier is not None else rows
+    chosen, earlier = mask_of(rows, scene.workspace.state.n_rows), scene.workspace.selected
+    return np.flatnonzero(chosen | earlier if select.add and earlier is not None else chosen)
 
 
 @routes.get("/row/<project>/<int:number>")

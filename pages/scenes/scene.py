@@ -142,9 +142,9 @@ class Scene(ABC):
         return self.main() if name == "main" else self.companions()[name]()
 
     def rows_within(self, outline: np.ndarray) -> np.ndarray:
-        """The ids of all rows inside an outline on the main figure, but for those of hidden classes."""
+        """The ids, maybe repeated, of all rows inside an outline on the main figure, but for hidden classes."""
         points = self.points(self.frame)
-        return np.unique(points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)])
+        return points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)]
 
     def texts(self) -> dict[str, str]:
         selected, seed = self.workspace.selected, self.setting.values.get("random_state")

@@ -14,6 +14,7 @@ import os
 import pickle
 import re
 import shutil
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -196,6 +197,8 @@ def warm_up(modules: list[str], after_seconds: float) -> None:
     if _FORKS:
         from multiprocessing import forkserver
 
+        # The fork server preloads before it learns our import path, and would look in the working folder.
+        os.environ.update(PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1")
         _processes.set_forkserver_preload(modules)
         timer = threading.Timer(after_seconds, forkserver.ensure_running)
         timer.daemon = True

@@ -1,6 +1,6 @@
 from threadpoolctl import ThreadpoolController
 
-from core.projections.threads import one_blas_thread
+from core.threads import one_blas_thread
 
 
 def test_overlapping_users_share_the_limit_and_the_last_one_lifts_it():

@@ -1,4 +1,4 @@
-"""Keeping the linear algebra library to one thread while projections are trained.
+"""Keeping the linear algebra library to one thread while models are trained.
 
 Their matrices are small, so its threads mostly wait for each other: a search ran several times slower.
 """
