@@ -33,6 +33,7 @@ class Difference:
     bins: tuple[float | str, ...]
     inside: np.ndarray
     outside: np.ndarray
+    logarithmic: bool = False  # whether the bins are evenly spaced in their logarithm
 
 
 def cliffs_delta(inside: np.ndarray, outside: np.ndarray) -> float:
@@ -51,7 +52,23 @@ def numeric_difference(column: str, inside: np.ndarray, outside: np.ndarray) -> 
         effect = gaps_a - gaps_b
         direction = _direction(effect, "more gaps", "fewer gaps")
         summary = f"Missing in {_against(gaps_a, gaps_b)}"
-    return Difference(column, effect, direction, summary, *_histograms(a, b))
+    both = np.concatenate([a, b])
+    if not _spans_decades(both):
+        return Difference(column, effect, direction, summary, *_histograms(a, b))
+    least = both[both > 0].min()
+    powers, shares_a, shares_b = _histograms(*(np.log10(np.maximum(side, least)) for side in (a, b)))
+    return Difference(
+        column, effect, direction, summary, tuple(10**power for power in powers), shares_a, shares_b, True
+    )
+
+
+def _spans_decades(values: np.ndarray) -> bool:
+    """Whether even bins would put nearly all of these amounts into the first."""
+    positive = values[values > 0]
+    if len(positive) <= len(values) / 2 or values.min() < 0:
+        return False
+    low, high = np.quantile(positive, [0.1, 0.9])
+    return bool(high / 100 > low)
 
 
 def categorical_difference(column: str, inside: pd.Series, outside: pd.Series) -> Difference:

@@ -71,8 +71,8 @@ class Lattice:
 
     @property
     def cell(self) -> np.ndarray:
-        """The corners of one unit's square or hexagon, around 0."""
-        sides = 6 if self.topology == "hexagonal" else 4
+        """The corners of one unit's square, hexagon or, on a ring, bead, around 0."""
+        sides = {"hexagonal": 6, "ring": 20}.get(self.topology, 4)
         angle = (2 * np.arange(sides) + 1) * np.pi / sides
         return np.column_stack([np.cos(angle), np.sin(angle)]) / (2 * np.cos(np.pi / sides))
 

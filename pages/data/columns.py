@@ -21,11 +21,12 @@ TREATMENTS = {"plain": "numbers", "logged": "logarithms", "categorical": "catego
 GAPS = {"fill": "Fill them", "drop": "Leave out their rows"}
 BARS = " ▁▂▃▄▅▆▇█"
 TICKED = State("columns", "selectedRows")
+TREATABLE = "params.data.numeric && params.data.role === 'feature'"
 MOST_VISIBLE = 12
 
 
 def columns_section(workspace: Workspace) -> html.Div:
-    choice = {"cellEditor": "agSelectCellEditor", "cellClass": "choice", "singleClickEdit": True}
+    choice = {"cellEditor": "agSelectCellEditor", "singleClickEdit": True}
     grid = AgGrid(
         id="columns",
         rowData=_rows(workspace),
@@ -44,13 +45,15 @@ def columns_section(workspace: Workspace) -> html.Div:
                 "editable": True,
                 "cellEditorParams": {"values": ROLES},
                 "filter": True,
+                "cellClass": "choice",
                 **choice,
             },
             {
                 "field": "treatment",
                 "headerName": "Used as",
                 "width": 116,
-                "editable": {"function": "params.data.numeric"},
+                "editable": {"function": TREATABLE},
+                "cellClassRules": {"choice": TREATABLE},
                 "cellEditorParams": {"values": list(TREATMENTS.values())},
                 **choice,
             },

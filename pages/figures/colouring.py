@@ -1,7 +1,7 @@
 """Which colour and shape each row gets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -34,9 +34,10 @@ class Colouring:
     styles: tuple[Style, ...]
     title: str = ""
     span: Range | None = None
+    ticks: tuple[str, ...] = ()  # evenly along the bar, in place of numbers
 
     def of(self, rows: np.ndarray) -> "Colouring":
-        return Colouring(self.codes[rows], self.styles, self.title, self.span)
+        return replace(self, codes=self.codes[rows])
 
     @property
     def indexes(self) -> np.ndarray:
@@ -55,7 +56,7 @@ class Colouring:
         counts = self.counts()
         named = [(code, style) for code, style in enumerate(self.styles) if style.name and counts[code]]
         entries = [legend_entry(style, str(code), style.name in hidden) for code, style in named]
-        return [colour_bar(self.span, self.title), *entries] if self.span else entries
+        return [colour_bar(self.span, self.title, self.ticks), *entries] if self.span else entries
 
 
 def class_style(name: str, index: int) -> Style:
@@ -100,6 +101,21 @@ def by_value(values: np.ndarray, title: str, tails: float = 0.01) -> Colouring:
     return Colouring(np.where(known, steps.astype(np.int8), np.int8(-1)), RAMP_STYLES, title, (float(low), float(high)))
 
 
+def _three_digits(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.10g}"
+
+
+def by_rank(values: np.ndarray, title: str, text: Callable[[float], str] = _three_digits) -> Colouring:
+    """Each colour goes to equally many rows, which suits values that span orders of magnitude."""
+    known = np.isfinite(values)
+    if not known.any():
+        return by_value(values, title)
+    sample = np.sort(values[known][sample_rows(int(known.sum()), 20_000)])
+    edges = np.quantile(sample, np.linspace(0, 1, len(RAMP) + 1), method="nearest")
+    codes = np.where(known, np.searchsorted(edges[1:-1], values), -1).astype(np.int8)
+    return Colouring(codes, RAMP_STYLES, title, (0, 1), tuple(map(text, edges[:: len(RAMP) // 4].tolist())))
+
+
 def tinted(shapes: np.ndarray, colouring: Colouring, seam: dict[str, object] | None = None) -> list[Trace]:
     codes = colouring.codes
     return [polygons(shapes[codes == code], colouring.styles[code].colour, seam) for code in np.unique(codes)]
@@ -120,14 +136,16 @@ def legend_entry(style: Style, group: str, hidden: bool = False) -> Trace:
     }
 
 
-def colour_bar(span: Range, title: str) -> Trace:
+def colour_bar(span: Range, title: str, ticks: Sequence[str] = ()) -> Trace:
     edges = pairwise(np.linspace(0, 1, len(RAMP) + 1).tolist())
     steps = [[edge, colour] for pair, colour in zip(edges, RAMP, strict=True) for edge in pair]
-    bar = {
+    bar: dict[str, object] = {
         "title": {"text": literal(title), "side": "right", "font": {"size": 11}},
         "tickfont": {"size": 10},
         **{"thickness": 10, "outlinewidth": 0, "len": 0.75, "y": 0, "yanchor": "bottom", "xpad": 2},
     }
+    if ticks:
+        bar |= {"tickvals": np.linspace(*span, len(ticks)).tolist(), "ticktext": [literal(tick, 20) for tick in ticks]}
     marker = {"color": [span[0]], "cmin": span[0], "cmax": span[1], "colorscale": steps, "colorbar": bar}
     return {
         "type": "scatter",

@@ -44,7 +44,7 @@ def conspicuous(xy: np.ndarray, colouring: Colouring, x: Range, y: Range) -> np.
 def density_image(
     xy: np.ndarray, colouring: Colouring, selected: np.ndarray | None, x: Range, y: Range, sharpness: int
 ) -> dict[str, Any]:
-    """A layout image: each pixel has the mean colour of the rows on it, and is stronger the more they are."""
+    """A layout image: each pixel has the mean colour of the rows on it, and is deeper the more they are."""
     width, height = (sharpness * side for side in SCREEN_PIXELS)
     cells = _cells(xy, x, y, (width, height))
 
@@ -58,12 +58,12 @@ def density_image(
     covered = count > 0.5
     palette = np.array([ImageColor.getrgb(style.colour) for style in colouring.styles], float)
     pixels = np.zeros((height, width, 4), np.uint8)
+    crowding = np.log(count[covered].clip(1)) / np.log(max(count.max(), 2))
     for channel, levels in enumerate(palette.T):
         mean = spread(levels[colouring.codes] * weights)[covered] / np.maximum(weight[covered], 1e-3)
-        pixels[covered, channel] = mean.clip(0, 255)
-    strength = 0.4 + 0.6 * np.log(count[covered].clip(1)) / np.log(max(count.max(), 2))
-    emphasis = np.where(weight[covered] > 2 * UNSELECTED_WEIGHT * count[covered], 1, 0.25)
-    pixels[covered, 3] = 255 * (strength * emphasis).clip(0, 1)
+        pixels[covered, channel] = (mean * (1 - 0.4 * crowding**2)).clip(0, 255)
+    emphasis = np.where(weight[covered] > 2 * UNSELECTED_WEIGHT * count[covered], 1, 0.18)
+    pixels[covered, 3] = 255 * (0.65 + crowding).clip(0, 1) * emphasis
 
     png = io.BytesIO()
     Image.fromarray(pixels).save(png, "png", compress_level=1)

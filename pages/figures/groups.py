@@ -1,6 +1,7 @@
 """What sets a group apart."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,12 @@ SHARE_AXIS = {"tickformat": ".0%", "showgrid": True, "gridcolor": FAINT, "nticks
 def distribution_figure(difference: Difference, inside: Style, outside: Style) -> Figure:
     """One column's values in the group and outside it, each as shares of its own rows."""
     named = any(isinstance(each, str) for each in difference.bins)
-    places = list(range(len(difference.bins))) if named else list(difference.bins)
+    places: list[Any] = list(range(len(difference.bins))) if named else [*difference.bins]
+    across = named_axis(list(map(str, difference.bins)), 14) if named else axis(difference.column)
+    if difference.logarithmic:
+        places = np.log10(np.array(difference.bins, float)).tolist()
+        powers = range(round(places[0]), round(places[-1]) + 1, 1 + int(places[-1] - places[0]) // 5)
+        across |= {"tickvals": list(powers), "ticktext": [f"{10.0**power:,.7g}" for power in powers]}
     bars = [
         {
             "type": "bar",
@@ -30,7 +36,7 @@ def distribution_figure(difference: Difference, inside: Style, outside: Style) -
         bars,
         barmode="group" if named else "overlay",
         bargap=0.2 if named else 0.04,
-        xaxis=named_axis(list(map(str, difference.bins)), 14) if named else axis(difference.column),
+        xaxis=across,
         yaxis=axis("Share of rows", **SHARE_AXIS),
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"},
         margin={"t": 24},

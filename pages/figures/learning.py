@@ -109,7 +109,7 @@ def convergence_figure(steps: np.ndarray, distances: np.ndarray) -> Figure:
     }
     return still_figure(
         [{**trace, "hovertemplate": "Step %{x:,}: %{y:.3g}<extra></extra>"}],
-        xaxis=axis("Step", exponentformat="SI"),
+        xaxis=axis("Step", exponentformat="SI", minexponent=3),
         yaxis=axis("Still to go", rangemode="tozero", showgrid=True, gridcolor=FAINT, nticks=4),
         margin={**SMALL_MARGINS, "l": 48},
     )

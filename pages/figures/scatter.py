@@ -36,9 +36,10 @@ from pages.figures.theme import (
 MOST_POINTS = 20_000
 """Past this many points in view, the point layer is an image."""
 
+MARKED_SIZE = 3.2
 MOST_ENTRIES_BELOW = 10
 LASSO_PIXELS = 2048
-WILD = Style("Far out (at the edge)", INK, "circle-open")
+WILD = Style("Far out", INK, "circle-open")
 NEW = Style("New rows", INK, "diamond-open")
 UNUSUAL = Style("New, unlike the rest", ALERT, "x")
 
@@ -102,6 +103,7 @@ def scatter_figure(
         points = points if kept.all() else points.of(np.flatnonzero(kept))
     size = marker_size(len(points.xy))
     if len(points.xy) > MOST_POINTS:
+        size = MARKED_SIZE
         images = [density_image(points.xy, points.colouring, points.selected, x, y, sharpness)]
         wild = np.flatnonzero(points.wild)
         marked = conspicuous(points.xy, points.colouring, x, y)

@@ -48,6 +48,8 @@ _AXIS = {
     "tickfont": {"size": 11, "color": MUTED},
     "title": {"standoff": 6, "font": {"size": 12}},
     "exponentformat": "power",
+    "minexponent": 7,
+    "separatethousands": True,
 }
 TEMPLATE = {
     "layout": {
@@ -96,6 +98,12 @@ def notice(text: str) -> Figure:
     """What stands in for a figure that does not apply: the reason."""
     note = {"text": text, "showarrow": False, "font": {"color": MUTED}}
     return still_figure([], xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, annotations=[note], margin=margins(0))
+
+
+def stamp(text: str) -> dict[str, Any]:
+    """An annotation in the figure's top left corner."""
+    corner = {"xref": "paper", "yref": "paper", "x": 0.01, "y": 1, "showarrow": False}
+    return {"text": literal(text), "font": {"color": ALERT, "weight": 600}, "bgcolor": "#ffffff", **corner}
 
 
 def margins(size: int) -> dict[str, int]:

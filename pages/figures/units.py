@@ -1,12 +1,12 @@
 """A map's units, each as its own square or hexagon."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.analysis.wording import rounded_text
-from pages.figures.colouring import RAMP_STYLES, Colouring, by_value, colour_bar, legend_entry, tinted
+from pages.figures.colouring import RAMP_STYLES, Colouring, by_rank, by_value, colour_bar, legend_entry, tinted
 from pages.figures.theme import (
     ALERT,
     HIDDEN_AXIS,
@@ -108,16 +108,22 @@ def pie_figure(tiles: Tiles, class_hits: np.ndarray, classes: Colouring) -> Figu
     return _unit_figure(tiles, drawn, _make_up(class_hits, classes))
 
 
-def value_figure(tiles: Tiles, values: np.ndarray, title: str) -> Figure:
+def _colouring(values: np.ndarray, title: str, logged: bool) -> Colouring:
+    return by_rank(values, title) if logged else by_value(values, title, tails=0)
+
+
+def value_figure(tiles: Tiles, values: np.ndarray, title: str, logged: bool = False) -> Figure:
     """One number per unit; NaN leaves a unit empty."""
     known = np.flatnonzero(np.isfinite(values))
-    colouring = by_value(values[known], title, tails=0)
+    colouring = _colouring(values[known], title, logged)
     drawn = [*tinted(tiles.cells()[known], colouring, SEAM), *colouring.key()]
     name = literal(title)
     return _unit_figure(tiles, drawn, [f"{name}: {value:,.4g}" if np.isfinite(value) else "" for value in values])
 
 
-def component_planes_figure(tiles: Tiles, weights: np.ndarray, columns: Sequence[str], aspect: float) -> Figure:
+def component_planes_figure(
+    tiles: Tiles, weights: np.ndarray, columns: Sequence[str], logged: Collection[str], aspect: float
+) -> Figure:
     """A small map per column of `weights`, each coloured over its own range, which its caption gives."""
     corner = tiles.centres.min(axis=0)
     size = np.ptp(tiles.centres, axis=0) + 1
@@ -127,7 +133,7 @@ def component_planes_figure(tiles: Tiles, weights: np.ndarray, columns: Sequence
     for index, (name, values) in enumerate(zip(columns, weights.T, strict=True)):
         origin = pitch * [index % across, -(index // across)]
         shapes.append(tiles.cells() - corner + origin)
-        codes.append(by_value(values, name, tails=0).codes)
+        codes.append(_colouring(values, name, name in logged).codes)
         span = " to ".join(rounded_text(end, np.ptp(values)) for end in (values.min(), values.max()))
         text = f"{literal(name, 26 if aspect > 1 else 54 // across)}<br>{span}"
         x, y = np.add(origin, [(size[0] - 1) / 2, size[1] - 0.4])
@@ -142,8 +148,8 @@ def component_planes_figure(tiles: Tiles, weights: np.ndarray, columns: Sequence
             }
         )
     slack = (pitch[0] - size[0]) / 2
-    bar = colour_bar((0, 1), "")
-    bar["marker"]["colorbar"] |= {"tickvals": [0.02, 0.98], "ticktext": ["least", "most"], **ALONG_THE_BOTTOM}
+    bar = colour_bar((0, 1), "", ["least", "most"])
+    bar["marker"]["colorbar"] |= ALONG_THE_BOTTOM
     return still_figure(
         [*tinted(np.concatenate(shapes), Colouring(np.concatenate(codes), RAMP_STYLES)), bar],
         xaxis={**HIDDEN_AXIS, "range": [-0.5 - slack, pitch[0] * (across - 1) + size[0] - 0.5 + slack]},

@@ -21,7 +21,7 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
     page = workspace.state.projection
     learning = [
         figure_card("rule", "How the rule treats your rows", kind="grow"),
-        figure_card("weights", "Weights per output", kind="grow more"),
+        figure_card("weights", "Weights (Hinton map)", kind="grow more"),
         figure_card("convergence", "Convergence", kind="grow less"),
     ]
     panels = {

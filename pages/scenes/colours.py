@@ -1,10 +1,16 @@
 """What the rows can be coloured by."""
 
-import numpy as np
+import warnings
+from contextlib import suppress
 
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from core.project.classes import Classes
 from core.project.state import State
 from core.project.workspace import Workspace
-from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_value, plain
+from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain
 
 COLUMN = "column:"
 MOST_NUMERIC_CLASSES = 8
@@ -21,6 +27,21 @@ def by_group(workspace: Workspace) -> Colouring:
     return by_class(workspace.groups, "Group", styles, unclassed="(in no group)")
 
 
+def _by_time(moments: Classes, title: str) -> Colouring:
+    """From the earliest to the latest, if the texts are dates or times that all read one way."""
+    readings = []
+    with warnings.catch_warnings(action="ignore"):  # pandas warns when only one order of day and month fits
+        forms = {guess_datetime_format(moments.names[-1], dayfirst) for dayfirst in (False, True)}
+    for form in filter(None, forms):
+        with suppress(ValueError):
+            readings.append(np.argsort(pd.to_datetime(moments.names, format=form, utc=True)))
+    if len(readings) != 1:
+        return by_class(moments, title)
+    order = readings[0]
+    ranks = np.append(np.argsort(order), np.nan)[moments.codes]
+    return by_rank(ranks, title, lambda rank: moments.names[order[int(rank)]])
+
+
 def by_column(workspace: Workspace, name: str) -> Colouring:
     """The colouring of all of the table's rows by a column."""
     state = workspace.state
@@ -30,10 +51,14 @@ def by_column(workspace: Workspace, name: str) -> Colouring:
     coded = column.role == "label" or name in state.recipe.categorical or column.distinct <= MOST_NUMERIC_CLASSES
     continuous = column.numeric and (not coded or column.distinct > MOST_CLASSES)
 
+    timed = column.role == "time" and column.distinct > MOST_CLASSES
+
     def build() -> Colouring:
         if continuous:
-            return by_value(workspace.cells[name].to_numpy(float, na_value=np.nan), name)
-        return by_class(workspace.classes(name), name)
+            spread = by_rank if column.skewed or name in state.recipe.logged else by_value
+            return spread(workspace.cells[name].to_numpy(float, na_value=np.nan), name)
+        classes = workspace.classes(name)
+        return _by_time(classes, name) if timed else by_class(classes, name)
 
-    key = (state.table, name, continuous, state.recipe.missing_codes.get(name))
+    key = (state.table, name, continuous, timed, name in state.recipe.logged, state.recipe.missing_codes.get(name))
     return workspace.remember("colouring", key, build, lambda colouring: colouring.codes.nbytes)

@@ -132,7 +132,9 @@ class MapScene(Scene):
         view, tiles, preparation = self.display.units, self._tiles(), self.dataset.preparation
         name = view.removeprefix(COLUMN)
         if view.startswith(COLUMN) and name in preparation.columns:
-            return value_figure(tiles, self._codebook[:, preparation.columns.index(name)], name)
+            return value_figure(
+                tiles, self._codebook[:, preparation.columns.index(name)], name, name in preparation.recipe.logged
+            )
         if view == "u_matrix":
             return value_figure(tiles, self.shown.u_matrix(), "Distance to neighbours")
         counted = np.where(self.hits > 0, self.hits, np.nan)
@@ -153,7 +155,13 @@ class MapScene(Scene):
         """The columns that vary most across the map."""
         varied = np.sort(np.argsort(-self.shown.standard_weights.var(axis=0), kind="stable")[:MOST_PLANES])
         names = [self.dataset.preparation.columns[index] for index in varied]
-        return component_planes_figure(self._tiles(), self._codebook[:, varied], names, self.aspects.get("planes", 1.2))
+        return component_planes_figure(
+            self._tiles(),
+            self._codebook[:, varied],
+            names,
+            self.dataset.preparation.recipe.logged,
+            self.aspects.get("planes", 1.2),
+        )
 
     def rows_of_units(self, units: list[int]) -> np.ndarray:
         return self.sample.ids[np.isin(self.assignment.units, units)]

@@ -137,7 +137,7 @@ class ProjectionScene(Scene):
     def texts(self) -> dict[str, str]:
         texts, kept = super().texts(), self.run.variance_kept
         return texts | {
-            "note": self.run.note or texts["note"],
+            "note": f"{self.run.note} {texts['note']}".strip(),
             "sphere": "" if kept is None else f"keeps {kept:.0%}",
         }
 

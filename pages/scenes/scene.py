@@ -16,7 +16,7 @@ from pages.figures.colouring import Colouring, by_unit, by_value, plain
 from pages.figures.learning import rule_figure
 from pages.figures.planes import Plane
 from pages.figures.scatter import MOST_POINTS, NEW, UNUSUAL, Points, animated, marker_size, marks, scatter_figure
-from pages.figures.theme import Figure, Trace, notice
+from pages.figures.theme import Figure, Trace, notice, stamp
 from pages.scenes.colours import COLUMN, by_column, by_group
 from pages.scenes.wording import counted, rows_used, setting_summary
 from pages.services.cache import key_of
@@ -128,6 +128,9 @@ class Scene(ABC):
             self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.sharpness
         )
         drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
+        if self.run.warning:  # the page gives the advice too; this much goes wherever the figure goes
+            verdict = stamp(self.run.warning.partition(":")[0])
+            drawn["layout"]["annotations"] = [*drawn["layout"].get("annotations", ()), verdict]
         return drawn
 
     def animation(self) -> Figure:

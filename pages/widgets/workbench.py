@@ -85,12 +85,13 @@ def _stage(workspace: Workspace, family: Family) -> html.Div:
         ],
         kind="grow",
     )
+    notes = [html.P(**data(text="rows_used")), html.P(className="note", **data(text="note"))]
     advice = example and example.page == family and not workspace.state.trail
     look_for = (
         html.P([html.Strong("Look for: "), example.description], className="advice") if example and advice else None
     )
     return html.Div(
-        [breadcrumb(workspace), look_for, card, html.P(className="status", **data(text="rows_used"))],
+        [breadcrumb(workspace), look_for, card, html.Div(notes, className="status")],
         className="stage",
     )
 

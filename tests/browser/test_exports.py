@@ -76,7 +76,7 @@ def test_a_file_leaves_out_hidden_classes_and_a_companion_downloads_too(labelled
     with user.redrawn():
         user.page.locator(f"{MAIN_PLOT} .legend .traces", has_text="Жук").locator(".legendtoggle").click()
     assert len(points_in(ElementTree.parse(figure_file(user, "svg")))) == (frame["kind"] != "Жук").sum()
-    user.page.get_by_label("Download “Weights per output”").click()
+    user.page.get_by_label("Download “Weights (Hinton map)”").click()
     pdf = user.download(user.page.locator('details[open] [data-save="pdf"]'))
     assert "</script><b>a.b" in PdfReader(pdf).pages[0].extract_text()
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
@@ -6,7 +7,7 @@ from benchmarks.generated import blobs
 from core import BHL
 from core.families import METHODS
 from pages.scenes.map import UNIT_VIEWS
-from tests.support import blobs_bytes, drawn_rows
+from tests.support import blobs_bytes, drawn_rows, unpacked
 
 EVERY_FIGURE = dict.fromkeys(["main", "rule", "weights", "convergence", "units", "planes"], 1.0)
 
@@ -69,6 +70,16 @@ def test_forged_parameters_are_refused(visitor, values):
 def test_a_collapsed_result_is_called_that(visitor):
     reply = finished(visitor, "map", "som", {"rows": 2, "columns": 2, "radius": 25, "final_radius": 5})
     assert reply["texts"]["warning"].startswith("Collapsed")
+    assert reply["figures"]["main"]["layout"]["annotations"][0]["text"] == "Collapsed"
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y", "%m/%d/%Y"])
+def test_colouring_by_dates_runs_from_the_earliest_to_the_latest(visitor, form):
+    days = pd.date_range("2025-11-20", periods=300).strftime(form)
+    visitor.upload(blobs(300, 3).assign(date=days).to_csv(index=False).encode())
+    traces = finished(visitor, colour="column:date")["figures"]["main"]["data"]
+    by_colour = [unpacked(trace["customdata"]) for trace in traces if "customdata" in trace]
+    assert len(by_colour) > 20 and np.concatenate(by_colour).tolist() == list(range(1, 301))
 
 
 def test_a_wild_row_is_marked_at_the_edge_and_counted(visitor):

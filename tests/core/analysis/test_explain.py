@@ -162,3 +162,10 @@ def test_numbers_have_no_more_digits_than_needed():
         0.0124,
     ]
     assert [rounded_text(1013.2537, detail) for detail in (500, 0.4)] == ["1013", "1013.25"]
+
+
+def test_amounts_that_span_decades_get_logarithmic_bins():
+    frame = pd.DataFrame({"bytes": 10 ** np.random.default_rng(0).uniform(0, 6, 4000)})
+    (difference,) = explained(frame, frame.index % 2 == 0).differences
+    assert difference.logarithmic and difference.inside.max() < 0.1
+    assert np.ptp(np.diff(np.log(difference.bins))) < 1e-9
