@@ -115,7 +115,7 @@ def _sample_note(training: TrainingSet, most_rows: int, linear: bool) -> str:
         which = "a random sample" if sampled else "all but the extreme ones"
         return f"Shows {used:,} of {training.n_rows:,} rows: {which}."
     if sampled:
-        return f"Learned from a random sample of {used:,} rows; every row is placed."
+        return f"Learned from {used:,} random rows; all are placed."
     return ""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.analysis.explain import Difference
+from core.analysis.wording import percent_text
 from pages.figures.colouring import Style
 from pages.figures.theme import FAINT, MUTED, Figure, axis, literal, named_axis, still_figure
 
@@ -55,7 +56,7 @@ def _ranking(names: Sequence[str], bar: dict[str, object], across: dict[str, obj
         [{**trace, "textfont": {"size": 11, "color": MUTED}, "textposition": "outside", **bar}],
         xaxis=across,
         yaxis=named_axis(names, 28, range=[max(len(names), 4) - 0.5, -0.5], showline=False),
-        margin={"r": 40},
+        margin={"r": 56},
     )
 
 
@@ -74,7 +75,7 @@ def make_up_figure(counts: np.ndarray, styles: Sequence[Style]) -> Figure:
     codes = [code for code in np.argsort(-counts, kind="stable")[:12].tolist() if counts[code]]
     bar = {
         "x": counts[codes].tolist(),
-        "text": [f"{counts[code] / counts.sum():.0%}" for code in codes],
+        "text": [percent_text(counts[code] / counts.sum()) for code in codes],
         "marker": {"color": [styles[code].colour for code in codes]},
     }
     return _ranking([styles[code].name for code in codes], bar, axis("Rows"))

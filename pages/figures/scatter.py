@@ -37,7 +37,7 @@ MOST_POINTS = 20_000
 """Past this many points in view, the point layer is an image."""
 
 MARKED_SIZE = 3.2
-MOST_ENTRIES_BELOW = 10
+ENTRIES_BESIDE = range(13, 21)
 LASSO_PIXELS = 2048
 WILD = Style("Far out", INK, "circle-open")
 NEW = Style("New rows", INK, "diamond-open")
@@ -122,10 +122,10 @@ def scatter_figure(
 
 
 def _legend(colouring: Colouring, n_entries: int) -> dict[str, object]:
-    """A short legend goes underneath, where it takes least from the picture."""
+    """A short legend takes least room underneath, and only there does a very long one fit."""
     title = {"text": "" if colouring.span else literal(colouring.title, 24), "font": {"size": 11, "weight": 600}}
-    below = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
-    return {"title": title, **(below if n_entries <= MOST_ENTRIES_BELOW else {})}
+    below = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom", "maxheight": 0.5}
+    return {"title": title, "traceorder": "normal", **({} if n_entries in ENTRIES_BESIDE else below)}
 
 
 def _row_traces(points: Points, size: float, hidden: Sequence[str]) -> list[Trace]:

@@ -1,5 +1,6 @@
 """What the rows can be coloured by."""
 
+import re
 import warnings
 from contextlib import suppress
 
@@ -33,6 +34,8 @@ def _by_time(moments: Classes, title: str) -> Colouring:
     with warnings.catch_warnings(action="ignore"):  # pandas warns when only one order of day and month fits
         forms = {guess_datetime_format(moments.names[-1], dayfirst) for dayfirst in (False, True)}
     for form in filter(None, forms):
+        if re.match("%Y.?%d", form):
+            continue  # nobody writes year, day, month
         with suppress(ValueError):
             readings.append(np.argsort(pd.to_datetime(moments.names, format=form, utc=True)))
     if len(readings) != 1:

@@ -156,7 +156,7 @@ class Scene(ABC):
         if self.moving and drawn < len(self.dataset.ids):
             note = f"Drawing {drawn:,} rows while you drag."
         elif drawn * self.plane.copies > MOST_POINTS:
-            note = "Crowded rows are drawn as density: zoom in to see each one."
+            note = "Crowds are drawn as density: zoom in to see each row."
         return {
             "title": setting_summary(self.setting),
             "warning": self.run.warning,

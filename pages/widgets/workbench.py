@@ -74,13 +74,7 @@ def _stage(workspace: Workspace, family: Family) -> html.Div:
         tools=[csv_button(), button("Pin", pin, title="Keep this run on the Compare page")],
         below=[
             html.Div(className="warning overlay", role="status", **data(text="warning")),
-            html.Div(
-                [
-                    html.Div(className="player", **data(player="")),
-                    html.Span(className="note", **data(text="note")),
-                ],
-                className="bar",
-            ),
+            html.Div(className="bar player", **data(player="")),
             selection_bar(),
         ],
         kind="grow",

@@ -73,9 +73,11 @@ def test_a_collapsed_result_is_called_that(visitor):
     assert reply["figures"]["main"]["layout"]["annotations"][0]["text"] == "Collapsed"
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y", "%m/%d/%Y"])
-def test_colouring_by_dates_runs_from_the_earliest_to_the_latest(visitor, form):
-    days = pd.date_range("2025-11-20", periods=300).strftime(form)
+@pytest.mark.parametrize(
+    ("form", "step"), [("%Y-%m-%d", "D"), ("%Y-%m-%d %H:%M", "min"), ("%d/%m/%Y", "D"), ("%m/%d/%Y", "D")]
+)
+def test_colouring_by_dates_runs_from_the_earliest_to_the_latest(visitor, form, step):
+    days = pd.date_range("2025-11-02", periods=300, freq=step).strftime(form)
     visitor.upload(blobs(300, 3).assign(date=days).to_csv(index=False).encode())
     traces = finished(visitor, colour="column:date")["figures"]["main"]["data"]
     by_colour = [unpacked(trace["customdata"]) for trace in traces if "customdata" in trace]
