@@ -8,31 +8,52 @@
     slide: { mm: 254, pixels: 800, aspect: 9 / 16 },
   };
   const TITLE_PIXELS = 30;
+  const SMALLEST_AREA = 90;
 
   const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%", "&#37;");
 
-  async function definition(element, title) {
+  async function definition(element) {
     const plot = app.plotIn(element);
     const sharper = plot.layout.images?.length && element.matches("[data-follows]");
     const { data, layout } = sharper ? await app.live.forFile() : plot;
-    const margin = { ...layout.template.layout.margin, ...layout.margin };
-    const heading = { text: literal(title), x: 0.01, y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 13 } };
+    const legend = { ...layout.legend, maxheight: 1 };
     return {
       data: data.map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
-      layout: { ...layout, selections: [], ...(layout.meta?.legendFromWidth && { showlegend: true }), ...(title && { title: heading, margin: { ...margin, t: margin.t + TITLE_PIXELS } }) },
+      layout: structuredClone({ ...layout, legend, selections: [], ...(layout.meta?.legendFromWidth && { showlegend: true }) }),
     };
+  }
+
+  /** The margins that a figure needs at this width, and the least height that shows its whole legend. */
+  async function roomFor({ data, layout }, width) {
+    const trial = document.body.appendChild(app.make("div", { style: "position:fixed;visibility:hidden" }));
+    const unpainted = data.filter((trace) => !app.isPainted(trace));
+    await Plotly.newPlot(trial, unpainted, { ...structuredClone(layout), images: [], width, height: 4000 }, { staticPlot: true });
+    const { _size: { t, b, w }, legend, showlegend } = trial._fullLayout;
+    Plotly.purge(trial);
+    trial.remove();
+    return { t, b, w, least: showlegend && legend.orientation !== "h" ? 1.1 * legend._height : 0 };
   }
 
   async function save(card, kind) {
     const element = card.querySelector("[data-figure]");
     const field = card.querySelector(".title input");
     if (!app.plotIn(element) || card.closest('[data-stale="true"]')) throw new Error("Wait for the picture, then download it.");
-    const title = field.value.trim();
     const chosen = JSON.parse(document.getElementById("export").dataset.figures);
     const size = SIZES[chosen.size] ?? { mm: element.clientWidth * MM_PER_PIXEL, pixels: element.clientWidth };
-    const height = size.aspect ? size.pixels * size.aspect : (size.pixels * element.clientHeight) / element.clientWidth + (title ? TITLE_PIXELS : 0);
-    const options = { format: "svg", width: size.pixels, height: Math.round(height), imageDataOnly: true };
-    const svg = await Plotly.toImage(await definition(element, title), options);
+    const figure = await definition(element);
+
+    // The plotting area keeps the shape that it has on screen, and the legend and title get room around it.
+    const room = await roomFor(figure, size.pixels);
+    const { w, h } = app.plotIn(element)._fullLayout._size;
+    const title = field.value.trim();
+    const top = room.t + (title ? TITLE_PIXELS : 0);
+    const area = size.aspect ? size.pixels * size.aspect - top - room.b : (room.w * h) / w;
+    const height = Math.round(top + room.b + Math.max(area, room.least, SMALLEST_AREA));
+    if (title) {
+      figure.layout.title = { text: literal(title), x: 0.01, y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 13 } };
+      figure.layout.margin = { ...figure.layout.margin, t: top };
+    }
+    const svg = await Plotly.toImage(figure, { format: "svg", width: size.pixels, height, imageDataOnly: true });
     const response = await app.ask(`figure/${kind}?width_mm=${size.mm}&dpi=${chosen.dpi}`, { method: "POST", body: svg });
     const href = URL.createObjectURL(await response.blob());
     const name = (title || field.placeholder).replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80);

@@ -1,7 +1,10 @@
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+MOST_SORTED_BY_NUMBER = 1000
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,16 @@ class Classes:
 
 def classes_of(column: pd.Series) -> Classes:
     codes, values = pd.factorize(column, sort=True)
-    return Classes(codes.astype(np.int32), tuple(cell_text(value) for value in values))
+    names = [cell_text(value) for value in values]
+    if pd.api.types.is_string_dtype(column) and len(names) <= MOST_SORTED_BY_NUMBER:
+        order = sorted(range(len(names)), key=lambda code: _by_number(names[code]))
+        codes, names = np.append(np.argsort(order), -1)[codes], [names[code] for code in order]
+    return Classes(codes.astype(np.int32), tuple(names))
+
+
+def _by_number(name: str) -> str:
+    """Sorts "site 2" before "site 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def cell_text(value: object) -> str:

@@ -111,7 +111,7 @@ def test_a_large_table_is_density_with_rare_rows_marked_and_zoom_reveals_the_res
 
     triangle = [[-9, -9], [9, 9], [9, -9]]
     selected = int(finished(visitor, select={"outline": triangle})["texts"]["selection"].split()[0].replace(",", ""))
-    assert selected == pytest.approx((x > y).sum(), abs=(abs(x - y) < 0.02).sum())
+    assert selected == pytest.approx((x > y).sum(), abs=int((abs(x - y) < 0.02).sum()))
 
 
 def test_a_lasso_leaves_out_hidden_classes(visitor):

@@ -109,7 +109,7 @@ def test_errors_are_the_residuals_of_pca_and_flag_an_unlike_row():
 def test_a_sample_is_stated(monkeypatch):
     assert train_projection("bhl", {}, TRAINING).note == ""
     monkeypatch.setattr("core.training_set.MOST_CELLS", 1_300)
-    assert "random sample of 100 rows" in train_projection("bhl", {}, TrainingSet(WINE)).note
+    assert "100 random rows" in train_projection("bhl", {}, TrainingSet(WINE)).note
 
 
 def test_outputs_beyond_the_rank_are_zero_and_reported():
