@@ -21,18 +21,18 @@ def create_server(config: Config | None = None) -> "Flask":
     """The WSGI application. Build it once per process: Dash registers callbacks globally."""
     # These imports compile the kernels, which --help should not have to wait for.
     import plotly
-    from dash import Dash, Input
+    from dash import Dash, Input, State
     from flask import Flask
 
     from pages import routes, site
-    from pages.services import access, cache, jobs
+    from pages.services import cache, guard, jobs
     from pages.widgets.actions import show_error
 
     config = config or Config()
     config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     server = Flask(__name__, static_folder=None)
     server.config.update(BETASCOPE=config, MAX_CONTENT_LENGTH=20 * 2**20)
-    access.guard(server, config)
+    guard.guard(server, config)
     cache.connect(server, config)
     routes.register(server)
     app = Dash(
@@ -45,7 +45,7 @@ def create_server(config: Config | None = None) -> "Flask":
         include_pages_meta=False,
         assets_folder=str(Path(__file__).with_name("assets")),
         external_scripts=[f"/api/plotly-{plotly.__version__}.js"],
-        routing_callback_inputs={"revision": Input("revision", "data")},
+        routing_callback_inputs={"revision": Input("revision", "data"), "tab_project": State("tab-project", "data")},
         suppress_callback_exceptions=True,
         on_error=show_error,
         shared_storage=None,
@@ -109,7 +109,7 @@ def main() -> None:
     import waitress
 
     from core.project.archive import MAX_PROJECT_BYTES
-    from pages.services.access import address_of
+    from pages.services.guard import address_of
 
     try:
         listener = socket.create_server(

@@ -29,15 +29,18 @@
 
   /** A reply that is not for the page itself, waited for if it needs a job. */
   async function fetchAside(extra) {
-    const reply = await post(page, extra);
+    const ask = () => post(page, { ...extra, passive: true });
+    const reply = await ask();
     if (!reply.job) return reply;
-    return (await app.follow(reply.job)).state === "done" ? post(page, extra) : {};
+    return (await app.follow(reply.job)).state === "done" ? ask() : {};
   }
 
   const animation = () => fetchAside({ animate: true, frame: -1 }).then((reply) => reply.animation, (error) => void app.report(error));
 
-  function request() {
+  /** A `passive` request only redraws: it must not store this tab's values over those of another. */
+  function request({ passive = false } = {}) {
     page.wanted = true;
+    page.changed ||= !passive;
     if (!inFlight && page.controls) exchange();
   }
 
@@ -51,15 +54,15 @@
 
   async function exchange() {
     const asking = page;
-    const { display, select } = asking;
+    const { display, select, changed } = asking;
     const moving = held && !select;
     const number = ++asking.exchanges;
-    Object.assign(asking, { wanted: false, unsettled: moving, select: undefined, display: moving ? display : {} });
+    Object.assign(asking, { wanted: false, changed: false, unsettled: moving, select: undefined, display: moving ? display : {} });
     inFlight = true;
     asking.root.dataset.busy = "true";
     let reply;
     try {
-      reply = await post(asking, { display, select, moving, figures: wantedFigures(moving) });
+      reply = await post(asking, { display, select, moving, passive: !changed, figures: wantedFigures(moving) });
       if (asking.root.isConnected) await showMain(reply);
     } catch (error) {
       if (error instanceof app.Offline) Object.assign(asking, { display: { ...display, ...asking.display }, select });
@@ -82,8 +85,9 @@
 
   async function showMain(reply) {
     page.root.dataset.stale = String(Boolean(reply.waiting));
-    if (reply.unsaved) app.toast(reply.unsaved);
+    if (reply.alert) app.toast(reply.alert);
     if (reply.waiting) return wait(reply);
+    page.picture = reply.picture;
     setTexts(reply.texts);
     page.root.dataset.selected = String(Boolean(reply.texts.selection));
     if (!page.player.isPlaying()) await app.draw(figureNamed("main"), reply.figures.main);
@@ -131,7 +135,7 @@
   }
 
   function select(selection) {
-    page.select = { ...selection, add: adding };
+    page.select = { ...selection, add: adding, picture: page.picture };
     change({}, true);
   }
 
@@ -153,14 +157,23 @@
     });
   on("zoom", (zoom, name) => name === "main" && change({ zoom }, true));
   on("hide", (hidden, name) => name === "main" && change({ hidden }, true));
-  on("resized", (_, name) => name !== "main" && page.settled && request());
+  on("resized", (_, name) => name !== "main" && page.settled && page.root.dataset.stale !== "true" && request({ passive: true }));
   on("select", ({ outline, items }, name) => select(name === "main" ? { outline } : { units: items.filter(Number.isInteger) }));
   on("click", (point, name) => {
     if (name !== "units") return;
     select({ units: [point.customdata] });
     app.setProps("show-rows", { value: ["rows"] });
   });
-  document.addEventListener("betascope:reconnected", () => currentPage() && request());
+  document.addEventListener("betascope:reconnected", () => currentPage()?.root.dataset.stale === "true" && request());
+
+  // Coming back to a tab shows what other tabs have done since.
+  window.addEventListener("focus", async () => {
+    if (!app.project()) return;
+    const [seen, exchanges] = [currentPage(), page?.exchanges];
+    const now = await app.ask(`focus/${app.project()}`, { method: "POST" }).then((response) => response.json(), () => null);
+    const idle = seen?.root.isConnected && seen.exchanges === exchanges && seen.root.dataset.busy === "false";
+    if (now && idle && seen.settled !== now[seen.root.dataset.live]) app.visit();
+  });
 
   document.addEventListener("pointerdown", (event) => {
     adding = event.shiftKey;

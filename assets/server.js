@@ -61,9 +61,9 @@
   beatIn(4000);
 
   /** Show a page of the app, built anew even if it is the present one. */
-  function visit(path = location.pathname) {
+  function visit(path = location.pathname + location.search) {
     lastToast?.remove();
-    if (path === location.pathname + location.search) return setProps("revision", { data: Date.now() });
+    if (new URL(path, location).href === location.href) return setProps("revision", { data: Date.now() });
     history.pushState({}, "", path);
     window.dispatchEvent(new PopStateEvent("popstate"));
   }

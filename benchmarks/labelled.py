@@ -1,4 +1,4 @@
-"""Labelled tables for the projection benchmarks, as a matrix and class codes."""
+"""Labelled tables for the benchmarks, as a matrix and class codes, and printing what was measured on them."""
 
 from collections.abc import Iterable
 from pathlib import Path

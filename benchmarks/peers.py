@@ -20,13 +20,13 @@ import minisom
 import numba
 import numbasom
 import numpy as np
-import pandas as pd
 import python_som
 from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-from core.maps import MLHLSIM, SIM, SOM, BetaSIM, ViSOM, WeVoS
+from benchmarks.labelled import in_folder
+from core.maps import MLHLSIM, SIM, SOM, BetaSIM, ViSOM
 from core.maps.lattice import lattice_of
 from core.maps.measures import quantization_error, topographic_error
 from core.maps.tiles import Tiles
@@ -76,10 +76,10 @@ def standard_workloads() -> list[Workload]:
 
 
 def workloads_in(folder: Path) -> Iterator[Workload]:
-    for path in sorted(folder.glob("*.csv")):
-        X = scale(pd.read_csv(path).iloc[:, :-1].dropna().to_numpy(float).copy(order="C"))
+    for name, (table, _) in in_folder(folder).items():
+        X = scale(table.copy(order="C"))
         side = max(10, round(np.sqrt(5 * np.sqrt(len(X)))))
-        yield Workload(path.stem, X, side, 200 * side**2, max(10, 200 * side**2 // len(X)))
+        yield Workload(name, X, side, 200 * side**2, max(10, 200 * side**2 // len(X)))
 
 
 @numba.njit
@@ -178,14 +178,12 @@ def compare_training(standard: list[Workload], further: list[Workload]) -> None:
 
 def compare_rules(workloads: list[Workload]) -> None:
     kinds = (SIM, MLHLSIM, BetaSIM, ViSOM)
-    header("Workload", "SOM: ns a step", *(f"{kind.__name__} ÷ SOM" for kind in kinds), "WeVoS: cores busy")
+    header("Workload", "SOM: ns a step", *(f"{kind.__name__} ÷ SOM" for kind in kinds))
     for work in workloads:
         training = TrainingSet(work.X)
         som, *others = (best_time(partial(kind(work.shape, n_steps=100_000).learn, training)) for kind in (SOM, *kinds))
-        ensemble = partial(WeVoS(BetaSIM(work.shape, n_steps=100_000)).learn, training)
-        cores = best_time(ensemble) / best_time(ensemble, time.perf_counter)
         ratios = " | ".join(f"{seconds / som:.2f}" for seconds in others)
-        print(f"| {work.name} | {som * 1e4:.0f} | {ratios} | {cores:.2f} |", flush=True)
+        print(f"| {work.name} | {som * 1e4:.0f} | {ratios} |", flush=True)
 
 
 def compare_assigning(work: Workload) -> None:

@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.model_selection import KFold
 
+from benchmarks.labelled import in_folder
 from core.maps import MAPS, MapRun, train_map
 from core.maps.tiles import Tiles
 from core.training_set import TrainingSet
@@ -23,8 +23,7 @@ N_FOLDS = 10
 def tables() -> dict[str, np.ndarray]:
     if len(sys.argv) == 1:
         return {"iris": load_iris().data, "wine": load_wine().data, "cancer": load_breast_cancer().data}
-    paths = sorted(Path(sys.argv[1]).glob("*.csv"))
-    return {path.stem: pd.read_csv(path).iloc[:, :-1].dropna().to_numpy(float) for path in paths}
+    return {name: X for name, (X, _) in in_folder(Path(sys.argv[1])).items()}
 
 
 def drift(run: MapRun) -> float:

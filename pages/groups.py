@@ -9,16 +9,17 @@ from core.project import grouping
 from core.project.preparing import drill_down
 from core.project.state import Group, Rows
 from core.project.workspace import Workspace
+from core.tables.wording import counted
 from pages.figures.colouring import class_style
 from pages.scenes.group import GroupScene, default_rival, rivals
-from pages.scenes.wording import counted, rows_used
+from pages.scenes.wording import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
+from pages.widgets.breadcrumb import breadcrumb
 from pages.widgets.cards import figure_card, hint
 from pages.widgets.controls import dropdown, field
 from pages.widgets.downloads import csv_button
 from pages.widgets.rows import rows_grid
-from pages.widgets.shell import breadcrumb
 
 SHOWN = State("shown-group", "data")
 COLUMNS_DRAWN = 6

@@ -79,6 +79,7 @@ class Visitor:
             {"id": "revision", "property": "data"},
         ]
         body = {"output": ".._pages_content.children..._pages_store.data..", "outputs": outputs, "inputs": inputs}
+        body["state"] = [{"id": "tab-project", "property": "data"}]
         return self.post("/_dash-update-component", json=body).json()["response"]["_pages_content"]["children"]
 
     def current_project(self):

@@ -10,6 +10,7 @@ from core.declarations import Method, Number, Values, method_named
 from core.maps import MAPS
 from core.progress import Progress, in_parallel, unwatched
 
+TUNED = ("alpha", "beta", "p", "learning_rate", "radius", "final_radius", "spacing")
 N_TRIALS = 48
 EXPLORING_SHARE = 0.6
 NUDGE = 0.12
@@ -90,7 +91,7 @@ class _Space:
         }
         idle = method.inapplicable(values)
         self._values = values
-        self.ranges = {numbers[name]: useful[name] for name in useful if name in numbers and name not in idle}
+        self.ranges = {numbers[name]: useful[name] for name in TUNED if name in numbers and name not in idle}
         self._low, self._high = np.log(list(self.ranges.values())).T
 
     def values_at(self, place: np.ndarray) -> Values:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.tables.wording import cell_text
+
 MOST_SORTED_BY_NUMBER = 1000
 
 
@@ -30,10 +32,3 @@ def classes_of(column: pd.Series) -> Classes:
 def _by_number(name: str) -> str:
     """Sorts "site 2" before "site 10"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
-
-
-def cell_text(value: object) -> str:
-    """A cell as its owner would write it: 3 rather than 3.0, and nothing for a gap."""
-    if pd.isna(value):
-        return ""
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)

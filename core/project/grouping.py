@@ -54,6 +54,17 @@ def add_groups(workspace: Workspace, named: Sequence[tuple[str, np.ndarray]], dr
     state.selection, state.colour = None, "groups"
 
 
+def add_suggested(workspace: Workspace, rows: np.ndarray, codes: np.ndarray, drawn_in: Blob) -> None:
+    """Add a group for each of the `rows`' codes. Rows that are in a group already stay there."""
+    if codes.max() == 0:
+        raise InputError("This picture looks like one group. Try another view, or choose how many groups to make.")
+    free = workspace.groups.codes[rows] < 0
+    found = [members for code in range(codes.max() + 1) if len(members := rows[free & (codes == code)])]
+    if not found:
+        raise InputError("Every row is in a group already. Undo or delete some groups to get new suggestions.")
+    add_groups(workspace, [("", members) for members in found], drawn_in)
+
+
 def rename(state: State, old: str, new: str) -> None:
     renamed = group_named(state, old)
     name = _unused_name([group for group in state.groups if group is not renamed], new)

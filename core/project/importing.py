@@ -8,9 +8,11 @@ from core.examples import Example
 from core.project.preparing import CHOSEN, refit
 from core.project.project import Project
 from core.project.shelf import Shelf
-from core.project.state import NewRows, Setting, State
+from core.project.state import COLUMN, NewRows, Setting, State
 from core.project.workspace import Workspace
 from core.tables import ReadOptions, Recipe, Table, read_table, table_from_frame
+
+ABOUT_ROWS = {"selection", "groups", "earlier_groups", "trail", "pins", "new_rows"}
 
 
 def import_file(shelf: Shelf, path: Path, name: str, options: ReadOptions | None = None) -> Project:
@@ -34,35 +36,49 @@ def import_example(shelf: Shelf, example: Example) -> Project:
     return project
 
 
-def read_again(shelf: Shelf, project: Project, options: ReadOptions) -> None:
-    """Read the project's file with other options.
+def read_again(shelf: Shelf, project: Project, options: ReadOptions) -> Project:
+    """Read the project's file with other options, keeping the user's settings and choice of columns.
 
     Groups and pins refer to rows by position. If the rows may have moved, they stay with the old project,
-    and the new reading becomes a project of its own.
+    and the new reading becomes a project of its own, which is returned.
     """
-    old = project.read()
-    if not old.source:
+    source = project.read().source
+    if not source:
         raise InputError("This project does not hold its original file. Drop that file here to read it anew.")
-    source = project.path(old.source)
-    table = read_table(source, options)
-    before, after = old.reading.options, table.reading.options
-    same_rows = (old.n_rows, before.sheet, before.header_row) == (
-        len(table.frame),
-        after.sheet,
-        after.header_row,
-    )
-    if not same_rows and (old.row_sets() or old.pins):
-        import_file(shelf, source, old.name, options)
-        return
-    fresh = _first_state(project, table, old.name)
+    table = read_table(project.path(source), options)
     with Workspace.editing(project) as workspace:
-        _take_reading(workspace.state, fresh)
-        refit(workspace)
+        state = workspace.state
+        if _has_the_same_rows(state, table):
+            _take_reading(workspace, table)
+        elif not (state.groups or state.trail or state.pins):
+            state.selection, state.earlier_groups = None, []
+            _take_reading(workspace, table)
+        else:
+            return _branch(shelf, workspace, table)
+    return project
+
+
+def _has_the_same_rows(state: State, table: Table) -> bool:
+    before, after = state.reading.options, table.reading.options
+    return (state.n_rows, before.sheet, before.header_row) == (len(table.frame), after.sheet, after.header_row)
+
+
+def _branch(shelf: Shelf, workspace: Workspace, table: Table) -> Project:
+    without_rows = State.model_validate(workspace.state.model_dump(exclude=ABOUT_ROWS))
+    without_rows.name = f"{workspace.state.name[:200]} (read again)"
+    with shelf.creating() as project:
+        project.put_file(workspace.project.path(str(without_rows.source)))
+        _take_reading(Workspace(project, without_rows), table)
+        project.write(without_rows)
+    return project
 
 
 def add_new_rows(project: Project, path: Path, name: str, options: ReadOptions | None = None) -> None:
+    """The table's code for "missing" holds for the new rows too."""
+    workspace = Workspace(project)
+    options = options or ReadOptions(missing_code=workspace.state.reading.options.missing_code)
     table = read_table(path, options, to_train_on=False)
-    prepared = Workspace(project).dataset.preparation.transform(table.frame)
+    prepared = workspace.dataset.preparation.transform(table.frame)
     if not len(prepared.rows):
         raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
     new_rows = NewRows(name=name, table=project.put_frame(table.frame))
@@ -78,20 +94,21 @@ def _first_state(project: Project, table: Table, name: str) -> State:
         reading=table.reading,
         columns=list(table.columns),
         recipe=Recipe(features=tuple(table.features)),
-        colour="none" if table.label is None else f"column:{table.label}",
+        colour="none" if table.label is None else COLUMN + table.label,
     )
     refit(Workspace(project, state))
     return state
 
 
-def _take_reading(state: State, fresh: State) -> None:
+def _take_reading(workspace: Workspace, table: Table) -> None:
     """Swap in another reading of the same file, keeping the user's choices for columns that are still there."""
+    state = workspace.state
     chosen = {(c.name, c.numeric): c.role for c in state.columns if c.reason == CHOSEN}
     if "label" in chosen.values():
-        chosen = {(c.name, c.numeric): "ignored" for c in fresh.columns if c.role == "label"} | chosen
+        chosen = {(c.name, c.numeric): "ignored" for c in table.columns if c.role == "label"} | chosen
     state.columns = [
         replace(c, role=chosen[c.name, c.numeric], reason=CHOSEN) if (c.name, c.numeric) in chosen else c
-        for c in fresh.columns
+        for c in table.columns
     ]
     numeric = {column.name for column in state.columns if column.numeric}
     state.recipe = replace(
@@ -100,6 +117,8 @@ def _take_reading(state: State, fresh: State) -> None:
         categorical=tuple(name for name in state.recipe.categorical if name in numeric),
         missing_codes={name: code for name, code in state.recipe.missing_codes.items() if name in numeric},
     )
-    state.table, state.n_rows, state.reading = fresh.table, fresh.n_rows, fresh.reading
-    state.colour = fresh.colour
+    state.table, state.n_rows, state.reading = workspace.project.put_frame(table.frame), len(table.frame), table.reading
+    if state.colour.removeprefix(COLUMN) not in {"groups", "unit", "error", *table.frame.columns}:
+        state.colour = "none" if state.label is None else COLUMN + state.label
     state.projection.run = state.map.run = None
+    refit(workspace)

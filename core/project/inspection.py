@@ -32,9 +32,10 @@ def inspect(workspace: Workspace) -> None:
         _require(setting.values == setting.declared.checked(setting.values))
     if state.new_rows:
         _require(workspace.new_frame.columns.is_unique)
-    for blob in filter(None, {state.preparation, *(run.scope.preparation for run in state.runs())}):
-        width = len(project.record(Preparation, blob).columns)
-        _require(0 < width <= MAX_COLUMNS and width * state.n_rows <= MAX_CELLS)
+    for scope in [*([workspace.scope] if state.preparation else []), *(run.scope for run in state.runs())]:
+        width = len(project.record(Preparation, scope.preparation).columns)
+        height = pq.read_metadata(project.path(scope.subset or scope.table)).num_rows
+        _require(0 < width <= MAX_COLUMNS and width * height <= MAX_CELLS)
     if state.preparation:
         _require(len(workspace.dataset.ids) > 0)
     for stored in state.runs():
@@ -64,7 +65,7 @@ def _check_rows(rows: np.ndarray, n_rows: int) -> None:
 
 def _check_run(run: Run, setting: Setting, dataset: Dataset) -> None:
     width = dataset.matrix.shape[1]
-    _require((run.method, run.values) == (setting.method, setting.values))
+    _require(Setting(family=setting.family, method=run.method, values=run.values) == setting)
     _require(all(array.shape == (width,) for array in vars(run.scaling).values()))
     some = dataset.matrix[:10]
     if isinstance(run, MapRun):

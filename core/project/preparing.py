@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
 from core.errors import InputError
-from core.project.state import Rows
+from core.project.state import COLUMN, Rows
 from core.project.workspace import Workspace
 from core.tables import ROLES, Preparation
 
@@ -18,6 +21,7 @@ def refit(workspace: Workspace) -> None:
     state = workspace.state
     features = tuple(column.name for column in state.columns if column.role == "feature")
     state.recipe = replace(state.recipe, features=features)
+    state.projection.display.zoom = state.map.display.zoom = None
     frame = workspace.frame.iloc[workspace.project.rows(state.subset)] if state.subset else workspace.frame
     try:
         state.preparation = workspace.project.put_record(Preparation.fit(frame, state.recipe))
@@ -40,7 +44,7 @@ def set_role(workspace: Workspace, names: Collection[str], role: Any) -> None:
         for column in state.columns
     ]
     if role == "label":
-        state.colour = f"column:{state.label}"
+        state.colour = f"{COLUMN}{state.label}"
     refit(workspace)
 
 
@@ -73,10 +77,15 @@ def mend_missing_codes(workspace: Workspace, mend: bool) -> None:
 
 
 def drill_down(workspace: Workspace, step: Rows) -> None:
+    """Enter some rows, from the deepest step of the trail that holds them all."""
     state = workspace.state
-    if len(workspace.project.rows(step.rows)) < FEWEST_ROWS:
+    rows = workspace.project.rows(step.rows)
+    if len(rows) < FEWEST_ROWS:
         raise InputError(f"Select at least {FEWEST_ROWS} rows to drill down into.")
-    state.trail = [*state.trail, step]
+    state.trail = [
+        *takewhile(lambda earlier: np.isin(rows, workspace.project.rows(earlier.rows)).all(), state.trail),
+        step,
+    ]
     _enter(workspace)
     if not state.preparation:
         raise InputError(f"These rows cannot be trained on alone. {state.problem}")
@@ -88,6 +97,5 @@ def climb_to(workspace: Workspace, depth: int) -> None:
 
 
 def _enter(workspace: Workspace) -> None:
-    state = workspace.state
-    state.selection = state.projection.display.zoom = state.map.display.zoom = None
+    workspace.state.selection = None
     refit(workspace)

@@ -41,7 +41,13 @@ def annotated_table(workspace: Workspace, projection: ProjectionRun, grid: MapRu
         **{f"left out: {reason}": rows for reason, rows in dataset.left_out.items()},
     }
     added["Status"] = _statuses(len(added), reasons)
-    return _joined(workspace.frame, added)
+    return side_by_side(workspace.frame, added)
+
+
+def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
+    """Which rows are unlike those that the run was trained on."""
+    errors = run.assign(matrix).errors if isinstance(run, MapRun) else run.errors(matrix)
+    return (errors > run.error_limit) | run.scaling.wild(matrix)
 
 
 def placed_new_rows(workspace: Workspace, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
@@ -50,26 +56,24 @@ def placed_new_rows(workspace: Workspace, run: Run, outputs: Sequence[int]) -> p
     prepared = dataset.preparation.transform(frame)
     if isinstance(run, MapRun):
         added = _unit_columns(run, prepared.matrix)
-        errors = added["Map error"]
         weights = run.standard_weights
         units, new_units = run.assign(dataset.matrix).units, added["Map unit"].to_numpy(int) - 1
         groups = _groups_by_unit(weights, units, workspace.groups.codes[dataset.ids])[new_units]
     else:
         added = pd.DataFrame(run.project(prepared.matrix), columns=run.axis_names)
-        errors = added["Projection error"] = run.errors(prepared.matrix)
+        added["Projection error"] = run.errors(prepared.matrix)
         known, new = run.project(dataset.matrix)[:, outputs], added.to_numpy()[:, outputs]
         spread = known[~dataset.wild].std(axis=0).clip(1e-12)
         groups = nearest_groups(known / spread, workspace.groups.codes[dataset.ids], new / spread)
-    unusual = (errors > run.error_limit) | run.scaling.wild(prepared.matrix)
     added["Group"] = workspace.groups.names_of(groups)
-    added[UNUSUAL] = np.where(unusual, "yes", "no")
+    added[UNUSUAL] = np.where(are_unusual(run, prepared.matrix), "yes", "no")
     added = added.set_axis(prepared.rows).reindex(range(len(frame)))
     added["Status"] = _statuses(len(added), {f"left out: {why}": rows for why, rows in prepared.left_out.items()})
     return added
 
 
 def annotated_new_rows(workspace: Workspace, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
-    return _joined(workspace.new_frame, placed_new_rows(workspace, run, outputs))
+    return side_by_side(workspace.new_frame, placed_new_rows(workspace, run, outputs))
 
 
 def weights_table(dataset: Dataset, run: ProjectionRun) -> pd.DataFrame:
@@ -88,7 +92,7 @@ def codebook_table(dataset: Dataset, run: MapRun) -> pd.DataFrame:
     x, y = run.lattice.positions.T
     places = pd.DataFrame({"Map unit": units + 1, "Map x": x, "Map y": y, "Rows": hits})
     values = pd.DataFrame(dataset.preparation.in_user_units(run.weights), columns=dataset.preparation.columns)
-    return _joined(places, values)
+    return side_by_side(places, values)
 
 
 def _unit_columns(run: MapRun, matrix: np.ndarray) -> pd.DataFrame:
@@ -112,10 +116,10 @@ def _statuses(n_rows: int, reasons: Mapping[str, np.ndarray]) -> Any:
     return pd.Categorical.from_codes(codes, ["used", *reasons])
 
 
-def _joined(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """Side by side. A name that `first` already has is changed in `second`, so that no column is lost."""
+def side_by_side(first: pd.DataFrame, second: pd.DataFrame, source: str = "Betascope") -> pd.DataFrame:
+    """A name that `first` has already is marked with its `source` in `second`, so that no column is lost."""
 
     def unused(name: str) -> str:
-        return unused(f"{name} (Betascope)") if name in first.columns else name
+        return unused(f"{name} ({source})") if name in first.columns else name
 
     return pd.concat([first, second.rename(columns=unused)], axis=1)

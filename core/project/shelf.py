@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from core.project import memory
 from core.project.files import ID_PATTERN, new_id, older_than, size_of, write_atomically
 from core.project.project import STATE_FILE, Project
 
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED_SECONDS = 2 * 3600
 SPARE_BYTES = 100 * 2**20
 """Disk space that uploads leave free, so that work on the projects already there can still be saved."""
 
@@ -44,11 +44,13 @@ class Shelf:
         states = self.folder.glob(f"projects/*/{STATE_FILE}")
         return [Project(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
 
-    def current(self) -> Project | None:
-        try:
-            return self.open((self.folder / "current").read_text())
-        except (FileNotFoundError, InputError):
-            return None
+    def current(self, *preferred: object) -> Project | None:
+        """The first of the `preferred` projects that is here, or else the one last used."""
+        last = self.folder / "current"
+        for project_id in (*preferred, last.exists() and last.read_text()):
+            with suppress(InputError):
+                return self.open(project_id)
+        return None
 
     def make_current(self, project: Project) -> None:
         write_atomically(self.folder / "current", project.id.encode())

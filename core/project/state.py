@@ -1,6 +1,6 @@
 """Everything about a project but its bulk, as stored in project.json. docs/project-file.md describes it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
@@ -9,6 +9,8 @@ from core.families import METHODS, Family
 from core.tables import Column, Reading, Recipe
 
 FORMAT_VERSION = 1
+COLUMN = "column:"
+"""What precedes a column's name where a choice may be a column or something else."""
 
 Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 """The name of a stored file: the start of the SHA-256 of its content."""
@@ -36,6 +38,15 @@ class Setting(Model):
     family: Family
     method: str
     values: Values
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_declared_now(cls, fields: Any) -> Any:
+        """A stored setting gains the parameters that its method has gained since, and loses those it has lost."""
+        if not isinstance(fields, dict) or not isinstance(values := fields.get("values"), dict):
+            return fields
+        method = method_named(METHODS["map" if fields.get("family") == "map" else "projection"], fields.get("method"))
+        return fields | {"values": {p.name: values.get(p.name, p.default) for p in method.parameters}}
 
     @classmethod
     def checked(cls, family: Family, method: object, values: dict[str, object] | Values) -> Self:

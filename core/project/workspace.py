@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.families import RUN_TYPES, Run
+from core.families import RUN_TYPES, Run, is_slow
 from core.maps import train_map
 from core.progress import Progress, unwatched
 from core.project import memory
@@ -21,18 +21,20 @@ from core.project.state import Blob, Scope, Setting, State, StoredRun
 from core.projections import train_projection
 from core.tables import Preparation, mended
 
+MOST_CODED_CLASSES, MOST_NAMED_CLASSES = 60, 1000
+
 
 class Workspace:
-    """With `pinned`, the methods see the rows and columns of that scope, not those chosen now."""
+    """With a `scope`, the methods see its rows and columns, not those chosen now."""
 
-    def __init__(self, project: Project, state: State | None = None, pinned: Scope | None = None) -> None:
+    def __init__(self, project: Project, state: State | None = None, scope: Scope | None = None) -> None:
         self.project = project
-        self._pinned = pinned
+        self._scope = scope
         self.state = state or project.read()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A job's process gets the project's place and state, and loads the rest itself."""
-        return Workspace, (self.project, self.state, self._pinned)
+        return Workspace, (self.project, self.state, self._scope)
 
     @classmethod
     @contextmanager
@@ -81,8 +83,8 @@ class Workspace:
 
     @property
     def scope(self) -> Scope:
-        if self._pinned:
-            return self._pinned
+        if self._scope:
+            return self._scope
         if not self.state.preparation:
             raise InputError(self.state.problem)
         return Scope(table=self.state.table, preparation=self.state.preparation, subset=self.state.subset)
@@ -98,7 +100,7 @@ class Workspace:
             return Dataset(frame, self.project.record(Preparation, scope.preparation), subset)
 
         current = (scope.preparation, scope.subset) == (self.state.preparation, self.state.subset)
-        slot = "dataset" if current else "pinned dataset"
+        slot = "dataset" if current else "other dataset"
         return self.remember(slot, scope.model_dump_json(), build, lambda dataset: dataset.matrix.nbytes)
 
     def classes(self, column: str) -> Classes:
@@ -108,7 +110,11 @@ class Workspace:
 
     @property
     def labels(self) -> Classes | None:
-        return None if self.state.label is None else self.classes(self.state.label)
+        """The label's classes. A measurement, or a name for nearly every row, has none."""
+        label = next((column for column in self.state.columns if column.role == "label"), None)
+        if not label or label.distinct > (MOST_CODED_CLASSES if label.numeric else MOST_NAMED_CLASSES):
+            return None
+        return self.classes(label.name)
 
     @property
     def label_codes(self) -> np.ndarray | None:
@@ -150,6 +156,9 @@ class Workspace:
         if setting.family == "map":
             return train_map(setting.method, setting.values, training, watch=watch, progress=progress)
         return train_projection(setting.method, setting.values, training, progress=progress)
+
+    def is_slow(self, setting: Setting) -> bool:
+        return is_slow(setting.family, setting.method, setting.values, self.dataset.matrix.shape[1])
 
     def run(self, setting: Setting, progress: Progress = unwatched) -> Any:
         """The stored run for `setting`, or else a newly trained one."""

@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.tables.frames import is_numeric
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
-from core.tables.wording import counted, listed, quoted
+from core.tables.wording import cell_text, counted, listed, quoted
 
 MOST_LEVELS = 20
 OTHER, MISSING = "(other)", "(missing)"
@@ -204,10 +204,6 @@ def _fit_measurement(name: str, values: np.ndarray, logged: bool) -> Encoding:
     return Encoding(name, median=float((values[middle] / 2).sum()), log_unit=unit)
 
 
-def _level_name(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
 def _fit_categories(name: str, column: pd.Series, gaps_are_a_level: bool) -> Encoding:
     counts = column.value_counts()
     counts = counts[counts > 0]
@@ -215,7 +211,7 @@ def _fit_categories(name: str, column: pd.Series, gaps_are_a_level: bool) -> Enc
     commonest = counts.index[: MOST_LEVELS - pooled]
     ordered = sorted(commonest, key=None if is_numeric(column) else str)
     levels = [
-        *map(_level_name, ordered),
+        *map(cell_text, ordered),
         *[OTHER] * pooled,
         *[MISSING] * (gaps_are_a_level and column.hasnans),
     ]
@@ -226,7 +222,7 @@ def _level_codes(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:
     """Each row's position in `levels`, or -1. The text "07" and the number 7 are one level."""
     codes, values = pd.factorize(column)
     by_name = {level: k for k, level in enumerate(levels)}
-    positions = np.array([by_name.get(_level_name(value), -1) for value in values.tolist()], np.int8)
+    positions = np.array([by_name.get(cell_text(value), -1) for value in values.tolist()], np.int8)
     for k, number in enumerate(_numbers(pd.Series(levels))):
         if np.isfinite(number) and k not in positions:
             positions[(positions < 0) & (_numbers(pd.Series(values)) == number)] = k

@@ -7,7 +7,7 @@ from dash import dcc, html
 from core.project.workspace import Workspace
 from pages.compare import heat_map, side_by_side, validation
 from pages.scenes.wording import rows_used
-from pages.widgets.shell import breadcrumb
+from pages.widgets.breadcrumb import breadcrumb
 
 PARTS = {
     "views": ("Side by side", side_by_side.layout),

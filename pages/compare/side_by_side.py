@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, html
+from dash import Input, Output, callback, ctx, html
 
 from core.families import Run
 from core.progress import Progress
@@ -10,9 +10,9 @@ from core.project.settings import setting_for
 from core.project.state import Setting
 from core.project.workspace import Workspace
 from core.projections import PROJECTIONS
-from pages.scenes import Scene, pinned_scene, plain_scene
+from pages.scenes import Scene, Viewing, pinned_scene, plain_scene
 from pages.scenes.colours import colour_options
-from pages.scenes.wording import setting_summary
+from pages.scenes.wording import rows_used, setting_summary
 from pages.services import access, training
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -65,8 +65,11 @@ def _train(workspace: Workspace, settings: list[Setting], progress: Progress) ->
     PROJECT,
 )
 def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
-    with access.editing(project_id) as workspace:
-        workspace.state.colour = colour
+    if ctx.triggered_id == "compared-colour":
+        with access.editing(project_id) as workspace:
+            workspace.state.colour = colour
+    workspace = access.workspace(project_id)
+    workspace.state.colour = colour
     settings = _settings(workspace, keys)
     runs = [training.ready_run(workspace, setting) for setting in settings]
     slow = [setting for setting, run in zip(settings, runs, strict=True) if run is None]
@@ -83,7 +86,7 @@ def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
         (pinned_scene(workspace, pin), [button("Unpin", unpin, pin.record, place=str(n))]) for n, pin in enumerate(pins)
     ]
     shown += [
-        (plain_scene(workspace, each, run, workspace.scope), [])
+        (plain_scene(workspace, each, run, workspace.scope, Viewing(sharpness=2)), [])
         for each, run in zip(settings, runs, strict=True)
         if run
     ]
@@ -97,10 +100,10 @@ def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
 
 
 def _card(number: int, scene: Scene, tools: list[Any]) -> html.Section:
-    scene.sharpness = 2
     figure = scene.main()
     figure["layout"]["dragmode"] = "zoom"
-    notes = [hint(scene.verdict()), html.P(scene.run.warning, className="warning")]
+    scope = hint(rows_used(scene.workspace)) if tools else None
+    notes = [hint(scene.verdict()), scope, html.P(scene.run.warning, className="warning")]
     name, title = f"compared-{number}" if number else "main", setting_summary(scene.setting)
     return figure_card(name, f"Pinned: {title}" if tools else title, figure, tools=tools, below=notes, kind="taller")
 

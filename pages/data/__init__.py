@@ -8,12 +8,12 @@ from core.project.workspace import Workspace
 from pages.data.columns import columns_section
 from pages.data.reading import question_box, reading_section
 from pages.widgets import starting
+from pages.widgets.breadcrumb import breadcrumb
 from pages.widgets.rows import rows_grid
-from pages.widgets.shell import breadcrumb, welcome
 
 
 def without_a_table() -> html.Div:
-    return welcome(question_box())
+    return starting.welcome(question_box())
 
 
 def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:

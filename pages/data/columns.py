@@ -10,7 +10,8 @@ from core.errors import InputError
 from core.project import preparing
 from core.project.workspace import Workspace
 from core.tables import ROLES, Column
-from pages.scenes.wording import counted, rows_used
+from core.tables.wording import counted
+from pages.scenes.wording import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button
 from pages.widgets.cards import data

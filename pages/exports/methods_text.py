@@ -5,8 +5,9 @@ from core.project.state import Setting
 from core.project.workspace import Workspace
 from core.projections import ProjectionRun
 from core.scaling import WILD_RANGES
+from core.tables.wording import counted
 from core.version import VERSION
-from pages.scenes.wording import counted, value_texts
+from pages.scenes.wording import value_texts
 
 
 def methods_paragraph(workspace: Workspace, runs: list[tuple[Setting, Run]]) -> str:

@@ -13,7 +13,7 @@ from core.project.state import Group
 from core.project.workspace import Workspace
 from pages.exports.methods_text import methods_paragraph
 from pages.figures.theme import PLOTLY_JS, Figure, to_json
-from pages.scenes import Scene, pinned_scene, scene_of
+from pages.scenes import MOVING, Scene, Viewing, pinned_scene, scene_of
 from pages.scenes.group import GroupScene, default_rival
 from pages.scenes.map import MEASURES
 from pages.scenes.wording import rows_used, setting_summary
@@ -27,6 +27,7 @@ COMPANIONS = {
     "planes": "Component planes",
 }
 SCRIPTS = ("0-base.js", "painter.js", "figures.js", "player.js")
+ON_THE_PAGE = Viewing(sharpness=2, aspects={"planes": 1.8})
 COLUMNS_EXPLAINED = 3
 
 
@@ -34,7 +35,7 @@ def report_html(workspace: Workspace, sections: Collection[str], progress: Progr
     workspace = Workspace(workspace.project, workspace.state.model_copy(update={"selection": None}))
     state = workspace.state
     settings = [page.setting for page in (state.projection, state.map) if page.setting.family in sections]
-    scenes = [scene_of(workspace, setting, workspace.run(setting)) for setting in settings]
+    scenes = [scene_of(workspace, setting, workspace.run(setting), ON_THE_PAGE) for setting in settings]
     runs = [_run_section(scene) for scene in scenes]
     progress(0.5)
     pins = [pinned_scene(workspace, pin) for pin in state.pins] if "pins" in sections else []
@@ -49,7 +50,10 @@ def report_html(workspace: Workspace, sections: Collection[str], progress: Progr
             state=state,
             rows_used=rows_used(workspace),
             runs=runs,
-            pins=[_panel(setting_summary(scene.setting), scene.main()) for scene in pins],
+            pins=[
+                _panel(f"{setting_summary(scene.setting)}: {rows_used(scene.workspace)}", scene.main())
+                for scene in pins
+            ],
             groups=groups,
             methods=methods_paragraph(workspace, [(scene.setting, scene.run) for scene in scenes]),
             script=recomputing_script(workspace),
@@ -64,12 +68,12 @@ def _panel(title: str, figure: Figure) -> dict[str, str]:
 
 def _run_section(scene: Scene) -> dict[str, Any]:
     workspace, setting, texts = scene.workspace, scene.setting, scene.texts()
-    scene.sharpness, scene.aspects, animation = 2, {"planes": 1.8}, ""
+    animation = ""
     companions = scene.companions()
     planes = companions.pop("planes", None)
     if setting.declared.has_frames:
         watched = scene.run if scene.run.frames is not None else workspace.train(setting, watch=True)
-        animation = to_json(scene_of(workspace, setting, watched, moving=True).animation())
+        animation = to_json(scene_of(workspace, setting, watched, MOVING).animation())
     return {
         "heading": SECTIONS[setting.family],
         "main": _panel(texts["title"], scene.main()),

@@ -40,6 +40,10 @@ class Colouring:
         return replace(self, codes=self.codes[rows])
 
     @property
+    def is_plain(self) -> bool:
+        return len(self.styles) == 1
+
+    @property
     def indexes(self) -> np.ndarray:
         """Each row's place in `styles`, which unlike its code is never negative."""
         return np.where(self.codes < 0, len(self.styles) - 1, self.codes)

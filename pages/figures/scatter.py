@@ -41,7 +41,7 @@ ENTRIES_BESIDE = range(13, 21)
 LASSO_PIXELS = 2048
 WILD = Style("Far out", INK, "circle-open")
 NEW = Style("New rows", INK, "diamond-open")
-UNUSUAL = Style("New, unlike the rest", ALERT, "x")
+STRANGE = Style("New, unlike the rest", ALERT, "x")
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ ARC_POINTS = 17
 
 
 @dataclass(frozen=True)
-class Tiles:
+class Units:
     """The units' `centres`, the corners of one `cell` around 0, and each unit's rows and selected rows."""
 
     centres: np.ndarray
@@ -46,24 +46,24 @@ class Tiles:
         return np.where(self.hits > 0, np.sqrt(self.hits / max(self.hits.max(), 1)).clip(0.25), 0) * 0.94
 
 
-def _unit_figure(tiles: Tiles, drawn: Sequence[Trace], notes: Sequence[str]) -> Figure:
+def _unit_figure(units: Units, drawn: Sequence[Trace], notes: Sequence[str]) -> Figure:
     targets = {
         "type": "scatter",
         "mode": "markers",
-        **at(tiles.centres),
+        **at(units.centres),
         "marker": {"opacity": 0},
-        "customdata": packed(np.arange(len(tiles.hits)), "i4"),
+        "customdata": packed(np.arange(len(units.hits)), "i4"),
         "text": [
             f"Unit {unit + 1}: {hits:,} rows<br>{note}"
-            for unit, (hits, note) in enumerate(zip(tiles.hits.tolist(), notes, strict=True))
+            for unit, (hits, note) in enumerate(zip(units.hits.tolist(), notes, strict=True))
         ],
         "hoverinfo": "text",
         "showlegend": False,
     }
-    chosen = polygons(tiles.cells()[tiles.selected > 0], "rgba(0,0,0,0)", {"color": ALERT, "width": 1.6})
-    low, high = tiles.centres.min(axis=0) - 0.7, tiles.centres.max(axis=0) + 0.7
+    chosen = polygons(units.cells()[units.selected > 0], "rgba(0,0,0,0)", {"color": ALERT, "width": 1.6})
+    low, high = units.centres.min(axis=0) - 0.7, units.centres.max(axis=0) + 0.7
     return figure(
-        [polygons(tiles.cells(), EMPTY, SEAM), *drawn, chosen, targets],
+        [polygons(units.cells(), EMPTY, SEAM), *drawn, chosen, targets],
         xaxis={**HIDDEN_AXIS, "range": [low[0], high[0]]},
         yaxis={**HIDDEN_AXIS, "range": [low[1], high[1]], "scaleanchor": "x"},
         margin=margins(2),
@@ -89,50 +89,50 @@ def _make_up(class_hits: np.ndarray, classes: Colouring) -> list[str]:
     ]
 
 
-def majority_figure(tiles: Tiles, class_hits: np.ndarray, classes: Colouring) -> Figure:
+def majority_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
     """Each unit in the colour of its commonest class, and as large as its hits."""
-    used = np.flatnonzero(tiles.hits)
+    used = np.flatnonzero(units.hits)
     majority = Colouring(class_hits.argmax(axis=1)[used], classes.styles)
-    drawn = [*tinted(tiles.cells(tiles.fullness)[used], majority), *_legend(class_hits, classes)]
-    return _unit_figure(tiles, drawn, _make_up(class_hits, classes))
+    drawn = [*tinted(units.cells(units.fullness)[used], majority), *_legend(class_hits, classes)]
+    return _unit_figure(units, drawn, _make_up(class_hits, classes))
 
 
-def pie_figure(tiles: Tiles, class_hits: np.ndarray, classes: Colouring) -> Figure:
-    turns = 2 * np.pi * class_hits / np.maximum(tiles.hits, 1)[:, None]
+def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
+    turns = 2 * np.pi * class_hits / np.maximum(units.hits, 1)[:, None]
     unit, code = np.nonzero(class_hits)
     ends = np.cumsum(turns, axis=1)[unit, code]
     angles = np.linspace(ends - turns[unit, code], ends, ARC_POINTS, axis=1)
-    arcs = np.stack([np.sin(angles), np.cos(angles)], axis=2) * (0.2 + 0.3 * tiles.fullness)[unit, None, None]
-    wedges = tiles.centres[unit, None] + np.concatenate([np.zeros((len(unit), 1, 2)), arcs], axis=1)
+    arcs = np.stack([np.sin(angles), np.cos(angles)], axis=2) * (0.2 + 0.3 * units.fullness)[unit, None, None]
+    wedges = units.centres[unit, None] + np.concatenate([np.zeros((len(unit), 1, 2)), arcs], axis=1)
     drawn = [*tinted(wedges, Colouring(code, classes.styles)), *_legend(class_hits, classes)]
-    return _unit_figure(tiles, drawn, _make_up(class_hits, classes))
+    return _unit_figure(units, drawn, _make_up(class_hits, classes))
 
 
 def _colouring(values: np.ndarray, title: str, logged: bool) -> Colouring:
     return by_rank(values, title) if logged else by_value(values, title, tails=0)
 
 
-def value_figure(tiles: Tiles, values: np.ndarray, title: str, logged: bool = False) -> Figure:
+def value_figure(units: Units, values: np.ndarray, title: str, logged: bool = False) -> Figure:
     """One number per unit; NaN leaves a unit empty."""
     known = np.flatnonzero(np.isfinite(values))
     colouring = _colouring(values[known], title, logged)
-    drawn = [*tinted(tiles.cells()[known], colouring, SEAM), *colouring.key()]
+    drawn = [*tinted(units.cells()[known], colouring, SEAM), *colouring.key()]
     name = literal(title)
-    return _unit_figure(tiles, drawn, [f"{name}: {value:,.4g}" if np.isfinite(value) else "" for value in values])
+    return _unit_figure(units, drawn, [f"{name}: {value:,.4g}" if np.isfinite(value) else "" for value in values])
 
 
 def component_planes_figure(
-    tiles: Tiles, weights: np.ndarray, columns: Sequence[str], logged: Collection[str], aspect: float
+    units: Units, weights: np.ndarray, columns: Sequence[str], logged: Collection[str], aspect: float
 ) -> Figure:
     """A small map per column of `weights`, each coloured over its own range, which its caption gives."""
-    corner = tiles.centres.min(axis=0)
-    size = np.ptp(tiles.centres, axis=0) + 1
+    corner = units.centres.min(axis=0)
+    size = np.ptp(units.centres, axis=0) + 1
     pitch = np.array([1.3 * size.max(), size[1] + 0.42 * size.max()])
     across = int(np.clip(round(np.sqrt(aspect * len(columns) * pitch[1] / pitch[0])), 1, len(columns)))
     shapes, codes, captions = [], [], []
     for index, (name, values) in enumerate(zip(columns, weights.T, strict=True)):
         origin = pitch * [index % across, -(index // across)]
-        shapes.append(tiles.cells() - corner + origin)
+        shapes.append(units.cells() - corner + origin)
         codes.append(_colouring(values, name, name in logged).codes)
         span = " to ".join(rounded_text(end, np.ptp(values)) for end in (values.min(), values.max()))
         text = f"{literal(name, 26 if aspect > 1 else 54 // across)}<br>{span}"

@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import html
 
+from core.project.state import COLUMN
 from core.project.workspace import Workspace
 from pages.map.tuning import tune_button, tuning_panel
-from pages.scenes.colours import COLUMN
 from pages.scenes.map import MEASURES, UNIT_VIEWS
 from pages.widgets.cards import data, figure_card, hint
 from pages.widgets.controls import display_field, dropdown

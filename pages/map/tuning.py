@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Input, Output, callback, dcc, html, no_update, set_props
 
-from core.analysis.tuning import Trial, tune_map
+from core.analysis.tuning import TUNED, Trial, tune_map
 from core.errors import InputError
 from core.progress import Progress
 from core.project.state import Setting
@@ -18,8 +18,6 @@ from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, jo
 from pages.widgets.cards import figure_card, hint
 from pages.widgets.workbench import TAB, show_setting
 
-UNTUNED = ("rows", "columns", "topology", "n_steps", "winner", "init", "n_members", "scale", "random_state")
-
 
 def tune_button() -> html.Button:
     return button("Tune", tune, kind="primary wide", title="Search α, β, learning rate and radius on held-out rows")
@@ -32,7 +30,9 @@ def tuning_panel() -> list[Any]:
 def _key(workspace: Workspace) -> str:
     """The results stand while only what they tuned is changed."""
     setting = workspace.state.map.setting
-    return key_of(workspace.scope, setting.method, [setting.values.get(name) for name in UNTUNED])
+    return key_of(
+        workspace.scope, setting.method, {name: value for name, value in setting.values.items() if name not in TUNED}
+    )
 
 
 def _search(workspace: Workspace, progress: Progress) -> list[Trial]:
@@ -84,7 +84,7 @@ def show(_: object, __: object, tab: str, project_id: str) -> Any:
 
 def _trial_button(current: Setting, number: int, trial: Trial) -> html.Button:
     setting = Setting.checked("map", current.method, trial.values)
-    tuned = ", ".join(text for name, text in value_texts(setting).items() if name not in UNTUNED)
+    tuned = ", ".join(text for name, text in value_texts(setting).items() if name in TUNED)
     errors = f"Quantization {trial.quantization_error:.3f} · topographic {trial.topographic_error:.3f}"
     return button(
         [html.Strong(errors), html.Small(tuned)],

@@ -58,6 +58,9 @@ def show(_: object, __: object, tab: str, project_id: str) -> Any:
     subject = "your groups" if scene.judges_groups else f"the classes of “{workspace.state.label}”"
     parts = [
         hint(f"Six classifiers try to tell {subject} apart, from this view and from all columns."),
+        hint("Colour by the label or by your groups to choose which.")
+        if workspace.state.groups and workspace.labels
+        else None,
         _caveat(scene),
     ]
     found: Separability | None = job_result(workspace, "classifiers", scene.target_key())

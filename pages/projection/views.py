@@ -10,7 +10,7 @@ from core.project.state import Display, Setting
 from core.project.workspace import Workspace
 from core.projections import ProjectionRun, search_views
 from pages.figures.scatter import as_thumbnail
-from pages.scenes import plain_scene
+from pages.scenes import MOVING, plain_scene
 from pages.scenes.wording import setting_summary
 from pages.services import access
 from pages.services.cache import key_of
@@ -54,8 +54,10 @@ def _search(workspace: Workspace, by_label: bool, progress: Progress) -> Found:
 def find(project_id: str, _: str, by_label: list[str]) -> None:
     workspace = access.workspace(project_id)
     set_props("tab", {"value": "views"})
-    if by_label and workspace.state.label is None:
-        raise InputError("This table has no label to rank by. Choose one on the Data page, or untick the box.")
+    if by_label and not workspace.labels:
+        raise InputError(
+            "This table has no label with classes to rank by. Choose one on the Data page, or untick the box."
+        )
     start_job(
         workspace,
         "views",
@@ -101,7 +103,7 @@ def show(_: object, __: object, tab: str, by_label: list[str], project_id: str) 
 
 def _thumbnail(workspace: Workspace, number: int, setting: Setting, run: ProjectionRun, is_shown: bool) -> html.Button:
     figure, summary = (
-        as_thumbnail(plain_scene(workspace, setting, run, workspace.scope, moving=True).main()),
+        as_thumbnail(plain_scene(workspace, setting, run, workspace.scope, MOVING).main()),
         setting_summary(setting),
     )
     parts = [figure_area(f"view-{number}", figure), html.Small(f"{number + 1}. {setting.declared.label}")]

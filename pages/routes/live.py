@@ -7,25 +7,25 @@ from flask import Blueprint, Response, request
 from pydantic import Field, FiniteFloat
 
 from core.errors import InputError
-from core.families import Family
+from core.families import METHODS, Family
 from core.project import grouping, settings
-from core.project.classes import cell_text
 from core.project.dataset import mask_of
-from core.project.state import Display, Model, Setting
+from core.project.state import Display, Model, Setting, State
 from core.project.workspace import Workspace
 from pages.figures.theme import to_json
-from pages.scenes import MapScene, Scene, scene_of
+from pages.scenes import MapScene, Scene, Viewing, scene_of
 from pages.services import access, cache, training
 from pages.services.failures import plain_message
 
-MOST_HOVER_CELLS = 18
+FILE_SHARPNESS = 4
 
 routes = Blueprint("live", __name__)
 
 
 class Selection(Model):
-    """The rows inside `outline` or won by `units`; with neither, no rows. `add` keeps those selected before."""
+    """The rows inside `outline` or won by `units`, in the `picture` that a reply named. `add` keeps earlier ones."""
 
+    picture: str
     outline: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=3, max_length=20_000)] | None = None
     units: list[int] | None = None
     add: bool = False
@@ -34,7 +34,7 @@ class Selection(Model):
 class Ask(Model):
     """`display` holds only what changed, and `figures` each wanted figure's width over its height.
 
-    An ask that is `moving`, `animate` or for a file stores nothing.
+    An ask that is `moving` or `passive` stores nothing.
     """
 
     project: str
@@ -48,6 +48,7 @@ class Ask(Model):
     frame: Annotated[int, Field(ge=-1)] = -1
     animate: bool = False
     for_file: bool = False
+    passive: bool = False
     select: Selection | None = None
 
 
@@ -57,59 +58,73 @@ def live() -> Response:
     return Response(to_json(_reply(ask)), mimetype="application/json")
 
 
-def _reply(ask: Ask) -> dict[str, Any]:
-    workspace, setting = access.workspace(ask.project), Setting.checked(ask.family, ask.method, ask.values)
-    state, page = workspace.state, workspace.state.page(ask.family)
+@routes.post("/focus/<project>")
+def focus(project: str) -> dict[str, str]:
+    """A tab has come to the front. It learns whether another tab has changed its project meanwhile."""
+    workspace = access.workspace(project)
+    access.shelf().make_current(workspace.project)
+    return {family: _settled(workspace.state, family) for family in METHODS}
+
+
+def _settled(state: State, family: Family) -> str:
+    """Stands for all that the page's panels depend on."""
+    page = state.page(family)
+    shown = page.display.model_dump(include={"layout", "across", "up", "depth"})
+    rows = [state.table, state.preparation, state.trail, state.selection, state.groups, state.new_rows]
+    return cache.key_of(page.setting, page.run, shown, state.colour, state.label, rows)
+
+
+def _apply(state: State, ask: Ask, setting: Setting) -> None:
+    page = state.page(ask.family)
     settings.adopt(state, setting)
     page.display = Display.model_validate(page.display.model_dump() | ask.display)
     if ask.colour not in (None, state.colour):
         state.colour = ask.colour
-        page.display.hidden = []
+        state.projection.display.hidden, state.map.display.hidden = [], []
 
-    watch, keep = ask.animate or ask.frame >= 0, not (ask.moving or ask.animate or ask.for_file)
+
+def _reply(ask: Ask) -> dict[str, Any]:
+    workspace, setting = access.workspace(ask.project), Setting.checked(ask.family, ask.method, ask.values)
+    _apply(workspace.state, ask, setting)
+    stores, needs_frames = not (ask.moving or ask.passive), ask.animate or ask.frame >= 0
+    watch = needs_frames and ask.family == "map"  # a projection always keeps its frames, which are small
     run = training.ready_run(workspace, setting, watch)
     if run is None:
         if ask.moving:
             return {"waiting": "Let go of the slider to train with these values."}
         job = training.start_training(workspace, setting, watch)
-        return {"waiting": "Training…", "job": job.name} | (_save(workspace, ask) if keep else {})
-    if watch and (run.frames is None or ask.frame >= len(run.frames)):
+        return {"waiting": "Training…", "job": job.name} | (_save(workspace, ask, setting) if stores else {})
+    if needs_frames and (run.frames is None or ask.frame >= len(run.frames)):
         raise InputError("This run has no such moment of training.")
 
-    scene = scene_of(workspace, setting, run, moving=ask.moving or ask.animate)
-    scene.frame, scene.aspects, scene.sharpness = ask.frame, ask.figures, 4 if ask.for_file else 1
+    viewing = Viewing(ask.moving or ask.animate, ask.frame, FILE_SHARPNESS if ask.for_file else 1, ask.figures)
+    scene = scene_of(workspace, setting, run, viewing)
     if ask.animate:
         return {"animation": scene.animation()}
-    reply: dict[str, Any] = {}
-    if keep:
-        if not watch:
-            training.training_job(workspace, setting).cancel()
-        reply = _save(workspace, ask, scene)
+    saved = _save(workspace, ask, setting, scene) if stores else {}
     names = [name for name in ask.figures if name == "main" or name in scene.companions()]
-    return reply | {
-        "figures": {name: scene.figure(name) for name in names},
-        "texts": scene.texts(),
-        "disabled": scene.disabled(),
-    }
+    figures = {name: scene.figure(name) for name in names}
+    return saved | {"figures": figures, "picture": scene.key(), "texts": scene.texts(), "disabled": scene.disabled()}
 
 
-def _save(workspace: Workspace, ask: Ask, scene: Scene | None = None) -> dict[str, Any]:
-    """Store what the ask changed. If that fails the picture is still shown, with the reason."""
-    state, page = workspace.state, workspace.state.page(ask.family)
+def _save(workspace: Workspace, ask: Ask, setting: Setting, scene: Scene | None = None) -> dict[str, Any]:
+    """Store what the ask changed, and only that. If that fails the picture is still shown, with the reason."""
+    selects = scene and ask.select and ask.select.picture == scene.key()
     try:
         if scene and ask.frame == -1:
-            settings.keep_run(workspace, scene.setting, scene.run)
-        if scene and ask.select:
+            training.training_job(workspace, setting).cancel()
+            settings.keep_run(workspace, setting, scene.run)
+        if scene and ask.select and selects:
             grouping.select(workspace, _selected_rows(scene, ask.select))
-        with workspace.project.editing() as stored:
-            setattr(stored, ask.family, page)
-            stored.colour = state.colour
-            if ask.select:
-                stored.selection = state.selection
+        with workspace.project.editing() as state:
+            _apply(state, ask, setting)
+            if state.table == workspace.state.table:
+                state.page(ask.family).run = workspace.state.page(ask.family).run
+                state.selection = workspace.state.selection if selects else state.selection
     except OSError as error:
-        return {"unsaved": plain_message(error)}
-    shown = page.display.model_dump(include={"layout", "across", "up", "depth"})
-    return {"settled": cache.key_of(page.run, shown, state.colour, state.selection, state.groups)}
+        return {"alert": plain_message(error)}
+    refusal = {"alert": "The picture had changed, so nothing was selected."} if ask.select and not selects else {}
+    return {"settled": _settled(state, ask.family)} | refusal
 
 
 def _selected_rows(scene: Scene, select: Selection) -> np.ndarray:
@@ -120,22 +135,3 @@ def _selected_rows(scene: Scene, select: Selection) -> np.ndarray:
         rows = scene.rows_of_units(select.units)
     chosen, earlier = mask_of(rows, scene.workspace.state.n_rows), scene.workspace.selected
     return np.flatnonzero(chosen | earlier if select.add and earlier is not None else chosen)
-
-
-@routes.get("/row/<project>/<int:number>")
-def row(project: str, number: int) -> dict[str, Any]:
-    """A row as it was read, for the hover card: what names it first, then its other cells."""
-    workspace = access.workspace(project)
-    if not 1 <= number <= workspace.state.n_rows:
-        raise InputError("The table has no such row.")
-    first = ("label", "identifier", "time", "feature", "ignored")
-    columns = sorted(workspace.state.columns, key=lambda column: first.index(column.role))
-    cells = [(c.name, cell_text(workspace.frame[c.name].iat[number - 1])) for c in columns[:MOST_HOVER_CELLS]]
-    if (group := workspace.groups.codes[number - 1]) >= 0:
-        cells.insert(0, ("Your group", workspace.groups.names[group]))
-    more = len(columns) - MOST_HOVER_CELLS
-    return {
-        "title": f"Row {number:,}",
-        "cells": cells,
-        "more": f"and {more:,} more columns" if more > 0 else "",
-    }

@@ -9,11 +9,10 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from core.project.classes import Classes
-from core.project.state import State
+from core.project.state import COLUMN, State
 from core.project.workspace import Workspace
 from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain
 
-COLUMN = "column:"
 MOST_NUMERIC_CLASSES = 8
 
 

@@ -8,11 +8,11 @@ from core.project.dataset import mask_of
 from core.project.grouping import group_named
 from core.project.state import Group
 from core.project.workspace import Workspace
+from core.tables.wording import counted
 from pages.figures.colouring import Style, class_style
 from pages.figures.groups import distribution_figure, effects_figure, make_up_figure
 from pages.figures.theme import GREY, Figure, notice
 from pages.scenes.colours import by_column
-from pages.scenes.wording import counted
 
 REST, DRILLED, GROUP = "rest", "drilled", "group:"
 MOST_EFFECTS = 12

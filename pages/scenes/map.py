@@ -8,15 +8,14 @@ import numpy as np
 
 from core.analysis.suggest import suggest_unit_groups
 from core.maps import Assignment, MapRun, measures
-from core.project.state import Display
+from core.project.state import COLUMN, Display
 from core.projections.linear import project
 from core.sampling import sample_rows
 from pages.figures.colouring import plain
 from pages.figures.planes import Bounds, Plane, pair, shown_outputs
 from pages.figures.scatter import grid_traces
 from pages.figures.theme import Figure, Trace
-from pages.figures.units import Tiles, component_planes_figure, majority_figure, pie_figure, value_figure
-from pages.scenes.colours import COLUMN
+from pages.figures.units import Units, component_planes_figure, majority_figure, pie_figure, value_figure
 from pages.scenes.scene import Scene
 from pages.services.cache import key_of
 
@@ -74,6 +73,8 @@ class MapScene(Scene):
         setting = self.workspace.state.projection.setting
         if not setting.declared.linear:
             return f"{setting.declared.label} cannot place a grid, so the principal plane is shown."
+        if self.display.backdrop == "projection" and not self.other_run("projection"):
+            return "Open the Projection page first: it is not trained yet."
         return "Your projection has only one output." if setting.values["n_components"] == 1 else ""
 
     @cached_property
@@ -82,9 +83,6 @@ class MapScene(Scene):
 
     def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
         return self._backdrop[0](matrix)
-
-    def errors_of(self, matrix: np.ndarray) -> np.ndarray:
-        return self.shown.assign(matrix).errors
 
     def errors(self) -> np.ndarray:
         return self.assignment.errors
@@ -99,16 +97,16 @@ class MapScene(Scene):
 
     @cached_property
     def shown(self) -> MapRun:
-        return self._at(self.frame)
+        return self._at(self.viewing.frame)
 
     @cached_property
     def assignment(self) -> Assignment:
         def assign() -> Assignment:
             return self.shown.assign(self.sample.matrix)
 
-        if self.moving:
+        if self.viewing.moving:
             return assign()
-        key = key_of(self.workspace.scope, self.setting, self.frame)
+        key = key_of(self.workspace.scope, self.setting, self.viewing.frame)
         return self.workspace.remember("assignment", key, assign, lambda found: 3 * found.units.nbytes)
 
     def over(self, frame: int) -> list[Trace]:
@@ -120,32 +118,32 @@ class MapScene(Scene):
     def hits(self) -> np.ndarray:
         return np.bincount(self.assignment.units, minlength=len(self.run.weights))
 
-    def _tiles(self) -> Tiles:
+    def _unit_shapes(self) -> Units:
         lattice, selected = self.run.lattice, self.workspace.selected
         chosen = self.assignment.units[selected[self.sample.ids] if selected is not None else slice(0)]
-        return Tiles(lattice.positions, lattice.cell, self.hits, np.bincount(chosen, minlength=len(self.hits)))
+        return Units(lattice.positions, lattice.cell, self.hits, np.bincount(chosen, minlength=len(self.hits)))
 
     def companions(self) -> dict[str, Callable[[], Figure]]:
         return {"units": self._units, "rule": self.rule, "planes": self._planes}
 
     def _units(self) -> Figure:
-        view, tiles, preparation = self.display.units, self._tiles(), self.dataset.preparation
+        view, units, preparation = self.display.units, self._unit_shapes(), self.dataset.preparation
         name = view.removeprefix(COLUMN)
         if view.startswith(COLUMN) and name in preparation.columns:
             return value_figure(
-                tiles, self._codebook[:, preparation.columns.index(name)], name, name in preparation.recipe.logged
+                units, self._codebook[:, preparation.columns.index(name)], name, name in preparation.recipe.logged
             )
         if view == "u_matrix":
-            return value_figure(tiles, self.shown.u_matrix(), "Distance to neighbours")
+            return value_figure(units, self.shown.u_matrix(), "Distance to neighbours")
         counted = np.where(self.hits > 0, self.hits, np.nan)
         if view == "hits":
-            return value_figure(tiles, counted, "Rows")
+            return value_figure(units, counted, "Rows")
         if view == "error":
             sums = np.bincount(self.assignment.units, self.assignment.errors, len(self.hits))
-            return value_figure(tiles, sums / counted, "Mean error")
+            return value_figure(units, sums / counted, "Mean error")
         classes = plain(len(self.sample.ids)) if self.colouring.span else self.colouring
         hits = measures.class_hits(self.assignment.units, classes.indexes, len(self.hits), len(classes.styles))
-        return (pie_figure if view == "pies" else majority_figure)(tiles, hits, classes)
+        return (pie_figure if view == "pies" else majority_figure)(units, hits, classes)
 
     @property
     def _codebook(self) -> np.ndarray:
@@ -156,11 +154,11 @@ class MapScene(Scene):
         varied = np.sort(np.argsort(-self.shown.standard_weights.var(axis=0), kind="stable")[:MOST_PLANES])
         names = [self.dataset.preparation.columns[index] for index in varied]
         return component_planes_figure(
-            self._tiles(),
+            self._unit_shapes(),
             self._codebook[:, varied],
             names,
             self.dataset.preparation.recipe.logged,
-            self.aspects.get("planes", 1.2),
+            self.viewing.aspects.get("planes", 1.2),
         )
 
     def rows_of_units(self, units: list[int]) -> np.ndarray:

@@ -52,11 +52,8 @@ class ProjectionScene(Scene):
     def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
         return self.run.project(matrix, frame)
 
-    def errors_of(self, matrix: np.ndarray) -> np.ndarray:
-        return self.run.errors(matrix)
-
     def errors(self) -> np.ndarray | None:
-        return super().errors() if self.linear else None
+        return self.run.errors(self.sample.matrix) if self.linear else None
 
     def companions(self) -> dict[str, Callable[[], Figure]]:
         return {"rule": self.rule, "weights": self._weights, "convergence": self._convergence}
@@ -105,7 +102,7 @@ class ProjectionScene(Scene):
 
     def under(self) -> list[Trace]:
         classifier = self.display.regions
-        if self.moving or self.frame != -1 or classifier not in CLASSIFIERS or self._without_regions():
+        if self.viewing.moving or self.viewing.frame != -1 or classifier not in CLASSIFIERS or self._without_regions():
             return []
         target, (x, y) = self.target(), visible_ranges(self.plane, self.display.zoom)
         regions = self.workspace.remember(
@@ -147,6 +144,6 @@ class ProjectionScene(Scene):
             reasons |= dict.fromkeys(("across", "up"), "The matrix shows every pair.")
         if shown == 1:
             reasons |= dict.fromkeys(("across", "up"), "There is only one output.")
-        if not self.moving and (why := self._without_regions()):
+        if not self.viewing.moving and (why := self._without_regions()):
             reasons["regions"] = why
         return reasons

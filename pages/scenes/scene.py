@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,35 +10,49 @@ import numpy as np
 
 from core.families import Family
 from core.project.dataset import Sample
-from core.project.state import Setting
+from core.project.results import are_unusual
+from core.project.state import COLUMN, Setting
 from core.project.workspace import Workspace
 from core.sampling import sample_rows
+from core.tables.wording import counted
 from pages.figures.colouring import Colouring, by_unit, by_value, plain
 from pages.figures.learning import rule_figure
 from pages.figures.planes import Plane
-from pages.figures.scatter import MOST_POINTS, NEW, UNUSUAL, Points, animated, marker_size, marks, scatter_figure
+from pages.figures.scatter import MOST_POINTS, NEW, STRANGE, Points, animated, marker_size, marks, scatter_figure
 from pages.figures.theme import Figure, Trace, notice, stamp
-from pages.scenes.colours import COLUMN, by_column, by_group
-from pages.scenes.wording import counted, rows_used, setting_summary
+from pages.scenes.colours import by_column, by_group
+from pages.scenes.wording import rows_used, setting_summary
 from pages.services.cache import key_of
 
 MOST_MOVING_POINTS = 8000
 MOST_NEW_MARKS = 5000
+UNAVAILABLE_COLOURS = {
+    "unit": "Open the Map page first: its map is not trained yet.",
+    "error": "This method gives no error for a row.",
+}
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """How a scene is looked at. The model is the same in every case."""
+
+    moving: bool = False  # a large table is then drawn from a sample
+    frame: int = -1  # the moment of training
+    sharpness: int = 1  # of a density image
+    aspects: Mapping[str, float] = field(default_factory=dict)  # width over height, of figures laid out to fit
+
+
+AT_REST, MOVING = Viewing(), Viewing(moving=True)
 
 
 class Scene(ABC):
-    """While `moving`, a large table is drawn from a sample; the model is the same. `frame` is a moment in training."""
-
-    def __init__(self, workspace: Workspace, setting: Setting, run: Any, moving: bool = False) -> None:
+    def __init__(self, workspace: Workspace, setting: Setting, run: Any, viewing: Viewing) -> None:
         self.workspace = workspace
         self.dataset = workspace.dataset
         self.display = workspace.state.page(setting.family).display
         self.setting = setting
         self.run = run
-        self.moving = moving
-        self.frame = -1
-        self.sharpness = 1
-        self.aspects: Mapping[str, float] = {}  # width over height, for figures that are laid out to fit
+        self.viewing = viewing
 
     @property
     @abstractmethod
@@ -47,7 +62,8 @@ class Scene(ABC):
     def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray: ...
 
     @abstractmethod
-    def errors_of(self, matrix: np.ndarray) -> np.ndarray: ...
+    def errors(self) -> np.ndarray | None:
+        """Each sampled row's error, if the method has one."""
 
     @abstractmethod
     def companions(self) -> dict[str, Callable[[], Figure]]: ...
@@ -71,21 +87,21 @@ class Scene(ABC):
     def over(self, frame: int) -> list[Trace]:
         return []
 
-    def errors(self) -> np.ndarray | None:
-        return self.errors_of(self.sample.matrix)
-
-    def units(self) -> np.ndarray:
-        return self.other_run("map").assign(self.sample.matrix).units
+    def units(self) -> np.ndarray | None:
+        grid = self.other_run("map")
+        return grid and grid.assign(self.sample.matrix).units
 
     def other_run(self, family: Family) -> Any:
-        """The run of the other page's setting."""
-        setting = self.workspace.state.page(family).setting
-        key = key_of(self.workspace.scope, setting)
-        return self.workspace.remember("other run", key, lambda: self.workspace.run(setting), lambda _: 0)
+        """The run of the other page's setting, unless that is slow and has yet to be trained there."""
+        workspace, setting = self.workspace, self.workspace.state.page(family).setting
+        if workspace.is_slow(setting) and not workspace.stored(setting):
+            return None
+        key = key_of(workspace.scope, setting)
+        return workspace.remember("other run", key, lambda: workspace.run(setting), lambda _: 0)
 
     @cached_property
     def sample(self) -> Sample:
-        return self.dataset.preview if self.moving else self.dataset.whole
+        return self.dataset.preview if self.viewing.moving else self.dataset.whole
 
     @cached_property
     def coordinates(self) -> np.ndarray:
@@ -102,8 +118,8 @@ class Scene(ABC):
             return by_column(self.workspace, choice.removeprefix(COLUMN)).of(ids)
         if choice == "groups":
             return by_group(self.workspace).of(ids)
-        if choice == "unit":
-            return by_unit(self.units())
+        if choice == "unit" and (units := self.units()) is not None:
+            return by_unit(units)
         if choice == "error" and (errors := self.errors()) is not None:
             return by_value(errors, "Error")
         return plain(len(ids))
@@ -112,7 +128,7 @@ class Scene(ABC):
         ids, selected, copies = self.sample.ids, self.workspace.selected, self.plane.copies
         coordinates = self.coordinates if frame == -1 else self.coordinates_of(self.sample.matrix, frame)
         rows: Any = slice(None)
-        if self.moving and copies * len(ids) > MOST_MOVING_POINTS:
+        if self.viewing.moving and copies * len(ids) > MOST_MOVING_POINTS:
             rows = sample_rows(len(ids), MOST_MOVING_POINTS // copies)
         xy = self.plane.place(coordinates[rows], ids[rows])
         if copies > 1:
@@ -121,11 +137,11 @@ class Scene(ABC):
         return Points(xy, ids[rows], self.colouring.of(rows), self.wild[rows], chosen)
 
     def main(self, frame: int | None = None) -> Figure:
-        frame = self.frame if frame is None else frame
+        frame = self.viewing.frame if frame is None else frame
         over = [*self.over(frame), *self._new_rows(frame)]
         display = self.display
         drawn = scatter_figure(
-            self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.sharpness
+            self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.viewing.sharpness
         )
         drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
         if self.run.warning:  # the page gives the advice too; this much goes wherever the figure goes
@@ -141,19 +157,25 @@ class Scene(ABC):
     def rule(self) -> Figure:
         return rule_figure(self.run.rule) if self.run.rule else notice("This method has no learning rule to show.")
 
+    def key(self) -> str:
+        """Stands for where the rows lie. A selection holds only for the picture that it was drawn on."""
+        return key_of(self.workspace.scope, self.setting, self.plane.key, self.plane.x, self.plane.y)
+
     def figure(self, name: str) -> Figure:
         return self.main() if name == "main" else self.companions()[name]()
 
     def rows_within(self, outline: np.ndarray) -> np.ndarray:
         """The ids, maybe repeated, of all rows inside an outline on the main figure, but for hidden classes."""
-        points = self.points(self.frame)
+        points = self.points(self.viewing.frame)
         return points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)]
 
     def texts(self) -> dict[str, str]:
         selected, seed = self.workspace.selected, self.setting.values.get("random_state")
         drawn = len(self.sample.ids)
         note = ""
-        if self.moving and drawn < len(self.dataset.ids):
+        if self.colouring.is_plain and (wanting := UNAVAILABLE_COLOURS.get(self.workspace.state.colour)):
+            note = wanting
+        elif self.viewing.moving and drawn < len(self.dataset.ids):
             note = f"Drawing {drawn:,} rows while you drag."
         elif drawn * self.plane.copies > MOST_POINTS:
             note = "Crowds are drawn as density: zoom in to see each row."
@@ -176,10 +198,10 @@ class Scene(ABC):
         new = self.workspace.new_matrix
         if new is None or not self.setting.declared.takes_new_rows:
             return []
-        new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.moving else new
-        unusual = (self.errors_of(new) > self.run.error_limit) | self.run.scaling.wild(new)
+        new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.viewing.moving else new
+        unusual = are_unusual(self.run, new)
         traces = []
-        for style, rows in ((NEW, np.flatnonzero(~unusual)), (UNUSUAL, np.flatnonzero(unusual))):
+        for style, rows in ((NEW, np.flatnonzero(~unusual)), (STRANGE, np.flatnonzero(unusual))):
             rows = rows[sample_rows(len(rows), MOST_NEW_MARKS)]
             if len(rows):
                 traces += marks(

@@ -1,22 +1,21 @@
 """Sentences that several pages share."""
 
 from core.declarations import Choice
+from core.errors import InputError
 from core.project.state import Setting
 from core.project.workspace import Workspace
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from core.tables.wording import counted
 
 
 def rows_used(workspace: Workspace) -> str:
     """How many rows and columns the methods see, and why they do not see the others."""
-    if not workspace.state.preparation:
-        return workspace.state.problem
-    dataset = workspace.dataset
+    try:
+        dataset = workspace.dataset
+    except InputError as problem:
+        return str(problem)
     parts = [f"{len(dataset.ids):,} of {counted(workspace.state.n_rows, 'row')} used"]
     parts += [f"{len(rows):,} left out ({reason})" for reason, rows in dataset.left_out.items()]
-    parts.append(counted(len(workspace.state.recipe.features), "feature"))
+    parts.append(counted(len(dataset.preparation.recipe.features), "feature"))
     if dataset.filled:
         parts.append(f"{counted(dataset.filled, 'gap')} filled")
     if wild := int(dataset.wild.sum()):

@@ -9,6 +9,7 @@ import json
 import logging
 import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from flask import Flask
@@ -16,13 +17,15 @@ from flask_caching import Cache
 from pydantic import BaseModel
 from redis import RedisError
 
-from core.version import VERSION
+import core
 from pages.services.config import Config
 
 SLOTS = 2048
 LARGEST_BYTES = 2**20
 KEPT_SECONDS = 7 * 24 * 3600
 
+# Results are keyed by the code that made them, so that an upgrade never serves an old one.
+_CODE = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(core.__file__).parent.rglob("*.py"))))).hexdigest()
 _cache = Cache(with_jinja2_ext=False)
 _log = logging.getLogger(__name__)
 
@@ -42,7 +45,7 @@ def connect(server: Flask, config: Config) -> None:
 
 def key_of(*parts: object) -> str:
     """A hash of plain values and pydantic models. Arrays are refused: name them by their stored file."""
-    text = json.dumps([VERSION, *parts], sort_keys=True, default=BaseModel.model_dump)
+    text = json.dumps([_CODE, *parts], sort_keys=True, default=BaseModel.model_dump)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 

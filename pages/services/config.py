@@ -1,4 +1,4 @@
-"""How this server is set up. Each setting has a command-line flag and an environment variable."""
+"""How this server is set up. Each setting has an environment variable, which a flag may override."""
 
 import os
 from dataclasses import dataclass, field

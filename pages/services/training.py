@@ -1,6 +1,6 @@
 """Getting a setting's run the quickest way: from the project, the cache, training it now, or a job."""
 
-from core.families import Run, is_slow
+from core.families import Run
 from core.progress import Progress
 from core.project.state import Setting
 from core.project.workspace import Workspace
@@ -9,12 +9,8 @@ from pages.services.access import shelf
 from pages.services.jobs import Job, Order, job_of
 
 
-def needs_a_job(workspace: Workspace, setting: Setting) -> bool:
-    return is_slow(setting.family, setting.method, setting.values, workspace.dataset.matrix.shape[1])
-
-
-def training_job(workspace: Workspace, setting: Setting) -> Job:
-    return job_of(shelf(), workspace.project.id, setting.family)
+def training_job(workspace: Workspace, setting: Setting, watch: bool = False) -> Job:
+    return job_of(shelf(), workspace.project.id, setting.family + "-frames" * watch)
 
 
 def _key(workspace: Workspace, setting: Setting, watch: bool) -> str:
@@ -23,14 +19,13 @@ def _key(workspace: Workspace, setting: Setting, watch: bool) -> str:
 
 def ready_run(workspace: Workspace, setting: Setting, watch: bool = False) -> Run | None:
     """The run, with its frames if `watch` is set; or None if that takes a job, which has not finished."""
-    watch = watch and setting.family == "map"  # projections always keep their frames, which are small
     if not watch and (stored := workspace.stored(setting)):
         return workspace.load(stored)
     key = _key(workspace, setting, watch)
     if (run := cache.get(key)) is not None:
         return run
-    if needs_a_job(workspace, setting):
-        run = training_job(workspace, setting).result(key)
+    if workspace.is_slow(setting):
+        run = training_job(workspace, setting, watch).result(key)
     else:
         run = workspace.train(setting, watch=watch)
     return run and keep(workspace, setting, run, watch)
@@ -42,7 +37,7 @@ def keep(workspace: Workspace, setting: Setting, run: Run, watch: bool = False) 
 
 
 def start_training(workspace: Workspace, setting: Setting, watch: bool = False) -> Job:
-    job, watch = training_job(workspace, setting), watch and setting.family == "map"
+    job = training_job(workspace, setting, watch)
     order = Order(key=_key(workspace, setting, watch), label=f"Training {setting.declared.label}")
     job.start(order, _train, workspace, setting, watch)
     return job

@@ -71,11 +71,12 @@ def _read(shelf: Shelf, upload: Upload, options: ReadOptions | None, progress: P
     path = upload.path(shelf)
     try:
         if upload.project:
-            importing.add_new_rows(shelf.open(upload.project), path, upload.name, options)
+            project = shelf.open(upload.project)
+            importing.add_new_rows(project, path, upload.name, options)
         elif upload.name.endswith(SUFFIX) or is_project_file(path):
-            open_project(shelf, path)
+            project = open_project(shelf, path)
         else:
-            importing.import_file(shelf, path, upload.name, options)
+            project = importing.import_file(shelf, path, upload.name, options)
     except AmbiguousTable as doubt:
         question = Question(upload=upload, text=str(doubt), choices=doubt.choices)
         write_atomically(shelf.folder / "question", question.model_dump_json().encode())
@@ -84,12 +85,11 @@ def _read(shelf: Shelf, upload: Upload, options: ReadOptions | None, progress: P
         path.unlink(missing_ok=True)
         raise
     path.unlink()
-    return f"{upload.page}?tab=new" if upload.project else upload.page
+    return f"{upload.page}?project={project.id}" + "&tab=new" * bool(upload.project)
 
 
 def _read_again(shelf: Shelf, project: Project, options: ReadOptions, progress: Progress) -> str:
-    importing.read_again(shelf, project, options)
-    return "/"
+    return f"/?project={importing.read_again(shelf, project, options).id}"
 
 
 def open_question(shelf: Shelf) -> Question | None:

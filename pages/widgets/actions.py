@@ -22,7 +22,7 @@ Action = Callable[..., None]
 
 
 def app_stores() -> list[dcc.Store]:
-    return [dcc.Store(name) for name in ("effect", "revision", "finished")]
+    return [dcc.Store(name) for name in ("effect", "revision", "finished", "tab-project")]
 
 
 clientside_callback("(effect) => { betascope.carryOut(effect); }", Input("effect", "data"), prevent_initial_call=True)

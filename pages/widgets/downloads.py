@@ -7,7 +7,7 @@ from core.project.files import new_id
 from core.project.workspace import Workspace
 from pages.exports import DOWNLOADS, make_file
 from pages.exports.report import SECTIONS
-from pages.services import access, training
+from pages.services import access
 from pages.services.jobs import Order, job_of
 from pages.widgets.actions import action, button, start_job
 from pages.widgets.cards import data
@@ -34,7 +34,7 @@ def download(project_id: str, kind: str, sections: list[str]) -> None:
 
 def _must_train_long(workspace: Workspace) -> bool:
     settings = (workspace.state.projection.setting, workspace.state.map.setting)
-    return bool(workspace.state.preparation) and any(training.needs_a_job(workspace, each) for each in settings)
+    return bool(workspace.state.preparation) and any(workspace.is_slow(each) for each in settings)
 
 
 def csv_button() -> html.Button:

@@ -7,8 +7,9 @@ from dash import Input, Output, callback, html, no_update
 
 from core.errors import InputError
 from core.families import Family
+from core.project.results import UNUSUAL
 from core.project.workspace import Workspace
-from pages.scenes.wording import counted
+from core.tables.wording import counted
 from pages.services import access
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
 from pages.widgets.cards import data, drop_zone, hint, plain_table
@@ -60,7 +61,7 @@ def show(settled: str | None, tab: str, project_id: str, family: Family) -> Any:
 
 
 def _summary(workspace: Workspace, placed: pd.DataFrame) -> list[Any]:
-    groups, unusual, status = (placed.iloc[:, index] for index in (-3, -2, -1))
+    groups, unusual, status = placed["Group"], placed[UNUSUAL], placed["Status"]
     flagged, left_out = unusual == "yes", status[status != "used"].value_counts()
     sentences = [f"{counted(int(unusual.count()), 'row')} placed, {flagged.sum():,} unlike the training rows."]
     sentences += [f"{count:,} {reason}." for reason, count in left_out.items() if count]

@@ -8,10 +8,10 @@ import pandas as pd
 from dash import MATCH, Input, Output, callback, ctx, no_update
 from dash_ag_grid import AgGrid
 
-from core.project.classes import cell_text
 from core.project.files import new_id
-from core.project.results import annotated_new_rows
+from core.project.results import UNUSUAL, placed_new_rows, side_by_side
 from core.project.workspace import Workspace
+from core.tables.wording import cell_text
 from pages.scenes import stored_scene
 from pages.services import access
 from pages.services.cache import key_of
@@ -29,7 +29,7 @@ def new_rows_table(workspace: Workspace, family: Any) -> pd.DataFrame:
     return workspace.remember(
         "placed rows",
         key,
-        lambda: annotated_new_rows(workspace, scene.run, scene.outputs),
+        lambda: placed_new_rows(workspace, scene.run, scene.outputs),
         lambda frame: int(frame.memory_usage().sum()),
     )
 
@@ -37,9 +37,8 @@ def new_rows_table(workspace: Workspace, family: Any) -> pd.DataFrame:
 def _source(workspace: Workspace, source: str) -> tuple[pd.DataFrame, np.ndarray]:
     """`source` is "table", a stored set of its rows, or the family whose run places the new rows."""
     if source in ("projection", "map"):
-        frame = new_rows_table(workspace, source)
-        verdicts = list(frame.columns[-3:-1])
-        return frame[[*verdicts, *frame.columns.drop(verdicts)]], np.arange(len(frame))
+        verdicts = new_rows_table(workspace, source)[["Group", UNUSUAL]]
+        return side_by_side(verdicts, workspace.new_frame, "your file"), np.arange(len(verdicts))
     if source in workspace.state.row_sets():
         return workspace.frame, workspace.project.rows(source)
     return workspace.frame, np.arange(workspace.state.n_rows if source == "table" else 0)

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
-from core.errors import InputError
 from core.families import Family
 from core.progress import Progress
 from core.project import grouping
@@ -14,8 +12,8 @@ from core.project.preparing import drill_down
 from core.project.settings import current_run
 from core.project.state import Rows
 from core.project.workspace import Workspace
+from core.tables.wording import counted
 from pages.scenes import stored_scene
-from pages.scenes.wording import counted
 from pages.services import access
 from pages.services.jobs import Order
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect, start_job
@@ -82,15 +80,8 @@ def suggest(project_id: str, _: str, family: Family, count: int) -> None:
 def _add_suggested(workspace: Workspace, family: Family, count: int, progress: Progress) -> str:
     scene = stored_scene(workspace, family)
     codes = scene.suggested_groups(count or None)
-    if codes.max() == 0:
-        raise InputError("This picture looks like one group. Try another view, or choose how many groups to make.")
-    # Rows that the user has already put into a group stay there.
-    free = workspace.groups.codes[scene.sample.ids] < 0
-    found = [rows for code in np.unique(codes) if len(rows := scene.sample.ids[free & (codes == code)])]
-    if not found:
-        raise InputError("Every row is in a group already. Undo or delete some groups to get new suggestions.")
     with Workspace.editing(workspace.project) as edited:
-        grouping.add_groups(edited, [("", rows) for rows in found], current_run(workspace, family).record)
+        grouping.add_suggested(edited, scene.sample.ids, codes, current_run(workspace, family).record)
     return f"/{family}"
 
 

@@ -1,20 +1,19 @@
-"""What surrounds every page: the header, and the welcome that stands in while there is no table."""
+"""What surrounds every page: its project, and the header."""
 
 from collections.abc import Callable
 from typing import Any
 
-from dash import dcc, html, register_page
+from dash import dcc, html, register_page, set_props
 
 from core.project.files import new_id
-from core.project.preparing import climb_to
 from core.project.workspace import Workspace
-from pages.scenes.wording import counted
+from core.tables.wording import counted
 from pages.services import access
 from pages.services.failures import plain_message
-from pages.widgets import starting
-from pages.widgets.actions import action, button, effect
-from pages.widgets.cards import data, hint
+from pages.widgets.breadcrumb import breadcrumb
+from pages.widgets.cards import data
 from pages.widgets.downloads import export_menu
+from pages.widgets.starting import welcome
 
 PAGES = {"/": "Data", "/projection": "Projection", "/map": "Map", "/groups": "Groups", "/compare": "Compare"}
 
@@ -22,10 +21,13 @@ Content = Callable[[Workspace, dict[str, Any]], Any]
 
 
 def register(path: str, content: Content, without_a_table: Callable[[], Any] | None = None) -> None:
-    """Add the page at `path`. `content` gets the current workspace and the address's query."""
+    """Add the page at `path`. `content` gets the workspace and the address's query.
+
+    A tab keeps its project until an address names another; a new tab starts on the one last used.
+    """
 
     def layout(**query: Any) -> html.Div:
-        project, workspace = access.shelf().current(), None
+        project, workspace = access.shelf().current(query.get("project"), query.get("tab_project")), None
         try:
             workspace = Workspace(project) if project else None
             if not workspace:
@@ -41,6 +43,7 @@ def register(path: str, content: Content, without_a_table: Callable[[], Any] | N
         except Exception as error:
             body = html.Div([_message(plain_message(error)), welcome()], className="scrolls")
         project_id = workspace.project.id if workspace else ""
+        set_props("tab-project", {"data": project_id})
         parts = [dcc.Store("project", data=project_id), _header(path, workspace), html.Main(body)]
         # A new key rebuilds the page's elements, so that the scripts start afresh on them.
         return html.Div(html.Div(parts, className="page", key=new_id(), **data(project=project_id)))
@@ -61,39 +64,3 @@ def _header(path: str, workspace: Workspace | None) -> html.Header:
 
 def _message(text: str, *more: Any) -> html.Div:
     return html.Div([html.P(text), *more], className="message")
-
-
-def welcome(*more: Any) -> html.Div:
-    return html.Div(
-        html.Div(
-            [
-                html.H1("See the groups in your table"),
-                hint("Drop in a table, drag the sliders, and watch the picture adapt. Your data stays on this server."),
-                *more,
-                starting.table_drop_zone(),
-                *starting.recent_projects(None),
-                html.H2("Or try an example"),
-                starting.example_tiles(),
-                starting.experiment_tiles(),
-            ],
-            className="welcome",
-        ),
-        className="scrolls",
-    )
-
-
-@action()
-def climb(project_id: str, depth: int) -> None:
-    with access.editing(project_id) as workspace:
-        climb_to(workspace, int(depth))
-    effect(visit="")
-
-
-def breadcrumb(workspace: Workspace) -> html.Nav | None:
-    """The way back from a drill-down."""
-    names = ["All rows", *(step.name for step in workspace.state.trail)]
-    if len(names) == 1:
-        return None
-    earlier = [part for depth, name in enumerate(names[:-1]) for part in (button(name, climb, depth, "link"), "›")]
-    named: dict[str, Any] = {"aria-label": "Drill-down"}
-    return html.Nav([*earlier, html.Strong(names[-1])], className="breadcrumb", **named)

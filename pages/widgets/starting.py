@@ -12,11 +12,11 @@ from core.examples import EXAMPLES, EXPERIMENTS, Example
 from core.project.importing import import_example
 from core.project.project import Project
 from core.tables import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
-from pages.scenes.wording import counted
+from core.tables.wording import counted
 from pages.services import cache, jobs
 from pages.services.access import shelf
 from pages.widgets.actions import action, button, effect
-from pages.widgets.cards import drop_zone
+from pages.widgets.cards import drop_zone, hint
 from pages.widgets.controls import folded
 
 ALL_EXAMPLES = EXAMPLES | EXPERIMENTS
@@ -28,14 +28,14 @@ def open_example(_: str, key: str) -> None:
     if key not in ALL_EXAMPLES:
         raise InputError("There is no such example.")
     shelf().require_room(EXAMPLE_BYTES)
-    import_example(shelf(), ALL_EXAMPLES[key])
-    effect(visit=f"/{ALL_EXAMPLES[key].page}")
+    project = import_example(shelf(), ALL_EXAMPLES[key])
+    effect(visit=f"/{ALL_EXAMPLES[key].page}?project={project.id}")
 
 
 @action()
 def reopen(_: str, project_id: str) -> None:
     shelf().make_current(shelf().open(project_id))
-    effect(visit="")
+    effect(visit=f"?project={project_id}")
 
 
 @action()
@@ -112,4 +112,23 @@ def _recent_item(project: Project, is_open: bool) -> html.Li:
             ),
             html.Details([html.Summary("✕", title="Delete", **named), confirm], className="menu small"),
         ]
+    )
+
+
+def welcome(*more: Any) -> html.Div:
+    return html.Div(
+        html.Div(
+            [
+                html.H1("See the groups in your table"),
+                hint("Drop in a table, drag the sliders, and watch the picture adapt. Your data stays on this server."),
+                *more,
+                table_drop_zone(),
+                *recent_projects(None),
+                html.H2("Or try an example"),
+                example_tiles(),
+                experiment_tiles(),
+            ],
+            className="welcome",
+        ),
+        className="scrolls",
     )

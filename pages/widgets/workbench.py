@@ -14,12 +14,12 @@ from pages.scenes.colours import colour_options
 from pages.scenes.wording import setting_summary
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
+from pages.widgets.breadcrumb import breadcrumb
 from pages.widgets.cards import data, figure_card
 from pages.widgets.controls import dropdown, field, parameter_fields, switch
 from pages.widgets.downloads import csv_button
 from pages.widgets.new_rows import new_rows_panel
 from pages.widgets.selecting import FAMILY, selection_bar
-from pages.widgets.shell import breadcrumb
 from pages.widgets.starting import ALL_EXAMPLES
 
 TAB = Input("tab", "value")

@@ -85,3 +85,21 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(browser, tmp_path, blo
         user.context.close()
     assert user.complaints == []
     assert compiled and compiled == set(target.rglob("*.nbc")), "every kernel compiles at start-up"
+
+
+def test_two_tabs_keep_their_own_projects_and_an_idle_one_overwrites_nothing(user):
+    user.go("Projection")
+    first, second = user.page, user.context.new_page()
+    user.page = second
+    user.open("/projection")
+    user.type_value("alpha", 9)
+    expected = user.points()
+    user.example("Iris flowers")
+
+    user.page = first
+    with user.redrawn():
+        first.set_viewport_size({"width": 1500, "height": 900})
+    with user.new_page_shown():
+        first.evaluate("dispatchEvent(new Event('focus'))")
+    expect(first.locator('[data-param="alpha"] input')).to_have_value("9")
+    assert user.points() == expected

@@ -109,15 +109,27 @@ def test_a_large_table_is_density_with_rare_rows_marked_and_zoom_reveals_the_res
     assert not zoomed["layout"]["images"]
     assert set(drawn_rows(zoomed)) == set(np.flatnonzero((abs(x - x[0]) <= 0.1) & (abs(y - y[0]) <= 0.1)) + 1)
 
-    triangle = [[-9, -9], [9, 9], [9, -9]]
-    selected = int(finished(visitor, select={"outline": triangle})["texts"]["selection"].split()[0].replace(",", ""))
+    triangle = {"outline": [[-9, -9], [9, 9], [9, -9]], "picture": finished(visitor)["picture"]}
+    selected = int(finished(visitor, select=triangle)["texts"]["selection"].split()[0].replace(",", ""))
     assert selected == pytest.approx((x > y).sum(), abs=int((abs(x - y) < 0.02).sum()))
 
 
 def test_a_lasso_leaves_out_hidden_classes(visitor):
-    everything = {"outline": [[-99, -99], [99, -99], [99, 99], [-99, 99]]}
+    everything = {"outline": [[-99, -99], [99, -99], [99, 99], [-99, 99]], "picture": finished(visitor)["picture"]}
     reply = finished(visitor, display={"hidden": ["kind 1"]}, select=everything)
     assert reply["texts"]["selection"] == f"{(blobs(300, 6, n_classes=3)['kind'] != 'kind 1').sum()} rows selected"
+
+
+def test_a_lasso_on_a_picture_that_is_out_of_date_selects_nothing(visitor):
+    select = {"outline": [[-99, -99], [99, -99], [0, 99]], "picture": finished(visitor)["picture"]}
+    reply = finished(visitor, values={"alpha": 9}, select=select)
+    assert reply["texts"]["selection"] == "" and "had changed" in reply["alert"]
+
+
+def test_colouring_by_unit_never_trains_a_slow_map_under_a_slider(visitor):
+    job = visitor.live("map", "wevos_som", {"rows": 50, "columns": 50, "n_steps": 10**6, "n_members": 20}).json()["job"]
+    visitor.post(f"/api/jobs/{job}/cancel")
+    assert "not trained yet" in finished(visitor, colour="unit")["texts"]["note"]
 
 
 @pytest.mark.parametrize("n_classes", [1, 50, 200])

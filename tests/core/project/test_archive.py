@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.declarations import Number
 from core.errors import InputError
 from core.project import archive, grouping, settings
 from core.project.archive import open_project, save_project
 from core.project.results import annotated_new_rows, annotated_table, embedded
 from core.project.workspace import Workspace
+from core.projections import PROJECTIONS
 from tests.support import settle
 
 HERE = Path(__file__).parent
@@ -69,6 +71,16 @@ def test_a_version_1_file_opens_whole(shelf, monkeypatch):
     assert [pin.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
     assert embedded(workspace.dataset_for(state.pins[0].scope), workspace.load(state.pins[0]))[1].shape[1] == 2
     assert len(annotated_new_rows(workspace, view, [0, 1])) == 5 and state.trail and state.selection
+
+
+def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(shelf, monkeypatch):
+    later = Number("momentum", "Momentum", "Added in a later release.", 0.5, 0, 1, 0.1)
+    monkeypatch.setitem(
+        PROJECTIONS, "bhl", replace(PROJECTIONS["bhl"], parameters=(*PROJECTIONS["bhl"].parameters, later))
+    )
+    workspace = Workspace(open_project(shelf, VERSION_1))
+    setting = workspace.state.projection.setting
+    assert setting.values["momentum"] == 0.5 and workspace.stored(setting)
 
 
 def newer(state, _):

@@ -57,3 +57,16 @@ def test_a_choice_without_features_is_kept_with_its_reason(project):
         _ = workspace.dataset
     preparing.set_role(workspace, ["measure 3"], "feature")
     assert workspace.dataset.matrix.shape == (300, 1)
+
+
+def test_drilling_into_other_rows_leaves_the_steps_that_do_not_hold_them(project):
+    workspace = Workspace(project)
+    for name, rows in {"half": range(150), "first": range(50), "second": range(50, 100)}.items():
+        preparing.drill_down(workspace, Rows(name=name, rows=project.put_rows(np.array(rows))))
+    assert [step.name for step in workspace.state.trail] == ["half", "second"]
+
+
+def test_a_measurement_as_the_label_has_no_classes(project):
+    workspace = Workspace(project)
+    preparing.set_role(workspace, ["measure 1"], "label")
+    assert workspace.labels is None

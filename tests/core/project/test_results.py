@@ -11,10 +11,11 @@ from core import BHL
 from core.errors import InputError
 from core.examples import EXAMPLES
 from core.project import grouping, preparing, results
-from core.project.importing import add_new_rows, import_example, import_file
+from core.project.importing import add_new_rows, import_example, import_file, read_again
 from core.project.script import recomputing_script
 from core.project.state import Rows, Setting
 from core.project.workspace import Workspace
+from core.tables import ReadOptions
 from tests.support import settle
 
 
@@ -118,3 +119,11 @@ def test_a_missing_column_is_named(project, tmp_path):
     with pytest.raises(InputError, match="measure 3"):
         add_new_rows(project, tmp_path / "new.csv", "new.csv")
     assert project.read().new_rows is None
+
+
+def test_the_tables_code_for_missing_holds_for_new_rows(shelf, project, blobs_csv):
+    read_again(shelf, project, ReadOptions(missing_code=str(Workspace(project).frame.iloc[0, 0])))
+    add_new_rows(project, blobs_csv, "again.csv")
+    workspace = Workspace(project)
+    assert workspace.dataset.filled
+    np.testing.assert_array_equal(workspace.new_matrix, workspace.dataset.matrix)

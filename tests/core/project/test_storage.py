@@ -92,8 +92,11 @@ def test_reading_again_keeps_groups_and_choices_while_the_rows_stay(shelf, proje
 def test_a_reading_that_moves_the_rows_leaves_the_groups_with_the_old_project(shelf, project):
     with Workspace.editing(project) as workspace:
         grouping.add_groups(workspace, [("first", np.arange(5))], None)
-    read_again(shelf, project, ReadOptions(header_row=3))
-    assert shelf.current() != project and shelf.current().read().groups == []
+        adopt(workspace.state, Setting.checked("projection", "bhl", {"alpha": 9}))
+    branch = Workspace(read_again(shelf, project, ReadOptions(header_row=3)))
+    assert branch.project != project and branch.state.groups == [] and len(branch.dataset.ids) == 298
+    assert branch.state.projection.setting.values["alpha"] == 9
+    assert all(branch.project.path(blob).exists() for blob in branch.state.blobs())
     assert len(project.read().groups) == 1
 
 
