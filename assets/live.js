@@ -64,6 +64,7 @@
     try {
       reply = await post(asking, { display, select, moving, passive: !changed, figures: wantedFigures(moving) });
       if (asking.root.isConnected) await showMain(reply);
+      if (select?.outline) asking.root.querySelector("#group-name").focus({ preventScroll: true });
     } catch (error) {
       if (error instanceof app.Offline) Object.assign(asking, { display: { ...display, ...asking.display }, select });
       else if (asking.root.isConnected) setTexts({ warning: error.message });
@@ -88,7 +89,7 @@
     if (reply.alert) app.toast(reply.alert);
     if (reply.waiting) return wait(reply);
     page.picture = reply.picture;
-    setTexts(reply.texts);
+    setTexts({ ...reply.texts, waiting: "" });
     page.root.dataset.selected = String(Boolean(reply.texts.selection));
     if (!page.player.isPlaying()) await app.draw(figureNamed("main"), reply.figures.main);
     setDisabled(reply.disabled);
@@ -96,19 +97,19 @@
 
   function wait({ waiting, job }) {
     const waiter = page;
-    setTexts({ warning: waiting });
+    setTexts({ warning: "", waiting });
     if (!job) return;
     app.follow(job).then(({ state, message }) => {
       if (!waiter.root.isConnected || waiter.root.dataset.stale !== "true") return;
       if (state === "done") request();
-      else setTexts({ warning: message ?? "Training was cancelled. Change a setting to train again." });
+      else setTexts({ waiting: "", warning: message ?? "Training was cancelled. Change a setting to train again." });
     });
   }
 
   function setTexts(texts) {
     for (const element of page.root.querySelectorAll("[data-text]")) {
       const text = texts[element.dataset.text];
-      if (text !== undefined && element.textContent !== text) element.textContent = element.title = text;
+      if (text !== undefined && element.textContent !== text) element.textContent = text;
     }
     if (texts.title) figureNamed("main").closest(".card").querySelector(".title input").placeholder = texts.title;
   }
@@ -156,6 +157,14 @@
       if (target.matches("[data-follows]") && currentPage()) react(detail, target.dataset.figure, target);
     });
   on("zoom", (zoom, name) => name === "main" && change({ zoom }, true));
+  // With the lasso in hand, plotly's own double click would not zoom out.
+  document.addEventListener("mousedown", ({ target, detail }) => {
+    if (detail === 2 && target.matches('[data-follows][data-figure="main"] .nsewdrag')) change({ zoom: null }, true);
+  }, true);
+  document.addEventListener("click", ({ target }) => {
+    if (target.matches(".zoomed")) change({ zoom: null }, true);
+    if (target.matches(".skip")) page.root.querySelector(".stage .title input").focus();
+  });
   on("hide", (hidden, name) => name === "main" && change({ hidden }, true));
   on("resized", (_, name) => name !== "main" && page.settled && page.root.dataset.stale !== "true" && request({ passive: true }));
   on("select", ({ outline, items }, name) => select(name === "main" ? { outline } : { units: items.filter(Number.isInteger) }));

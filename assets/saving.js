@@ -18,7 +18,7 @@
     const { data, layout } = sharper ? await app.live.forFile() : plot;
     const legend = { ...layout.legend, maxheight: 1 };
     return {
-      data: data.map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
+      data: data.filter((trace) => trace.visible !== "legendonly").map((trace) => (trace.marker ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
       layout: structuredClone({ ...layout, legend, selections: [], ...(layout.meta?.legendFromWidth && { showlegend: true }) }),
     };
   }

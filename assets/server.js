@@ -68,6 +68,9 @@
     window.dispatchEvent(new PopStateEvent("popstate"));
   }
 
+  // A message belongs to the page on which it appeared.
+  window.betascope.onAppear(".page", () => lastToast?.matches(".alert") && lastToast.remove());
+
   const report = (error) => error instanceof Offline || toast(error.message);
   Object.assign(window.betascope, { toast, activity, ask, report, visit, Offline });
 })(window.betascope);

@@ -23,6 +23,10 @@ class Number:
     step: float = 1
     log: bool = False
     prominent: bool = False
+    zero_means: str = ""
+
+    def text(self, value: Value) -> str:
+        return self.zero_means if self.zero_means and not value else f"{value:,.10g}"
 
     def checked(self, value: object) -> Value:
         whole = isinstance(self.step, int)
@@ -47,6 +51,9 @@ class Choice:
     default: str
     options: Mapping[str, str]
     prominent: bool = False
+
+    def text(self, value: Value) -> str:
+        return self.options[str(value)].lower()
 
     def checked(self, value: object) -> Value:
         if not isinstance(value, str) or value not in self.options:

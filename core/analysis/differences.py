@@ -68,7 +68,7 @@ def _spans_decades(values: np.ndarray) -> bool:
     if len(positive) <= len(values) / 2 or values.min() < 0:
         return False
     low, high = np.quantile(positive, [0.1, 0.9])
-    return bool(high / 100 > low)
+    return bool(high / 30 > low)
 
 
 def categorical_difference(column: str, inside: pd.Series, outside: pd.Series) -> Difference:
@@ -77,11 +77,12 @@ def categorical_difference(column: str, inside: pd.Series, outside: pd.Series) -
     chosen = _telling_levels(a, b, len(inside), len(outside))
     effect = float(a[chosen].sum() - b[chosen].sum())
     summary = f"Is {either_text(names[chosen])} in {_against(a[chosen].sum(), b[chosen].sum())}"
+    direction = _direction(effect, f"more often {names[chosen[0]]}", f"less often {names[chosen[0]]}")
     if len(names) > MOST_LEVELS:
         shown = np.union1d(chosen, np.arange(MOST_LEVELS - 1))
         names = np.append(names[shown], OTHER)
         a, b = (np.append(shares[shown], np.delete(shares, shown).sum()) for shares in (a, b))
-    return Difference(column, effect, _direction(effect, "more often", "less often"), summary, tuple(names), a, b)
+    return Difference(column, effect, direction, summary, tuple(names), a, b)
 
 
 def _telling_levels(a: np.ndarray, b: np.ndarray, n_a: int, n_b: int) -> np.ndarray:
@@ -132,7 +133,8 @@ def _compare_values(a: np.ndarray, b: np.ndarray) -> tuple[float, str, str]:
         medians = f"{text(median_a)} in the group, against {text(median_b)}"
         return shift, direction, f"{direction.capitalize()}: the median is {medians}."
     # Equal medians, as in a column that is mostly zero, would say nothing.
-    side, beyond = ("above", np.greater) if shift > 0 else ("below", np.less)
+    upwards = shift > 0 or min(a[0], b[0]) == median_a
+    side, beyond = ("above", np.greater) if upwards and max(a[-1], b[-1]) > median_a else ("below", np.less)
     shares = _against(beyond(a, median_a).mean(), beyond(b, median_a).mean())
     return shift, direction, f"{direction.capitalize()}: {side} {number_text(median_a)} in {shares}"
 

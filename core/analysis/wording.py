@@ -16,7 +16,8 @@ def number_text(value: float) -> str:
 def rounded_text(value: float, detail: float) -> str:
     """`value` to three significant digits, or to more where two digits of `detail` need them."""
     finest = min((size for size in (abs(value) / 10, abs(detail)) if size > 0), default=1.0)
-    return number_text(round(float(value), max(0, 1 - Decimal(finest).adjusted())))
+    rounded = round(float(value), max(0, 1 - Decimal(finest).adjusted()))
+    return f"{rounded:,.15g}" if 1e4 <= abs(rounded) < 1e15 else number_text(rounded)
 
 
 def roundest_between(low: float, high: float) -> float:

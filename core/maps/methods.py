@@ -59,6 +59,7 @@ RADIUS = Number(
     0,
     25,
     0.1,
+    zero_means="automatic",
 )
 FINAL_RADIUS = Number(
     "final_radius",

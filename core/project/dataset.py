@@ -69,6 +69,10 @@ class Dataset:
         return self.sample(np.union1d(self.typical.positions, outermost))
 
     @cached_property
+    def limits(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.matrix.min(axis=0), self.matrix.max(axis=0)
+
+    @cached_property
     def wild(self) -> np.ndarray:
         """For each row, whether it lies too far out to be trained on."""
         return self.training().scaling.wild(self.matrix)

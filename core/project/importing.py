@@ -69,6 +69,8 @@ def _branch(shelf: Shelf, workspace: Workspace, table: Table) -> Project:
     with shelf.creating() as project:
         project.put_file(workspace.project.path(str(without_rows.source)))
         _take_reading(Workspace(project, without_rows), table)
+        kept = f"The rows have moved, so your groups and pins stay with the project “{workspace.state.name}”."
+        without_rows.reading = replace(table.reading, notes=(kept, *table.reading.notes))
         project.write(without_rows)
     return project
 

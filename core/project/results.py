@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import pairwise_distances_argmin
 
 from core.analysis.assign import nearest_groups
 from core.families import Run
@@ -13,8 +14,10 @@ from core.maps.measures import class_hits
 from core.project.dataset import Dataset, Sample
 from core.project.workspace import Workspace
 from core.projections import ProjectionRun
+from core.projections.linear import project
+from core.training_set import LEADING_AXES
 
-UNUSUAL = "Unlike the training rows"
+UNUSUAL = "Unlike training"
 
 
 def embedded(dataset: Dataset, run: ProjectionRun) -> tuple[Sample, np.ndarray]:
@@ -22,6 +25,18 @@ def embedded(dataset: Dataset, run: ProjectionRun) -> tuple[Sample, np.ndarray]:
     if run.embedded_rows is None or run.embedding is None:
         return dataset.whole, run.project(dataset.matrix)
     return dataset.sample(run.embedded_rows), run.embedding
+
+
+def leaders(dataset: Dataset, run: ProjectionRun) -> np.ndarray:
+    """For each row of the dataset, the place in the embedding of the row that it is most like."""
+    placed, _ = embedded(dataset, run)
+    axes = dataset.training(run.values["scale"]).principal(LEADING_AXES).axes / run.scaling.spread
+    rows, candidates = (
+        project(X, run.scaling.centre, axes).astype(np.float32) for X in (dataset.matrix, placed.matrix)
+    )
+    nearest = pairwise_distances_argmin(rows, candidates)
+    nearest[placed.positions] = np.arange(len(placed.positions))
+    return nearest
 
 
 def annotated_table(workspace: Workspace, projection: ProjectionRun, grid: MapRun) -> pd.DataFrame:

@@ -36,6 +36,7 @@ SPHERE = Number(
     0,
     64,
     prominent=True,
+    zero_means="none",
 )
 SEARCHED = replace(
     SPHERE,

@@ -164,7 +164,7 @@ def _text_verdict(column: _Candidate) -> Verdict:
     if column.repeats or named_label or named_kind:
         return (
             "category",
-            f"Text with {column.facts.distinct:,} categories; as a feature it is one-hot encoded",
+            f"{column.facts.distinct:,} categories: make it a feature to use them",
         )
     if column.facts.distinct > column.facts.count / 2:
         return "identifier", "Text that differs in most rows"

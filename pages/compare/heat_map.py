@@ -109,5 +109,5 @@ def _result(found: Sweep | None, measure: str, title: str) -> Any:
         found.alphas.tolist(), found.betas.tolist(), found.scores[measure], title, higher_is_better(measure)
     )
     figure["layout"]["meta"] = {"picks": "picked-cell"}
-    note = hint("Lighter is better, and an empty cell collapsed. Click a cell to open that setting.")
+    note = hint("Yellow is best. A collapsed picture is not measured. Click a cell to open that setting.")
     return figure_card("main", title, figure, below=[note], kind="grow taller")

@@ -174,7 +174,7 @@ def _edit(project_id: str, change: Callable[[Workspace], None]) -> None:
             change(workspace)
     finally:
         workspace = access.workspace(project_id)
-        set_props("columns", {"rowData": _rows(workspace)})
+        set_props("columns", {"rowData": _rows(workspace), "deselectAll": True})
         set_props("advice", {"children": _advice(workspace)})
 
 

@@ -64,7 +64,8 @@ def read_again(project_id: str, _: str, ids: list[dict[str, str]], values: list[
 
 def reading_section(state: stored.State) -> html.Div:
     reading = state.reading
-    parts: list[Any] = [html.P(reading.summary)]
+    others = f" The workbook has {len(reading.sheets)} sheets." if len(reading.sheets) > 1 else ""
+    parts: list[Any] = [html.P(f"{reading.summary}.{others}")]
     if reading.adjustable and state.source:
         fields = [field(label, _control(state, name)) for name, label in LABELS.items() if name in reading.adjustable]
         parts.append(

@@ -15,7 +15,7 @@ def methods_paragraph(workspace: Workspace, runs: list[tuple[Setting, Run]]) -> 
     sentences = [f"Of the table's {counted(state.n_rows, 'row')}, {len(dataset.ids):,} were analysed."]
     sentences += [f"{len(rows):,} were left out ({reason})." for reason, rows in dataset.left_out.items()]
     sentences.append(dataset.preparation.describe())
-    sentences.append("Columns were centred and scaled to a common deviation; indicator columns were only centred.")
+    sentences.append("Columns were centred and scaled as stated below; any that held only 0 and 1 were only centred.")
     if wild := int(dataset.wild.sum()):
         sentences.append(
             f"{counted(wild, 'row')} lying more than {WILD_RANGES:g} 1–99% ranges from a column's median "

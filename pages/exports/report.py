@@ -80,7 +80,9 @@ def _run_section(scene: Scene) -> dict[str, Any]:
         "animation": animation,
         "warning": texts["warning"],
         "measures": [(label, texts[key]) for key, (label, _) in MEASURES.items() if key in texts],
-        "companions": [_panel(COMPANIONS[name], draw()) for name, draw in companions.items()],
+        "companions": [
+            _panel(COMPANIONS[name], drawn) for name, draw in companions.items() if (drawn := draw())["data"]
+        ],
         "planes": planes and _panel(COMPANIONS["planes"], planes()),
     }
 

@@ -14,6 +14,7 @@ from pages.figures.theme import (
     FAINT,
     GREY,
     INK,
+    MUTED,
     RAMP,
     SQUARE,
     Figure,
@@ -86,8 +87,17 @@ def sweep_figure(
         "customdata": [[alphas[across], betas[up]] for across, up in centres],
         "hovertemplate": "α = %{customdata[0]}, β = %{customdata[1]}<br>Click to open<extra></extra>",
     }
+    empty = np.argwhere(~np.isfinite(scores))[:, ::-1]
+    gaps = {
+        "type": "scatter",
+        "mode": "text",
+        **at(empty),
+        "text": "collapsed",
+        "textfont": {"color": MUTED},
+        "hoverinfo": "skip",
+    }
     return still_figure(
-        [*tinted(centres[:, None] + SQUARE, colouring, {"color": "#ffffff", "width": 1}), labels],
+        [gaps, *tinted(centres[:, None] + SQUARE, colouring, {"color": "#ffffff", "width": 1}), labels],
         xaxis=named_axis([f"{alpha:g}" for alpha in alphas], **axis("α", range=[-0.5, len(alphas) - 0.5])),
         yaxis=named_axis([f"{beta:g}" for beta in betas], **axis("β", range=[-0.5, len(betas) - 0.5])),
         showlegend=False,

@@ -87,7 +87,9 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
     part = f"{len(names)} strongest<br>of {len(columns):,}" if len(names) < len(columns) else ""
     return still_figure(
         [*signs, hover],
-        xaxis=named_axis([str(n + 1) for n in range(len(shown))], range=[-0.6, len(shown) - 0.4], **plain_axis),
+        xaxis=named_axis(
+            [str(n + 1) for n in range(len(shown))], **axis("Output", range=[-0.6, len(shown) - 0.4]), **plain_axis
+        ),
         yaxis=named_axis(names, 24, range=[len(names) - 0.4, -0.6], scaleanchor="x", automargin=False, **plain_axis),
         legend={
             "title": {"text": part, "font": {"size": 10, "color": MUTED}},
@@ -95,7 +97,7 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
             "y": 1,
             "itemclick": False,
         },
-        margin={"l": 10 + 5.4 * min(24, max(map(len, names))), "r": 92, "t": 2, "b": 18, "autoexpand": False},
+        margin={"l": 10 + 5.4 * min(24, max(map(len, names))), "r": 92, "t": 2, "b": 34, "autoexpand": False},
     )
 
 

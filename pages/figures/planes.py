@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from core.project.state import Display
-from pages.figures.theme import GREY, HIDDEN_AXIS, MUTED, Range, axis, literal, margins
+from pages.figures.theme import GREY, HIDDEN_AXIS, INK, Range, axis, literal, margins
 
 PADDING = 0.05
 PANEL_PITCH = 1.08
@@ -140,7 +140,14 @@ def cube(bounds: Bounds, outputs: list[int], names: Sequence[str], turn: float, 
     edges = [seen([a, b]) for a, b in combinations(corners, 2) if np.abs(a - b).sum() == 1]
     path = "".join("M{:.4f},{:.4f}L{:.4f},{:.4f}".format(*edge.ravel()) for edge in edges)
     labels = [
-        {"x": x, "y": y, "text": literal(names[output]), "showarrow": False, "font": {"color": MUTED}}
+        {
+            "x": x,
+            "y": y,
+            "text": literal(names[output]),
+            "showarrow": False,
+            "font": {"color": INK},
+            "bgcolor": "#ffffffcc",
+        }
         for output, (x, y) in zip(outputs, seen(0.62 * np.eye(3) - 0.1).tolist(), strict=True)
     ]
     layout = {

@@ -66,13 +66,13 @@ class Points:
         per_unit = (LASSO_PIXELS - 1) / size
         stencil = Image.new("1", (LASSO_PIXELS, LASSO_PIXELS))
         ImageDraw.Draw(stencil).polygon(((outline - low) * per_unit).ravel().tolist(), fill=1)
-        inside = _in_view(self.xy, (low[0], low[0] + size[0]), (low[1], low[1] + size[1]))
+        inside = in_view(self.xy, (low[0], low[0] + size[0]), (low[1], low[1] + size[1]))
         across, down = ((self.xy[inside] - low) * per_unit).astype(int).clip(0, LASSO_PIXELS - 1).T
         inside[inside] = np.asarray(stencil)[down, across]
         return inside
 
 
-def _in_view(xy: np.ndarray, x: Range, y: Range) -> np.ndarray:
+def in_view(xy: np.ndarray, x: Range, y: Range) -> np.ndarray:
     return (xy[:, 0] >= x[0]) & (xy[:, 0] <= x[1]) & (xy[:, 1] >= y[0]) & (xy[:, 1] <= y[1])
 
 
@@ -99,7 +99,7 @@ def scatter_figure(
     key = points.colouring.key(hidden)
     images = []
     if len(points.xy) > MOST_POINTS:
-        kept = _in_view(points.xy, x, y) & points.colouring.shown(hidden)
+        kept = in_view(points.xy, x, y) & points.colouring.shown(hidden)
         points = points if kept.all() else points.of(np.flatnonzero(kept))
     size = marker_size(len(points.xy))
     if len(points.xy) > MOST_POINTS:

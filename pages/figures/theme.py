@@ -101,8 +101,8 @@ def notice(text: str) -> Figure:
 
 
 def stamp(text: str) -> dict[str, Any]:
-    """An annotation in the figure's top left corner."""
-    corner = {"xref": "paper", "yref": "paper", "x": 0.01, "y": 1, "showarrow": False}
+    """An annotation in the figure's bottom left corner."""
+    corner = {"xref": "paper", "yref": "paper", "x": 0.01, "y": 0.01, "showarrow": False}
     return {"text": literal(text), "font": {"color": ALERT, "weight": 600}, "bgcolor": "#ffffff", **corner}
 
 
@@ -112,7 +112,7 @@ def margins(size: int) -> dict[str, int]:
 
 def literal(text: str, longest: int = LONGEST_LABEL) -> str:
     """Users' text as plotly must get it to show it as typed: it would obey tags and expand %{…}."""
-    shown = text if len(text) <= longest else text[: longest - 1] + "…"
+    shown = text if len(text) <= longest else f"{text[: longest * 3 // 5]}…{text[-(longest * 2 // 5 - 1) :]}"
     return html.escape("".join(c if c.isprintable() else " " for c in shown), quote=False).replace("%", "&#37;")
 
 

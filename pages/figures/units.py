@@ -1,12 +1,12 @@
 """A map's units, each as its own square or hexagon."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.analysis.wording import rounded_text
-from pages.figures.colouring import RAMP_STYLES, Colouring, by_rank, by_value, colour_bar, legend_entry, tinted
+from pages.figures.colouring import RAMP_STYLES, Colouring, by_value, colour_bar, legend_entry, tinted
 from pages.figures.theme import (
     ALERT,
     HIDDEN_AXIS,
@@ -108,21 +108,19 @@ def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figu
     return _unit_figure(units, drawn, _make_up(class_hits, classes))
 
 
-def _colouring(values: np.ndarray, title: str, logged: bool) -> Colouring:
-    return by_rank(values, title) if logged else by_value(values, title, tails=0)
-
-
-def value_figure(units: Units, values: np.ndarray, title: str, logged: bool = False) -> Figure:
-    """One number per unit; NaN leaves a unit empty."""
+def value_figure(units: Units, values: np.ndarray, title: str, in_user_units: Callable = np.asarray) -> Figure:
+    """One number per unit; NaN leaves a unit empty. Colours follow `values`, and texts give them `in_user_units`."""
     known = np.flatnonzero(np.isfinite(values))
-    colouring = _colouring(values[known], title, logged)
+    colouring = by_value(values[known], title, tails=0)
+    ticks = in_user_units(np.linspace(values[known].min(), values[known].max(), 5))
+    colouring = replace(colouring, ticks=tuple(rounded_text(tick, np.ptp(ticks)) for tick in ticks))
     drawn = [*tinted(units.cells()[known], colouring, SEAM), *colouring.key()]
-    name = literal(title)
-    return _unit_figure(units, drawn, [f"{name}: {value:,.4g}" if np.isfinite(value) else "" for value in values])
+    notes = [f"{literal(title)}: {value:,.4g}" if np.isfinite(value) else "" for value in in_user_units(values)]
+    return _unit_figure(units, drawn, notes)
 
 
 def component_planes_figure(
-    units: Units, weights: np.ndarray, columns: Sequence[str], logged: Collection[str], aspect: float
+    units: Units, weights: np.ndarray, in_user_units: np.ndarray, columns: Sequence[str], aspect: float
 ) -> Figure:
     """A small map per column of `weights`, each coloured over its own range, which its caption gives."""
     corner = units.centres.min(axis=0)
@@ -130,10 +128,10 @@ def component_planes_figure(
     pitch = np.array([1.3 * size.max(), size[1] + 0.42 * size.max()])
     across = int(np.clip(round(np.sqrt(aspect * len(columns) * pitch[1] / pitch[0])), 1, len(columns)))
     shapes, codes, captions = [], [], []
-    for index, (name, values) in enumerate(zip(columns, weights.T, strict=True)):
+    for index, (name, values) in enumerate(zip(columns, in_user_units.T, strict=True)):
         origin = pitch * [index % across, -(index // across)]
         shapes.append(units.cells() - corner + origin)
-        codes.append(_colouring(values, name, name in logged).codes)
+        codes.append(by_value(weights[:, index], name, tails=0).codes)
         span = " to ".join(rounded_text(end, np.ptp(values)) for end in (values.min(), values.max()))
         text = f"{literal(name, 26 if aspect > 1 else 54 // across)}<br>{span}"
         x, y = np.add(origin, [(size[0] - 1) / 2, size[1] - 0.4])

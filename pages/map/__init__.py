@@ -24,8 +24,8 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
         for key, (label, explanation) in MEASURES.items()
     ]
     units = [
-        display_field("units", "Units show", view),
-        figure_card("units", "Click a unit to see its rows", kind="grow most"),
+        display_field("units", "Units show", view, "Click a unit to see its rows."),
+        figure_card("units", "Unit map", kind="grow most"),
         html.Dl(measures, className="measures"),
         figure_card("rule", "How the rule treats your rows", kind="grow"),
     ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, State, clientside_callback, html
+from dash import Input, Output, State, clientside_callback, dcc, html
 
 from core.project.state import Display
 from core.project.workspace import Workspace
@@ -47,19 +47,33 @@ def _layout_fields(display: Display, n_outputs: int) -> list[Any]:
         display_field("tilt", "Tilt", slider({"display": "tilt"}, -90, 90, 1, display.tilt), "Or drag the cube."),
     ]
     return [
+        dcc.Store("borrowed"),
         display_field("layout", "Show", switch(LAYOUT, LAYOUTS, display.layout)),
         html.Div([across, up], className="row even"),
         html.Div([depth, *angles], id="cube-fields", hidden=display.layout != "3d"),
     ]
 
 
-# A matrix or a cube needs three outputs.
+# A matrix or a cube borrows a third output, and going back to a pair restores the view that it came from.
 clientside_callback(
-    """(layout, outputs) => [layout !== "3d", layout !== "pair" && outputs < 3 ? 3 : dash_clientside.no_update]""",
+    """(layout, outputs, sphere, borrowed) => {
+        const { set_props, no_update } = dash_clientside;
+        const flat = layout !== "3d";
+        if (layout !== "pair" && outputs < 3) {
+            betascope.toast("This trains a third output. Pair brings your view back.", "notice");
+            return [flat, 3, { outputs, sphere }];
+        }
+        if (layout !== "pair" || !borrowed || outputs !== 3) return [flat, no_update, no_update];
+        if (sphere != null && borrowed.sphere != null) set_props({ param: "sphere" }, { value: borrowed.sphere });
+        return [flat, borrowed.outputs, null];
+    }""",
     Output("cube-fields", "hidden"),
     Output(OUTPUTS, "value"),
+    Output("borrowed", "data"),
     Input(LAYOUT, "value"),
     State(OUTPUTS, "value"),
+    State({"param": "sphere"}, "value", allow_optional=True),
+    State("borrowed", "data"),
     prevent_initial_call=True,
 )
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from dash import Input, Output, State, callback, html, no_update, set_props
 
 from core.errors import InputError
@@ -78,6 +79,7 @@ def choose(project_id: str, number: int, by_label: list[str]) -> None:
     found = job_result(workspace, "views", _key(workspace, by_label))
     if not found:
         raise InputError("These views were for other data. Press Find views again.")
+    set_props("borrowed", {"data": None})
     show_setting(found[number][0])
     for name in ("layout", "across", "up"):
         set_props({"display": name}, {"value": getattr(Display(), name)})
@@ -106,5 +108,17 @@ def _thumbnail(workspace: Workspace, number: int, setting: Setting, run: Project
         as_thumbnail(plain_scene(workspace, setting, run, workspace.scope, MOVING).main()),
         setting_summary(setting),
     )
-    parts = [figure_area(f"view-{number}", figure), html.Small(f"{number + 1}. {setting.declared.label}")]
-    return button(parts, choose, number, "thumbnail open" if is_shown else "thumbnail", title=summary)
+    weights = np.abs(np.asarray(run.weights)[:2])
+    leading = ", ".join(workspace.dataset.preparation.columns[index] for index in dict.fromkeys(weights.argmax(axis=1)))
+    parts = [
+        figure_area(f"view-{number}", figure),
+        html.Small(f"{number + 1}. {setting.declared.label}"),
+        html.Small(leading, className="note"),
+    ]
+    return button(
+        parts,
+        choose,
+        number,
+        "thumbnail open" if is_shown else "thumbnail",
+        title=f"{summary}. Strongest columns: {leading}",
+    )

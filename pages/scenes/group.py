@@ -64,7 +64,7 @@ class GroupScene:
     def size(self) -> str:
         share = len(self.rows) / self.workspace.state.n_rows
         own = f"{counted(len(self.rows), 'row')} ({share:.1%} of the table)"
-        return f"{own}, set against {len(self.others):,}: {self.rival_style.name}."
+        return f"{own}, compared with {len(self.others):,} ({self.rival_style.name})."
 
     def rule_quality(self) -> str:
         rule = self.explanation.rule

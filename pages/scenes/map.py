@@ -20,7 +20,7 @@ from pages.scenes.scene import Scene
 from pages.services.cache import key_of
 
 UNIT_VIEWS = {
-    "classes": "Classes and hits",
+    "classes": "Classes, sized by hits",
     "pies": "Class pies",
     "hits": "Hits",
     "u_matrix": "U-matrix (distance to neighbours)",
@@ -130,9 +130,8 @@ class MapScene(Scene):
         view, units, preparation = self.display.units, self._unit_shapes(), self.dataset.preparation
         name = view.removeprefix(COLUMN)
         if view.startswith(COLUMN) and name in preparation.columns:
-            return value_figure(
-                units, self._codebook[:, preparation.columns.index(name)], name, name in preparation.recipe.logged
-            )
+            column = preparation.columns.index(name)
+            return value_figure(units, self._weights[:, column], name, partial(self._in_user_units, column))
         if view == "u_matrix":
             return value_figure(units, self.shown.u_matrix(), "Distance to neighbours")
         counted = np.where(self.hits > 0, self.hits, np.nan)
@@ -145,21 +144,23 @@ class MapScene(Scene):
         hits = measures.class_hits(self.assignment.units, classes.indexes, len(self.hits), len(classes.styles))
         return (pie_figure if view == "pies" else majority_figure)(units, hits, classes)
 
-    @property
-    def _codebook(self) -> np.ndarray:
-        return self.dataset.preparation.in_user_units(self.shown.weights)
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """Idle units may stray past any row, to a negative count, say. They are shown at the column's limit."""
+        return self.shown.weights.clip(*self.dataset.limits)
+
+    def _in_user_units(self, column: int, values: np.ndarray) -> np.ndarray:
+        rows = np.zeros((len(values), self.dataset.matrix.shape[1]))
+        rows[:, column] = values
+        return self.dataset.preparation.in_user_units(rows)[:, column]
 
     def _planes(self) -> Figure:
         """The columns that vary most across the map."""
+        preparation, aspect = self.dataset.preparation, self.viewing.aspects.get("planes", 1.2)
         varied = np.sort(np.argsort(-self.shown.standard_weights.var(axis=0), kind="stable")[:MOST_PLANES])
-        names = [self.dataset.preparation.columns[index] for index in varied]
-        return component_planes_figure(
-            self._unit_shapes(),
-            self._codebook[:, varied],
-            names,
-            self.dataset.preparation.recipe.logged,
-            self.viewing.aspects.get("planes", 1.2),
-        )
+        weights, readable = self._weights[:, varied], preparation.in_user_units(self._weights)[:, varied]
+        names = [preparation.columns[index] for index in varied]
+        return component_planes_figure(self._unit_shapes(), weights, readable, names, aspect)
 
     def rows_of_units(self, units: list[int]) -> np.ndarray:
         return self.sample.ids[np.isin(self.assignment.units, units)]

@@ -10,7 +10,7 @@ from core.analysis.classifiers import CLASSIFIERS, decision_regions
 from core.analysis.suggest import suggest_groups
 from core.errors import InputError
 from core.project.dataset import Sample
-from core.project.results import embedded
+from core.project.results import embedded, leaders
 from core.projections import ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
@@ -69,7 +69,20 @@ class ProjectionScene(Scene):
         return convergence_figure(self.run.frame_steps, self.run.convergence)
 
     def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        return suggest_groups(self.view, n_groups)
+        codes = suggest_groups(self.view, n_groups)
+        return codes if self.linear else codes[self._leaders]
+
+    @property
+    def _leaders(self) -> np.ndarray:
+        key = key_of(self.workspace.scope, self.setting)
+        return self.workspace.remember(
+            "leaders", key, lambda: leaders(self.dataset, self.run), lambda found: found.nbytes
+        )
+
+    def with_followers(self, ids: np.ndarray) -> np.ndarray:
+        if len(self.sample.ids) == len(self.dataset.ids):
+            return ids
+        return self.dataset.ids[np.isin(self.sample.ids, ids)[self._leaders]]
 
     @property
     def view(self) -> np.ndarray:
@@ -133,6 +146,8 @@ class ProjectionScene(Scene):
 
     def texts(self) -> dict[str, str]:
         texts, kept = super().texts(), self.run.variance_kept
+        if not self.linear and self.run.note:
+            texts["note"] = "Selecting takes the others along with the drawn row most like each."
         return texts | {
             "note": f"{self.run.note} {texts['note']}".strip(),
             "sphere": "" if kept is None else f"keeps {kept:.0%}",

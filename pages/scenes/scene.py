@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.wording import percent_text
 from core.families import Family
 from core.project.dataset import Sample
 from core.project.results import are_unusual
@@ -18,7 +19,18 @@ from core.tables.wording import counted
 from pages.figures.colouring import Colouring, by_unit, by_value, plain
 from pages.figures.learning import rule_figure
 from pages.figures.planes import Plane
-from pages.figures.scatter import MOST_POINTS, NEW, STRANGE, Points, animated, marker_size, marks, scatter_figure
+from pages.figures.scatter import (
+    MOST_POINTS,
+    NEW,
+    STRANGE,
+    Points,
+    animated,
+    in_view,
+    marker_size,
+    marks,
+    scatter_figure,
+    visible_ranges,
+)
 from pages.figures.theme import Figure, Trace, notice, stamp
 from pages.scenes.colours import by_column, by_group
 from pages.scenes.wording import rows_used, setting_summary
@@ -70,7 +82,7 @@ class Scene(ABC):
 
     @abstractmethod
     def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        """A group's code for each row of the sample."""
+        """A group's code for each row of the dataset."""
 
     @abstractmethod
     def verdict(self) -> str:
@@ -144,9 +156,10 @@ class Scene(ABC):
             self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.viewing.sharpness
         )
         drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
-        if self.run.warning:  # the page gives the advice too; this much goes wherever the figure goes
-            verdict = stamp(self.run.warning.partition(":")[0])
-            drawn["layout"]["annotations"] = [*drawn["layout"].get("annotations", ()), verdict]
+        # The page says more; this much must go wherever the figure goes.
+        unfinished = self.viewing.frame >= 0 and f"In training, at step {self.run.frame_steps[frame]:,}"
+        if remark := unfinished or self.run.warning.partition(":")[0]:
+            drawn["layout"]["annotations"] = [*drawn["layout"].get("annotations", ()), stamp(remark)]
         return drawn
 
     def animation(self) -> Figure:
@@ -167,7 +180,11 @@ class Scene(ABC):
     def rows_within(self, outline: np.ndarray) -> np.ndarray:
         """The ids, maybe repeated, of all rows inside an outline on the main figure, but for hidden classes."""
         points = self.points(self.viewing.frame)
-        return points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)]
+        return self.with_followers(points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)])
+
+    def with_followers(self, ids: np.ndarray) -> np.ndarray:
+        """These rows of the sample, and the rows without a place of their own that go with them."""
+        return ids
 
     def texts(self) -> dict[str, str]:
         selected, seed = self.workspace.selected, self.setting.values.get("random_state")
@@ -184,9 +201,18 @@ class Scene(ABC):
             "warning": self.run.warning,
             "rows_used": rows_used(self.workspace),
             "note": note,
+            "zoom": self._zoom_text(),
             "seed": "" if seed is None else f"seed {seed}",
             "selection": "" if selected is None else f"{counted(int(selected.sum()), 'row')} selected",
         }
+
+    def _zoom_text(self) -> str:
+        """A zoom outlasts retraining, so it must say what it hides."""
+        x, y = visible_ranges(self.plane, self.display.zoom)
+        if (x, y) == (self.plane.x, self.plane.y):
+            return ""
+        outside = 1 - in_view(self.points(self.viewing.frame).xy, x, y).mean()
+        return f"Zoomed: {percent_text(outside)} of the points out of view. Show all"
 
     def disabled(self) -> dict[str, str]:
         """The controls that do not apply, each with the reason."""

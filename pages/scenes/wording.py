@@ -1,6 +1,5 @@
 """Sentences that several pages share."""
 
-from core.declarations import Choice
 from core.errors import InputError
 from core.project.state import Setting
 from core.project.workspace import Workspace
@@ -25,12 +24,8 @@ def rows_used(workspace: Workspace) -> str:
 
 def value_texts(setting: Setting) -> dict[str, str]:
     """Each parameter's name and its label and value, as in "α = 3"."""
-
-    def text(parameter: object, value: object) -> str:
-        return parameter.options[str(value)].lower() if isinstance(parameter, Choice) else f"{value:,.10g}"
-
     return {
-        p.name: f"{p.label[0].lower()}{p.label[1:]} = {text(p, setting.values[p.name])}"
+        p.name: f"{p.label[0].lower()}{p.label[1:]} = {p.text(setting.values[p.name])}"
         for p in setting.declared.parameters
     }
 

@@ -65,11 +65,12 @@ def _summary(workspace: Workspace, placed: pd.DataFrame) -> list[Any]:
     flagged, left_out = unusual == "yes", status[status != "used"].value_counts()
     sentences = [f"{counted(int(unusual.count()), 'row')} placed, {flagged.sum():,} unlike the training rows."]
     sentences += [f"{count:,} {reason}." for reason, count in left_out.items() if count]
+    sentences.append("A row is unlike them when this model fits it badly, so a projection and a map may disagree.")
     if not workspace.state.groups:
         return [html.P(" ".join(sentences)), hint("Make groups to have new rows assigned to them.")]
     names = groups.astype(object).fillna("(in no group)")[unusual.notna()]
     counts = flagged.groupby(names, sort=False).agg(["size", "sum"]).reset_index()
     return [
         html.P(" ".join(sentences)),
-        plain_table(counts.set_axis(["Group in this view", "Rows", "Unlike"], axis=1)),
+        plain_table(counts.set_axis(["Group", "Rows", "Unlike"], axis=1)),
     ]

@@ -52,7 +52,7 @@ def rows_grid(workspace: Workspace, source: str) -> AgGrid:
             "field": f"c{index}",
             "headerName": name,
             "headerTooltip": name,
-            "initialWidth": min(max(8 * len(name) + 36, 84 if numeric else 150), 220),
+            "initialWidth": min(max(8 * len(name) + 36, 84 if numeric else 130), 220),
             **({"type": "rightAligned"} if numeric else {}),
         }
         for index, name in enumerate(frame.columns[:MOST_COLUMNS])

@@ -12,7 +12,7 @@ from core.project.preparing import drill_down
 from core.project.settings import current_run
 from core.project.state import Rows
 from core.project.workspace import Workspace
-from core.tables.wording import counted
+from core.tables.wording import counted, listed, quoted
 from pages.scenes import stored_scene
 from pages.services import access
 from pages.services.jobs import Order
@@ -23,19 +23,23 @@ from pages.widgets.rows import rows_grid
 
 FAMILY = State("family", "data")
 QUICK_ROWS = 20_000
-COUNTS = {0: "As many as there seem to be", **{count: f"{count} groups" for count in range(2, 13)}}
+COUNTS = {0: "Automatic", **{count: f"{count} groups" for count in range(2, 13)}}
 
 
 @action(FAMILY, State("group-name", "value"))
 def save_group(project_id: str, _: str, family: Family, name: str | None) -> None:
     with access.editing(project_id) as workspace:
         run = workspace.stored(workspace.state.page(family).setting)
+        before = list(workspace.state.groups)
         grouping.name_selection(workspace, name or "", run.record if run else None)
+    saved = workspace.state.groups[-1]
+    shrunk = [group.name for group in before if group not in workspace.state.groups]
+    taken = f" It took rows from {listed(map(quoted, shrunk), len(shrunk))}; Undo gives them back." if shrunk else ""
     set_props("group-name", {"value": ""})
     set_props("colour", {"value": "groups"})
     effect(
         redraw=True,
-        notice=f"“{workspace.state.groups[-1].name}” is saved. The Groups page explains what sets it apart.",
+        notice=f"{quoted(saved.name)} is saved.{taken or ' The Groups page explains it.'}",
     )
 
 
@@ -81,7 +85,7 @@ def _add_suggested(workspace: Workspace, family: Family, count: int, progress: P
     scene = stored_scene(workspace, family)
     codes = scene.suggested_groups(count or None)
     with Workspace.editing(workspace.project) as edited:
-        grouping.add_suggested(edited, scene.sample.ids, codes, current_run(workspace, family).record)
+        grouping.add_suggested(edited, scene.dataset.ids, codes, current_run(workspace, family).record)
     return f"/{family}"
 
 

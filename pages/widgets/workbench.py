@@ -54,7 +54,8 @@ def workbench(
         dcc.Store("controls"),
         dcc.Store("chosen-setting"),
     ]
-    columns = [html.Aside(rail, className="rail"), _stage(workspace, family), _side(panels, tab)]
+    skip = html.Button("Skip to the figure", className="skip")
+    columns = [html.Aside([skip, *rail], className="rail"), _stage(workspace, family), _side(panels, tab)]
     return html.Div([*stores, *columns], className="workbench", **data(live=family, busy="true"))
 
 
@@ -73,6 +74,8 @@ def _stage(workspace: Workspace, family: Family) -> html.Div:
         ),
         tools=[csv_button(), button("Pin", pin, title="Keep this run on the Compare page")],
         below=[
+            html.Button(className="zoomed", title="Zoom out (or double-click the figure)", **data(text="zoom")),
+            html.Div(className="advice overlay", role="status", **data(text="waiting")),
             html.Div(className="warning overlay", role="status", **data(text="warning")),
             html.Div(className="bar player", **data(player="")),
             selection_bar(),
@@ -150,7 +153,8 @@ clientside_callback(
         const entry = ({ id, value }) => [id.param ?? id.log ?? id.display, value];
         const named = (inputs) => Object.fromEntries(inputs.map(entry));
         const values = named([...plain, ...boxes]);
-        const halfTyped = Object.values(values).some((value) => value == null);
+        const typed = [...Object.values(values), ...Object.values(named(shown))];
+        const halfTyped = typed.some((value) => value == null || Number.isNaN(value));
         if (!halfTyped) betascope.live.update({ method, values, colour }, named(shown));
         return dash_clientside.no_update;
     }""",

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,8 +82,10 @@ def test_zoom_survives_an_update_and_a_reload_until_it_is_reset(user):
     user.type_value("beta", 5)
     user.open("/projection")
     assert x_range() == zoomed
-    with user.redrawn():
-        user.page.locator('[data-title="Autoscale"]').click()
+    expect(user.text("zoom")).to_contain_text("out of view")
+    user.page.locator(f"{MAIN_PLOT} .nsewdrag").dblclick()
+    expect(user.text("zoom")).to_be_hidden()
+    user.settle()
     assert np.ptp(x_range()) > 1.5 * np.ptp(zoomed)
 
 
@@ -119,6 +123,7 @@ def test_hover_shows_the_original_row(user, blobs_csv):
 
 def test_a_cube_brings_its_own_third_output_and_turns_when_dragged(user):
     user.go("Projection")
+    flat = user.points()
     user.page.get_by_text("3-D", exact=True).click()
     expect(user.page.locator(MAIN_PLOT)).to_contain_text("Component 3")
     expect(user.page.locator('[data-param="sphere"] input')).to_have_value("4")
@@ -126,6 +131,25 @@ def test_a_cube_brings_its_own_third_output_and_turns_when_dragged(user):
     before = user.points()
     user.lasso([(0.4, 0.5), (0.6, 0.5)])
     assert user.points() != before and user.text("selection").inner_text() == ""
+    user.page.get_by_text("Pair", exact=True).click()
+    expect(user.page.locator('[data-param="sphere"] input')).to_have_value("3")
+    expect(user.page.locator(MAIN_PLOT)).not_to_contain_text("Component 3")
+    user.settle()
+    assert user.points() == flat
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "shown"),
+    [("alpha", "999", "20"), ("alpha", "2,5", "2.5"), ("alpha", "4.26", "4.3"), ("learning_rate", "50", "1")],
+)
+def test_a_typed_value_ends_up_the_same_in_its_box_and_in_the_picture(user, name, typed, shown):
+    user.go("Projection")
+    box = user.page.locator(f'[data-param="{name}"] input')
+    box.clear()
+    box.press_sequentially(typed)
+    box.press("Enter")
+    expect(box).to_have_value(shown)
+    expect(user.page.locator(".stage .title input")).to_have_attribute("placeholder", re.compile(f"= {shown}[,)]"))
 
 
 def test_a_control_that_does_nothing_is_disabled_with_the_reason(user):
@@ -156,5 +180,5 @@ def test_an_experiment_sets_data_and_sliders_and_says_what_to_look_for(new_user)
     user.page.get_by_text("The thesis's experiments").click()
     with user.new_page_shown():
         user.page.get_by_text(experiment.title).click()
-    expect(user.page.locator(".advice")).to_contain_text(experiment.description)
+    expect(user.page.locator("p.advice")).to_contain_text(experiment.description)
     expect(user.page.locator('[data-param="columns"] input')).to_have_value(str(experiment.map[1]["columns"]))

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
+from scipy.spatial import ConvexHull
 
 from benchmarks.generated import blobs
 from core import BHL
@@ -118,6 +119,19 @@ def test_a_lasso_leaves_out_hidden_classes(visitor):
     everything = {"outline": [[-99, -99], [99, -99], [99, 99], [-99, 99]], "picture": finished(visitor)["picture"]}
     reply = finished(visitor, display={"hidden": ["kind 1"]}, select=everything)
     assert reply["texts"]["selection"] == f"{(blobs(300, 6, n_classes=3)['kind'] != 'kind 1').sum()} rows selected"
+
+
+def test_a_lasso_on_a_sampled_embedding_takes_the_undrawn_rows_of_its_cluster_too(visitor):
+    frame = blobs(5000, 20, n_classes=3)
+    visitor.upload(frame.to_csv(index=False).encode())
+    reply = finished(visitor, method="cca", values={"n_steps": 1000})
+    drawn = drawn_rows(reply["figures"]["main"])
+    first = np.array([xy for row, xy in drawn.items() if frame["kind"][row - 1] == "kind 1"])
+    hull = first[ConvexHull(first).vertices]
+    select = {"outline": (hull + 0.02 * (hull - first.mean(axis=0))).tolist(), "picture": reply["picture"]}
+    text = finished(visitor, method="cca", values={"n_steps": 1000}, select=select)["texts"]["selection"]
+    selected = int(text.split()[0].replace(",", ""))
+    assert len(drawn) == 3000 and selected == pytest.approx((frame["kind"] == "kind 1").sum(), rel=0.02)
 
 
 def test_a_lasso_on_a_picture_that_is_out_of_date_selects_nothing(visitor):
