@@ -18,8 +18,8 @@ from core.tables import Recipe
 
 def compared(name: str, work: Callable[[], object]) -> list[object]:
     with mock.patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):  # which joblib takes as the number of cores
-        alone = min(timeit.repeat(work, number=1, repeat=5))
-    together = min(timeit.repeat(work, number=1, repeat=5))
+        alone = min(timeit.repeat(work, number=1, repeat=3))
+    together = min(timeit.repeat(work, number=1, repeat=3))
     return [name, alone, together, f"{alone / together:.2f}×"]
 
 
@@ -27,14 +27,20 @@ def main() -> None:
     frame = blobs(6000, 36)
     X, labels = frame.iloc[:, :-1].to_numpy(), pd.factorize(frame["kind"])[0]
     recipe = Recipe(tuple(frame.columns[:-1]))
-    contenders: dict = {key: (key, {}) for key in ("beta_sim", "sim", "som", "wevos_beta_sim")}
+    large = {"rows": 20, "columns": 20, "n_steps": 100_000}
+
+    def contenders(values: dict) -> dict:
+        return {key: (key, values) for key in ("beta_sim", "sim", "som", "wevos_beta_sim")}
+
     jobs: dict[str, Callable[[], object]] = {
         "WeVoS, defaults": lambda: WeVoS().fit(X),
         "WeVoS, 20 × 20, 100,000 steps": lambda: WeVoS(BetaSIM((20, 20), n_steps=100_000)).fit(X),
         "Find views": lambda: find_views(X),
         "Tune": lambda: tune_map("beta_sim", {}, X),
+        "Tune, 20 × 20, 100,000 steps": lambda: tune_map("beta_sim", dict(large), X),
         "α × β heat map of Beta-SIM": lambda: sweep("map", "beta_sim", {}, X, labels),
-        "Cross-validation of four maps": lambda: cross_validate(frame, recipe, labels, contenders),
+        "Cross-validation of four maps": lambda: cross_validate(frame, recipe, labels, contenders({})),
+        "The same, 20 × 20, 100,000 steps": lambda: cross_validate(frame, recipe, labels, contenders(large)),
     }
     header = ["Work", "One core (s)", f"{os.cpu_count()} cores (s)", "Sooner by"]
     print_table("6,000 × 36", header, (compared(name, work) for name, work in jobs.items()))

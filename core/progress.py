@@ -1,7 +1,8 @@
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 
 from core.threads import one_blas_thread
 
@@ -18,11 +19,16 @@ def unwatched(share: float) -> None:
 
 @one_blas_thread()
 def in_parallel(
-    work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched
+    work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched, brief: bool = False
 ) -> list[Outcome]:
-    """Do `work` on every item, in order. Threads suffice because the kernels release the GIL."""
+    """Do `work` on every item, in order. Threads suffice because the kernels release the GIL.
+
+    joblib looks for results every 10 ms, which `brief` work, such as that under a slider, cannot wait for.
+    """
     outcomes = []
-    for outcome in Parallel(n_jobs=-1, require="sharedmem", return_as="generator")(map(delayed(work), items)):
-        outcomes.append(outcome)
-        progress(len(outcomes) / len(items))
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        parallel = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")
+        for outcome in pool.map(work, items) if brief else parallel(map(delayed(work), items)):
+            outcomes.append(outcome)
+            progress(len(outcomes) / len(items))
     return outcomes

@@ -51,7 +51,7 @@ def assign(X: np.ndarray, scaling: Scaling, lattice: Lattice, weights: np.ndarra
 
     starts = range(0, len(X), size)
     if len(X) * weights.size > WORTH_THREADS:
-        in_parallel(fill, starts)
+        in_parallel(fill, starts, brief=True)
     else:
         for start in starts:
             fill(start)
