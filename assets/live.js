@@ -44,10 +44,11 @@
     if (!inFlight && page.controls) exchange();
   }
 
-  /** While a slider moves the companions take turns, so that the main figure has most of the time. */
+  /** While a slider moves the companions take turns at every other picture, so that the main figure has most of the time. */
   function wantedFigures(moving) {
     const visible = [...page.root.querySelectorAll(".side [data-follows]")].filter((element) => element.clientHeight);
-    const companions = moving && visible.length ? [visible[page.turn++ % visible.length]] : visible;
+    const turn = moving && page.turn++ % (2 * visible.length);
+    const companions = moving ? visible.filter((_, index) => 2 * index === turn) : visible;
     const aspects = companions.map((element) => [element.dataset.figure, element.clientWidth / element.clientHeight]);
     return { main: 1, ...Object.fromEntries(aspects) };
   }

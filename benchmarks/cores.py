@@ -35,6 +35,7 @@ def main() -> None:
     jobs: dict[str, Callable[[], object]] = {
         "WeVoS, defaults": lambda: WeVoS().fit(X),
         "WeVoS, 20 × 20, 100,000 steps": lambda: WeVoS(BetaSIM((20, 20), n_steps=100_000)).fit(X),
+        "WeVoS, 20 × 20, 1,000,000 steps": lambda: WeVoS(BetaSIM((20, 20), n_steps=1_000_000)).fit(X),
         "Find views": lambda: find_views(X),
         "Tune": lambda: tune_map("beta_sim", {}, X),
         "Tune, 20 × 20, 100,000 steps": lambda: tune_map("beta_sim", dict(large), X),
