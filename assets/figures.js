@@ -22,8 +22,15 @@
   }
 
   app.draw = async (element, figure) => {
+    // Plotly keeps the room of a legend that has left its place underneath, so such a plot starts afresh.
+    const legendBelow = figure.layout.legend?.yref === "container" && figure.data.some((trace) => trace.showlegend);
+    if (app.plotIn(element)?.legendBelow && !legendBelow) {
+      const old = app.plotIn(element);
+      Plotly.purge(old);
+      old.remove();
+    }
     const known = app.plotIn(element);
-    const plot = known ?? element.appendChild(app.make("div"));
+    const plot = Object.assign(known ?? element.appendChild(app.make("div")), { legendBelow });
     // Plotly draws one point of a painted trace, which the stylesheet hides; it still hovers over them all.
     // A trace without a uid would inherit that of the one drawn in its place before.
     const data = figure.data.map((trace, index) => ({

@@ -44,9 +44,14 @@
 
   /** Blend markers straight into the pixels, which beats one drawImage each several times over. */
   function stampAll({ data, width, height }, trace, { across, down }, ratio) {
-    const { rgb: [red, green, blue], pixels } = stampOf(trace.marker, ratio);
-    const { x: xs, y: ys, marker: { opacity } } = trace;
+    const { x: xs, y: ys, marker } = trace;
+    const { opacity, colorscale } = marker;
+    // With a colour scale, which lists each of its steps twice, a point's colour is the number of its step.
+    const colours = colorscale ? colorscale.filter((_, index) => index % 2).map(([, colour]) => colour) : [marker.color];
+    const inks = colours.map((color) => stampOf({ ...marker, color }, ratio));
     for (let i = 0; i < xs.length; i++) {
+      const { rgb, pixels } = inks[colorscale ? Math.floor(marker.color[i]) : 0];
+      const red = rgb[0], green = rgb[1], blue = rgb[2];
       const left = Math.floor(across(xs[i]));
       const top = Math.floor(down(ys[i]));
       if (!(left > -20 && left < width + 20 && top > -20 && top < height + 20)) continue;

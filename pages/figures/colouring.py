@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +19,7 @@ class Style:
     symbol: str = "circle"
 
 
+RAMP_STEPS = [[edge / len(RAMP), colour] for step, colour in enumerate(RAMP) for edge in (step, step + 1)]
 RAMP_STYLES = (*(Style("", colour) for colour in RAMP), Style("(no value)", GREY))
 
 
@@ -141,8 +141,6 @@ def legend_entry(style: Style, group: str, hidden: bool = False) -> Trace:
 
 
 def colour_bar(span: Range, title: str, ticks: Sequence[str] = ()) -> Trace:
-    edges = pairwise(np.linspace(0, 1, len(RAMP) + 1).tolist())
-    steps = [[edge, colour] for pair, colour in zip(edges, RAMP, strict=True) for edge in pair]
     bar: dict[str, object] = {
         "title": {"text": literal(title), "side": "right", "font": {"size": 11}},
         "tickfont": {"size": 10},
@@ -150,7 +148,7 @@ def colour_bar(span: Range, title: str, ticks: Sequence[str] = ()) -> Trace:
     }
     if ticks:
         bar |= {"tickvals": np.linspace(*span, len(ticks)).tolist(), "ticktext": [literal(tick, 20) for tick in ticks]}
-    marker = {"color": [span[0]], "cmin": span[0], "cmax": span[1], "colorscale": steps, "colorbar": bar}
+    marker = {"color": [span[0]], "cmin": span[0], "cmax": span[1], "colorscale": RAMP_STEPS, "colorbar": bar}
     return {
         "type": "scatter",
         "mode": "markers",

@@ -12,13 +12,14 @@ from PIL import Image, ImageDraw
 
 from core.project.state import Zoom
 from core.sampling import sample_rows
-from pages.figures.colouring import Colouring, Style, legend_entry
+from pages.figures.colouring import RAMP_STEPS, Colouring, Style, legend_entry
 from pages.figures.density import MOST_MARKED, conspicuous, density_image
 from pages.figures.planes import Plane
 from pages.figures.theme import (
     ALERT,
     HIDDEN_AXIS,
     INK,
+    RAMP,
     SYMBOLS,
     Figure,
     Range,
@@ -111,6 +112,7 @@ def scatter_figure(
 
     wild_xy = points.xy[points.wild & points.colouring.shown(hidden)]
     layout = {
+        "margin": {"t": 26},  # room for the tools
         **plane.layout,
         "xaxis": {**plane.layout["xaxis"], "range": x, "automargin": "bottom"},
         "yaxis": {**plane.layout["yaxis"], "range": y},
@@ -129,12 +131,17 @@ def _legend(colouring: Colouring, n_entries: int) -> dict[str, object]:
 
 
 def _row_traces(points: Points, size: float, hidden: Sequence[str]) -> list[Trace]:
-    styles, codes, counts = points.colouring.styles, points.colouring.indexes, points.colouring.counts()
-    # Large classes go underneath, so that they cannot bury small ones.
-    order = np.arange(-1, len(styles) - 1) % len(styles) if points.colouring.span else np.argsort(-counts)
+    colouring = points.colouring
+    # The steps of a colour bar share one trace, so that none of them always lies on top.
+    codes = np.where(colouring.codes < 0, colouring.indexes, 0) if colouring.span else colouring.indexes
+    counts = np.bincount(codes, minlength=1)
+    order = np.argsort(-counts)  # large classes go underneath, where they cannot bury small ones
     traces = []
     for code in order[counts[order] > 0].tolist():
-        rows, style = np.flatnonzero(codes == code), styles[code]
+        rows, style = np.flatnonzero(codes == code), colouring.styles[code]
+        graded = colouring.span and code == 0
+        if graded:
+            rows = np.random.default_rng(0).permutation(rows)
         trace = {
             **_markers(points.xy[rows], style, size, f"paint{code}x"),
             "customdata": packed(points.ids[rows] + 1, "i4"),
@@ -142,6 +149,9 @@ def _row_traces(points: Points, size: float, hidden: Sequence[str]) -> list[Trac
             "legendgroup": str(code),
             "visible": "legendonly" if style.name in hidden else True,
         }
+        if graded:
+            steps = packed(colouring.codes[rows] + 0.5)
+            trace["marker"] |= {"color": steps, "colorscale": RAMP_STEPS, "cmin": 0, "cmax": len(RAMP)}
         if points.selected is not None:
             trace["marker"]["opacity"] = packed(np.where(points.selected[rows], 0.95, 0.13))
         traces.append(trace)

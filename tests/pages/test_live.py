@@ -81,8 +81,8 @@ def test_colouring_by_dates_runs_from_the_earliest_to_the_latest(visitor, form, 
     days = pd.date_range("2025-11-02", periods=300, freq=step).strftime(form)
     visitor.upload(blobs(300, 3).assign(date=days).to_csv(index=False).encode())
     traces = finished(visitor, colour="column:date")["figures"]["main"]["data"]
-    by_colour = [unpacked(trace["customdata"]) for trace in traces if "customdata" in trace]
-    assert len(by_colour) > 20 and np.concatenate(by_colour).tolist() == list(range(1, 301))
+    steps = unpacked(traces[0]["marker"]["color"])[np.argsort(unpacked(traces[0]["customdata"]))]
+    assert len(steps) == 300 and len(set(steps)) > 20 and (np.diff(steps) >= 0).all()
 
 
 def test_a_wild_row_is_marked_at_the_edge_and_counted(visitor):
