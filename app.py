@@ -103,7 +103,7 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     os.umask(0o077)
-    print("Starting Betascope. The first start compiles its kernels, which takes a minute or so.", flush=True)
+    print("Starting Betascope. The first start compiles its kernels, which can take up to a minute.", flush=True)
 
     gc.disable()  # importing makes millions of objects and no garbage
     import waitress

@@ -85,19 +85,23 @@ class WeVoS(Map):
     """An ensemble of `n_members` copies of `estimator` (a `BetaSIM` by default), fused by weighted voting.
 
     Units can only be fused if they mean the same in every member, so all members go on from one map that
-    is already ordered. `random_state` replaces the estimator's own. After `fit`, `members_` holds their
-    weights: members × units × columns.
+    is already ordered. `random_state` replaces the estimator's own, as do `learning_rate`, `n_steps` and `scale`
+    where given. After `fit`, `members_` holds their weights: members × units × columns.
     """
 
     estimator: SingleMap | None = None
     n_members: int = 5
     random_state: Any = 0
+    learning_rate: float | None = None
+    n_steps: int | None = None
+    scale: str | None = None
 
     @property
     def single(self) -> SingleMap:
         if not isinstance(self.estimator, SingleMap | None):
             raise InputError("WeVoS needs a single map to copy, such as BetaSIM() or SOM().")
-        return self.estimator or BetaSIM()
+        own: dict[str, Any] = {"learning_rate": self.learning_rate, "n_steps": self.n_steps, "scale": self.scale}
+        return replace(self.estimator or BetaSIM(), **{name: value for name, value in own.items() if value is not None})
 
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
         if not isinstance(self.n_members, Integral) or self.n_members < 1:

@@ -5,13 +5,7 @@ import re
 import numpy as np
 
 from core.tables.rows import Body, Row, padded, trimmed
-from core.tables.spelling import Kind
-
-UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,8}[°%/^²³µμΩ].{0,8}|:?-+:?|1|[dD]eg ?\w?|[CFKh]|EUR|USD|[$€£]|TS|RN"
-    r"|[kMGmcdnuh]?(m|g|s|l|L|V|A|W|J|N|Pa|Hz|bar|mol|Wh)[23]?"
-    r"|min|sec|ppm|ppb|rpm|psi|dB|mmHg|units?|counts?|years?|days?|seconds|[Vv]olts"
-)
+from core.tables.spelling import UNIT, Kind
 
 
 def find_header(rows: list[Row], body: Body, spaced: bool) -> int | None:
@@ -78,6 +72,8 @@ def _first_data(rows: list[Row], body: Body) -> int:
 def _is_under(row: Row, header: Row, body: Body) -> bool:
     """Whether a row of words belongs below `header`: units, descriptions or data with stray cells."""
     units = _unit_share(row) > 0.5
+    if row.is_comment and header.cells[0].startswith(row.cells[0][0]) and header.filled == row.filled:
+        return _unit_share(row) > _unit_share(header)
     if Kind.VALUE in header.kinds or header.is_comment:
         return units and header.filled >= row.filled
     if units or body.tally(row)[Kind.VALUE]:

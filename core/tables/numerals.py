@@ -19,6 +19,7 @@ from core.tables.spelling import (
     GROUPING,
     NUMBER,
     SYMBOL,
+    UNIT,
     UNSIGNED,
 )
 from core.tables.wording import counted, listed, quoted
@@ -26,6 +27,7 @@ from core.tables.wording import counted, listed, quoted
 SAMPLE_CELLS = 300
 LARGEST_EXACT = 2.0**53
 OTHER_MARK = {".": ",", ",": "."}
+WITH_UNIT = re.compile(r"[+−-]?[\d.,]*\d ?((?:[^\W\d]|°)[\w°/]{0,7})")
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -69,11 +71,11 @@ class _TextColumn:
     def __init__(self, cells: pa.ChunkedArray, missing_code: str) -> None:
         self._code = missing_code
         self.cells = _without(cells, [missing_code]) if missing_code else cells
-        self._digits = self.cells
+        self._digits, self._unit = self.cells, ""
         self._plain_mark, self._plain = _plain_numbers(self.cells)  # most columns need nothing more
         if self._plain is None:
             self.cells = _without(_tidied(cells), [missing_code])
-            self._digits = _without(self.cells, GAPS_IN_NUMBERS)
+            self._digits, self._unit = _without_unit(_without(self.cells, GAPS_IN_NUMBERS))
             self._plain_mark, self._plain = _plain_numbers(self._digits)
         self._is_text = self._plain is None and _are_words(_sample(self._digits).to_pylist())
         if self._plain is None and not self._is_text:
@@ -112,7 +114,7 @@ class _TextColumn:
         if not len(present) or (whole and self._are_codes(present)):
             return None
         symbol = re.search(SYMBOL, "".join(_sample(self.cells).to_pylist())) if self._plain is None else None
-        unit = symbol[0] if symbol else ""
+        unit = symbol[0] if symbol else self._unit
         if complete and whole and np.abs(numbers).max() < LARGEST_EXACT:
             return Parsed(numbers.astype(np.int64), unit)
         if complete:
@@ -223,6 +225,17 @@ def _are_words(sample: list[str]) -> bool:
 
 def _are_whole(numbers: np.ndarray) -> bool:
     return all((part == np.floor(part)).all() for part in (numbers[:SAMPLE_CELLS], numbers))
+
+
+def _without_unit(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
+    """The cells without the unit that they all end in, as "3 kg" and "4.5 kg" do, and that unit."""
+    sample = _sample(cells).to_pylist()
+    first = WITH_UNIT.fullmatch(sample[0]) if sample else None
+    if not first or not UNIT.fullmatch(first[1]):
+        return cells, ""
+    if any(not (found := WITH_UNIT.fullmatch(cell)) or found[1] != first[1] for cell in sample):
+        return cells, ""
+    return pc.replace_substring_regex(cells, rf" ?\Q{first[1]}\E$", ""), first[1]
 
 
 def _undecorated(cells: pa.ChunkedArray) -> pa.ChunkedArray:

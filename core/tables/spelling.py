@@ -41,6 +41,12 @@ NUMBER = re.compile(
     rf"[<>≤≥~]? ?[(+−-]?{SYMBOL}? ?-?({UNSIGNED['.']}|{UNSIGNED[',']}|inf|Inf|Infinity) ?{SYMBOL}?[)-]?"
 )
 
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.{0,8}[°%/^²³µμΩ].{0,8}|:?-+:?|1|[dD]eg ?\w?|[CFKh]|EUR|USD|[$€£]|TS|RN"
+    r"|[kMGmcdnuh]?(m|g|s|l|L|V|A|W|J|N|Pa|Hz|bar|mol|Wh)[23]?"
+    r"|min|sec|ppm|ppb|rpm|psi|dB|mmHg|units?|counts?|years?|days?|seconds|[Vv]olts|\d+[sdn]"
+)
+
 FORMULA_START = r"'*[=+@\t\r-]."
 """Text that a spreadsheet would run as a formula, unless an apostrophe is put before it."""
 

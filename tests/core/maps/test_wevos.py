@@ -33,3 +33,9 @@ def test_members_differ_but_stay_aligned(kind, init, iris):
         assert model.lattice_.distances(np.arange(100), counterparts).mean() < 1.2  # 5 if turned round
         assert not np.allclose(first, other, atol=0.01)
     assert held_out_errors(model, iris)[0] < 1.2 * held_out_errors(kind(init=init), iris)[0]
+
+
+def test_its_own_settings_replace_those_of_its_map(iris):
+    settings = {"learning_rate": 0.01, "n_steps": 500, "scale": "common"}
+    outer, inner = WeVoS(BetaSIM(), **settings).fit(iris), WeVoS(BetaSIM(**settings)).fit(iris)
+    np.testing.assert_array_equal(outer.weights_, inner.weights_)

@@ -17,6 +17,8 @@ COLUMNS = {"x": [1.5, 3.5, 0.5, 2.5], "y": [2.5, 1.25, 7.5, 3.5], "kind": list("
 
 SAME_TABLE = {
     "semicolons and decimal commas": PLAIN.replace(",", ";").replace(".", ","),
+    "names and units, both as comments": "#x,y,kind\n#yr,m/s,code\n" + BODY,
+    "field widths below the names": HEADER + "5n,14n,10s\n" + BODY,
     "tabs": PLAIN.replace(",", "\t"),
     "some tabs doubled": PLAIN.replace(",", "\t").replace("3.5\t1", "3.5\t\t1"),
     "bars": PLAIN.replace(",", "|"),
