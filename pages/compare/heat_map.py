@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import Input, Output, State, callback, dcc, html
 
-from core.analysis.sweep import SWEEP_MEASURES, Sweep, higher_is_better, sweep
+from core.analysis.sweep import NEEDS_LABELS, SWEEP_MEASURES, Sweep, higher_is_better, sweep
 from core.errors import InputError
 from core.families import METHODS
 from core.progress import Progress
@@ -104,7 +104,8 @@ def _result(found: Sweep | None, measure: str, title: str) -> Any:
     if not found:
         return hint("Press Try every α and β to see how a measure changes with them.")
     if np.isnan(found.scores[measure]).all():
-        return hint("This measure has no values here: it needs a label, or every setting collapsed.")
+        lacking = "This measure needs a label with classes." if measure in NEEDS_LABELS else "Every setting collapsed."
+        return hint(lacking)
     figure = sweep_figure(
         found.alphas.tolist(), found.betas.tolist(), found.scores[measure], title, higher_is_better(measure)
     )

@@ -71,7 +71,8 @@ class GroupScene:
         if not rule:
             return "No short rule picks out this group: it has too few rows, or no few columns describe it."
         return (
-            f"On held-out rows, {rule.precision:.0%} of those that meet the rule are in the group (precision), "
+            f"On held-out rows ({rule.n_held_out:,} of them the group's), "
+            f"{rule.precision:.0%} of those that meet the rule are in the group (precision), "
             f"and the rule finds {rule.recall:.0%} of the group (recall)."
         )
 
