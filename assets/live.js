@@ -187,27 +187,12 @@
 
   document.addEventListener("pointerdown", (event) => {
     adding = event.shiftKey;
-    const plot = event.target.closest?.('[data-live] [data-figure="main"] .nsewdrag')?.closest(".js-plotly-plot");
-    held = Boolean(event.target.closest?.(".dash-slider-root"));
-    if (plot?.layout.dragmode === false) turnWith(event);
+    held = Boolean(event.target.closest?.(".dash-slider-root")) || app.grabsCube(event);
   }, true);
   for (const name of ["pointerup", "pointercancel"]) {
     document.addEventListener(name, () => {
       held = false;
-      document.onpointermove = null;
       if (page?.unsettled && page.root.isConnected) request();
     }, true);
-  }
-
-  /** Dragging a cube moves the sliders that turn it. */
-  function turnWith(start) {
-    const [turn, tilt] = ["turn", "tilt"].map((name) => +page.root.querySelector(`[data-display="${name}"] input`).value);
-    held = true;
-    document.onpointermove = ({ clientX, clientY }) => {
-      const turned = turn + (clientX - start.clientX) / 2;
-      const tilted = tilt + (clientY - start.clientY) / 2;
-      app.setProps({ display: "turn" }, { value: Math.round(turned - 360 * Math.round(turned / 360)) });
-      app.setProps({ display: "tilt" }, { value: Math.round(Math.max(-90, Math.min(90, tilted))) });
-    };
   }
 })(window.betascope);

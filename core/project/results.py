@@ -30,6 +30,8 @@ def embedded(dataset: Dataset, run: ProjectionRun) -> tuple[Sample, np.ndarray]:
 def leaders(dataset: Dataset, run: ProjectionRun) -> np.ndarray:
     """For each row of the dataset, the place in the embedding of the row that it is most like."""
     placed, _ = embedded(dataset, run)
+    if len(placed.ids) == len(dataset.ids):
+        return placed.positions
     axes = dataset.training(run.values["scale"]).principal(LEADING_AXES).axes / run.scaling.spread
     rows, candidates = (
         project(X, run.scaling.centre, axes).astype(np.float32) for X in (dataset.matrix, placed.matrix)

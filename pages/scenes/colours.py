@@ -64,3 +64,10 @@ def by_column(workspace: Workspace, name: str) -> Colouring:
 
     key = (state.table, name, continuous, timed, name in state.recipe.logged, state.recipe.missing_codes.get(name))
     return workspace.remember("colouring", key, build, lambda colouring: colouring.codes.nbytes)
+
+
+def by_label(workspace: Workspace) -> Colouring | None:
+    """The colouring by the label, if there is one and it has classes rather than a colour bar."""
+    label = workspace.state.label
+    colouring = None if label is None else by_column(workspace, label)
+    return None if not colouring or colouring.span else colouring

@@ -12,7 +12,7 @@ from core.tables.wording import counted
 from pages.figures.colouring import Style, class_style
 from pages.figures.groups import distribution_figure, effects_figure, make_up_figure
 from pages.figures.theme import GREY, Figure, notice
-from pages.scenes.colours import by_column
+from pages.scenes.colours import by_label
 
 REST, DRILLED, GROUP = "rest", "drilled", "group:"
 MOST_EFFECTS = 12
@@ -83,7 +83,6 @@ class GroupScene:
         return distribution_figure(difference, self.style, self.rival_style)
 
     def make_up(self) -> Figure:
-        label = self.workspace.state.label
-        if label is None or (classes := by_column(self.workspace, label)).span:
+        if not (classes := by_label(self.workspace)):
             return notice("Choose a label with classes on the Data page<br>to see the group's make-up.")
         return make_up_figure(classes.of(self.rows).counts(), classes.styles)

@@ -19,7 +19,7 @@ from pages.figures.learning import convergence_figure, hinton_figure
 from pages.figures.planes import Plane, plane_for, shown_outputs
 from pages.figures.scatter import region_traces, visible_ranges
 from pages.figures.theme import Figure, Trace, notice
-from pages.scenes.colours import by_column, by_group
+from pages.scenes.colours import by_group, by_label
 from pages.scenes.scene import Scene
 from pages.services.cache import key_of
 
@@ -80,9 +80,7 @@ class ProjectionScene(Scene):
         )
 
     def with_followers(self, ids: np.ndarray) -> np.ndarray:
-        if len(self.sample.ids) == len(self.dataset.ids):
-            return ids
-        return self.dataset.ids[np.isin(self.sample.ids, ids)[self._leaders]]
+        return ids if self.linear else self.dataset.ids[np.isin(self.sample.ids, ids)[self._leaders]]
 
     @property
     def view(self) -> np.ndarray:
@@ -99,11 +97,10 @@ class ProjectionScene(Scene):
 
     def target(self) -> Colouring:
         """The classes to tell apart, for each row of the sample. Rows in no group are a class too."""
-        label = self.workspace.state.label
         if self.judges_groups:
             groups = by_group(self.workspace).of(self.sample.ids)
             return replace(groups, codes=groups.indexes)
-        if label is None or (classes := by_column(self.workspace, label)).span:
+        if not (classes := by_label(self.workspace)):
             raise InputError("Choose a label with classes on the Data page, or make some groups first.")
         return classes.of(self.sample.ids)
 

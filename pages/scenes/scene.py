@@ -16,7 +16,7 @@ from core.project.state import COLUMN, Setting
 from core.project.workspace import Workspace
 from core.sampling import sample_rows
 from core.tables.wording import counted
-from pages.figures.colouring import Colouring, by_unit, by_value, plain
+from pages.figures.colouring import Colouring, Style, by_unit, by_value, plain
 from pages.figures.learning import rule_figure
 from pages.figures.planes import Plane
 from pages.figures.scatter import (
@@ -220,20 +220,24 @@ class Scene(ABC):
         frameless = {} if method.has_frames else {"player": f"{method.label} has no training steps to play."}
         return method.inapplicable(self.setting.values) | frameless
 
-    def _new_rows(self, frame: int) -> list[Trace]:
+    @cached_property
+    def _marked_new_rows(self) -> list[tuple[Style, np.ndarray, np.ndarray]]:
+        """The new rows to mark in each style: their positions and values. They are the same in every frame."""
         new = self.workspace.new_matrix
         if new is None or not self.setting.declared.takes_new_rows:
             return []
         new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.viewing.moving else new
         unusual = are_unusual(self.run, new)
-        traces = []
+        marked = []
         for style, rows in ((NEW, np.flatnonzero(~unusual)), (STRANGE, np.flatnonzero(unusual))):
             rows = rows[sample_rows(len(rows), MOST_NEW_MARKS)]
             if len(rows):
-                traces += marks(
-                    self.plane.place(self.coordinates_of(new[rows], frame), rows),
-                    style,
-                    marker_size(len(rows)) + 1,
-                    self.display.hidden,
-                )
+                marked.append((style, rows, new[rows]))
+        return marked
+
+    def _new_rows(self, frame: int) -> list[Trace]:
+        traces = []
+        for style, rows, matrix in self._marked_new_rows:
+            xy = self.plane.place(self.coordinates_of(matrix, frame), rows)
+            traces += marks(xy, style, marker_size(len(rows)) + 1, self.display.hidden)
         return traces
