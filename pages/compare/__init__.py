@@ -23,6 +23,6 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
         dcc.Link(label, f"/compare?part={key}", className="here" if key == shown else "")
         for key, (label, _) in PARTS.items()
     ]
-    sheet = [breadcrumb(workspace), results, html.P(rows_used(workspace), className="status")]
+    sheet = [breadcrumb(workspace), html.P(rows_used(workspace), className="status"), results]
     rail = html.Aside([html.Nav(links, className="tabs"), *controls], className="rail")
     return html.Div([rail, html.Div(sheet, className="sheet")], className="with-rail")
