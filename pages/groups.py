@@ -7,26 +7,26 @@ from dash import Input, Output, State, callback, dcc, html
 from core.errors import InputError
 from core.project import grouping
 from core.project.preparing import drill_down
+from core.project.project import Project
 from core.project.state import Group, Rows
-from core.project.workspace import Workspace
-from core.tables.wording import counted
+from core.text import counted
 from pages.figures.colouring import class_style
+from pages.scenes.captions import rows_used
 from pages.scenes.group import GroupScene, default_rival, rivals
-from pages.scenes.wording import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
 from pages.widgets.breadcrumb import breadcrumb
 from pages.widgets.cards import figure_card, hint
 from pages.widgets.controls import dropdown, field
 from pages.widgets.downloads import csv_button
-from pages.widgets.rows import rows_grid
+from pages.widgets.row_grid import rows_grid
 
 SHOWN = State("shown-group", "data")
 COLUMNS_DRAWN = 6
 
 
-def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
-    state = workspace.state
+def content(project: Project, query: dict[str, Any]) -> html.Div:
+    state = project.state
     undoing = button("Undo the last change", undo, disabled=not state.earlier_groups)
     if not state.groups:
         return html.Div(
@@ -40,7 +40,7 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
                     [dcc.Link("Open the projection", "/projection", className="button primary"), undoing],
                     className="row",
                 ),
-                hint(rows_used(workspace)),
+                hint(rows_used(project)),
             ],
             className="message",
         )
@@ -52,8 +52,8 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
     rail = [
         dcc.Store("shown-group", data=group.name),
         html.H2("Groups"),
-        html.Div([_link(workspace, each, each is group) for each in state.groups], className="tiles"),
-        field("Compare with", dropdown("rival", rivals(workspace, group), default_rival(workspace, group))),
+        html.Div([_link(project, each, each is group) for each in state.groups], className="tiles"),
+        field("Compare with", dropdown("rival", rivals(project, group), default_rival(project, group))),
         html.Div(
             [field("Name", dcc.Input(group.name, id="new-name", maxLength=100)), button("Rename", rename)],
             className="row form",
@@ -70,12 +70,12 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
         undoing,
     ]
     sheet = [
-        breadcrumb(workspace),
+        breadcrumb(project),
         html.H1(group.name),
         html.Div(hint("Working out what sets it apart…"), id="explanation", className="stack"),
         html.H2("Its rows"),
-        html.Div(rows_grid(workspace, group.rows), className="rows"),
-        html.P(rows_used(workspace), className="status"),
+        html.Div(rows_grid(project, group.rows), className="rows"),
+        html.P(rows_used(project), className="status"),
     ]
     return html.Div([html.Aside(rail, className="rail"), html.Div(sheet, className="sheet")], className="with-rail")
 
@@ -84,9 +84,9 @@ def _address(group: Group) -> str:
     return f"/groups?group={group.style}"
 
 
-def _link(workspace: Workspace, group: Group, is_shown: bool) -> dcc.Link:
+def _link(project: Project, group: Group, is_shown: bool) -> dcc.Link:
     swatch = html.Span(className="swatch", style={"background": class_style("", group.style).colour})
-    size = counted(len(workspace.project.rows(group.rows)), "row")
+    size = counted(len(project.files.rows(group.rows)), "row")
     return dcc.Link(
         [html.Strong([swatch, group.name]), html.Small(size)],
         _address(group),
@@ -96,9 +96,9 @@ def _link(workspace: Workspace, group: Group, is_shown: bool) -> dcc.Link:
 
 @callback(Output("explanation", "children"), Input("rival", "value"), SHOWN, PROJECT)
 def show_explanation(rival: str, name: str, project_id: str) -> Any:
-    workspace = access.workspace(project_id)
+    project = access.project(project_id)
     try:
-        scene = GroupScene(workspace, grouping.group_named(workspace.state, name), rival)
+        scene = GroupScene(project, grouping.group_named(project.state, name), rival)
     except InputError as error:
         return hint(str(error))
     rule = scene.explanation.rule
@@ -123,41 +123,41 @@ def show_explanation(rival: str, name: str, project_id: str) -> Any:
 
 @action(SHOWN, State("new-name", "value"))
 def rename(project_id: str, _: str, name: str, new_name: str | None) -> None:
-    with access.editing(project_id) as workspace:
-        grouping.rename(workspace.state, name, new_name or "")
+    with access.editing(project_id) as project:
+        grouping.rename(project.state, name, new_name or "")
     effect(visit="")
 
 
 @action(SHOWN, State("merge-into", "value"))
 def merge(project_id: str, _: str, name: str, into: str) -> None:
-    with access.editing(project_id) as workspace:
-        grouping.merge(workspace, name, into)
-    effect(visit=_address(grouping.group_named(workspace.state, into)))
+    with access.editing(project_id) as project:
+        grouping.merge(project, name, into)
+    effect(visit=_address(grouping.group_named(project.state, into)))
 
 
 @action(SHOWN)
 def delete(project_id: str, _: str, name: str) -> None:
-    with access.editing(project_id) as workspace:
-        grouping.delete(workspace.state, name)
+    with access.editing(project_id) as project:
+        grouping.delete(project.state, name)
     effect(visit="", notice=f"“{name}” is deleted. Undo brings it back.")
 
 
 @action()
 def undo(project_id: str, _: str) -> None:
-    with access.editing(project_id) as workspace:
-        grouping.undo(workspace.state)
+    with access.editing(project_id) as project:
+        grouping.undo(project.state)
     effect(visit="")
 
 
 @action(SHOWN)
 def select(project_id: str, _: str, name: str) -> None:
-    with access.editing(project_id) as workspace:
-        workspace.state.selection = grouping.group_named(workspace.state, name).rows
+    with access.editing(project_id) as project:
+        project.state.selection = grouping.group_named(project.state, name).rows
     effect(visit="/projection")
 
 
 @action(SHOWN)
 def drill(project_id: str, _: str, name: str) -> None:
-    with access.editing(project_id) as workspace:
-        drill_down(workspace, Rows(name=name, rows=grouping.group_named(workspace.state, name).rows))
+    with access.editing(project_id) as project:
+        drill_down(project, Rows(name=name, rows=grouping.group_named(project.state, name).rows))
     effect(visit="/projection")

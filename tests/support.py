@@ -6,21 +6,21 @@ import time
 import numpy as np
 
 from benchmarks.generated import blobs
+from core.project.project import Project
 from core.project.settings import keep_run
-from core.project.workspace import Workspace
 
 
 def blobs_bytes(n_rows=300, n_columns=6, seed=0):
     return blobs(n_rows, n_columns, n_classes=3, seed=seed).to_csv(index=False).encode()
 
 
-def settle(project, *families):
+def settle(files, *families):
     """Train and store each page's run, as opening the page would."""
-    with Workspace.editing(project) as workspace:
+    with Project.editing(files) as project:
         for family in families or ("projection", "map"):
-            setting = workspace.state.page(family).setting
-            keep_run(workspace, setting, workspace.run(setting))
-    return Workspace(project)
+            setting = project.state.page(family).setting
+            keep_run(project, setting, project.run(setting))
+    return Project(files)
 
 
 def unpacked(array):

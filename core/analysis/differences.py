@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.wording import either_text, number_text, percent_text, rounded_text
+from core.text import either_text, number_text, percent_text, rounded_text
 
 MOST_BINS = 24
 MOST_LEVELS = 12

@@ -9,9 +9,9 @@ from pandas.api.types import is_any_real_numeric_dtype
 
 from core.analysis.differences import Difference, categorical_difference, numeric_difference
 from core.analysis.rules import Cases, learn_rule, rule_text
-from core.analysis.wording import number_text
 from core.errors import InputError
 from core.sampling import sample_rows
+from core.text import number_text
 
 # Limits on rows are for each side, the group and the others.
 MOST_ROWS = 10_000

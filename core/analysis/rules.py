@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from core.analysis.folds import sample_by_class
-from core.analysis.wording import either_text, number_text, roundest_between
+from core.text import either_text, number_text, roundest_between
 
 DEPTH = 4
 TREE_ROWS = 3000

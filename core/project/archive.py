@@ -1,4 +1,4 @@
-"""The project file: a zip of project.json and Parquet files. docs/project-file.md describes it."""
+"""The project file: a zip of project.json and Parquet files. docs/exports.md describes it."""
 
 import json
 import shutil
@@ -7,11 +7,12 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.progress import Progress, unwatched
+from core.project.files import STATE_FILE, ProjectFiles
 from core.project.inspection import inspect
-from core.project.project import STATE_FILE, Project
-from core.project.shelf import Shelf
-from core.project.state import FORMAT_VERSION, Blob, State
-from core.project.workspace import Workspace
+from core.project.project import Project
+from core.project.state import FORMAT_VERSION, State
+from core.project.table_state import Blob
+from core.project.user_folder import UserFolder
 
 SUFFIX = ".betascope"
 MAX_PROJECT_BYTES = 4 * 10**9
@@ -19,14 +20,14 @@ MAX_STATE_BYTES = 50 * 10**6
 NOT_TOUCHED = "Your current work is unchanged."
 
 
-def save_project(project: Project, path: Path, progress: Progress = unwatched) -> None:
-    state = project.read()
+def save_project(files: ProjectFiles, path: Path, progress: Progress = unwatched) -> None:
+    state = files.read()
     state.source = None
     blobs = sorted(state.blobs())
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(STATE_FILE, state.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
         for done, blob in enumerate(blobs, 1):
-            archive.write(project.path(blob), f"{blob}.parquet")
+            archive.write(files.path(blob), f"{blob}.parquet")
             progress(done / len(blobs))
 
 
@@ -38,25 +39,25 @@ def is_project_file(path: Path) -> bool:
         return False
 
 
-def open_project(shelf: Shelf, path: Path) -> Project:
-    """Add the project in the file to the shelf, once every part of it has proved sound."""
+def open_project(user_folder: UserFolder, path: Path) -> ProjectFiles:
+    """Add the project in the file to the user's folder, once every part of it has proved sound."""
     try:
         with zipfile.ZipFile(path) as archive:
             state = _read_state(archive)
             size = sum(archive.getinfo(f"{blob}.parquet").file_size for blob in state.blobs())
             if size > MAX_PROJECT_BYTES:
                 raise InputError(f"This project unpacks to more than {MAX_PROJECT_BYTES / 1e9:g} GB.")
-            shelf.require_room(size)
-            with shelf.creating() as project:
+            user_folder.require_room(size)
+            with user_folder.creating() as files:
                 for blob in state.blobs():
-                    _unpack(archive, blob, project)
-                inspect(Workspace(project, state))
-                project.write(state)
+                    _unpack(archive, blob, files)
+                inspect(Project(files, state))
+                files.write(state)
     except InputError as error:
         raise InputError(f"{error} {NOT_TOUCHED}") from error
     except Exception as error:  # zip, JSON and Parquet readers each fail in their own ways
         raise InputError(f"This project file is damaged and cannot be opened. {NOT_TOUCHED}") from error
-    return project
+    return files
 
 
 def _read_state(archive: zipfile.ZipFile) -> State:
@@ -71,10 +72,10 @@ def _read_state(archive: zipfile.ZipFile) -> State:
     return state
 
 
-def _unpack(archive: zipfile.ZipFile, blob: Blob, project: Project) -> None:
+def _unpack(archive: zipfile.ZipFile, blob: Blob, files: ProjectFiles) -> None:
     def write(draft: Path) -> None:
         with archive.open(f"{blob}.parquet") as packed, draft.open("wb") as file:
             shutil.copyfileobj(packed, file)
 
-    if project.put(write) != blob:
+    if files.put(write) != blob:
         raise ValueError(f"{blob} does not match its content")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.tables.wording import cell_text
+from core.text import cell_text
 
 MOST_SORTED_BY_NUMBER = 1000
 

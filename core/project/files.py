@@ -1,51 +1,101 @@
-"""Writing files so that a crash leaves either the old content or the new."""
+"""One project on disk: project.json, and the files that it refers to, named by their content."""
 
-import os
-import secrets
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-ID_PATTERN = r"[0-9a-f]{32}"
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
 
+from core.project.atomic import draft_in, older_than, publish, write_atomically
+from core.project.record_files import Record, read_record, write_record
+from core.project.state import State
+from core.project.table_state import Blob
 
-def new_id() -> str:
-    return secrets.token_hex(16)
-
-
-@contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
-    """A fresh path in `folder`, removed afterwards unless it was published."""
-    draft = folder / f"{new_id()}.draft"
-    try:
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def publish(draft: Path, path: Path) -> None:
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)
+STATE_FILE = "project.json"
+GRACE_SECONDS = 600
+"""How long a file outlives its last use, since a request in flight may still read it."""
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    with draft_in(path.parent) as draft:
-        draft.write_bytes(content)
-        publish(draft, path)
+@dataclass(frozen=True)
+class ProjectFiles:
+    folder: Path
 
+    @property
+    def id(self) -> str:
+        return self.folder.name
 
-def older_than(seconds: float, paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - seconds:
-                yield path
+    @property
+    def state_path(self) -> Path:
+        return self.folder / STATE_FILE
 
+    def read(self) -> State:
+        return State.model_validate_json(self.state_path.read_bytes())
 
-def size_of(folder: Path) -> int:
-    total = 0
-    for path in folder.rglob("*"):
-        with suppress(FileNotFoundError):
-            total += path.stat().st_size
-    return total
+    def write(self, state: State) -> None:
+        write_atomically(self.state_path, state.model_dump_json().encode())
+
+    @contextmanager
+    def editing(self) -> Iterator[State]:
+        """The state, saved afterwards unless the edit raises. One edit runs at a time, across processes."""
+        with FileLock(self.folder / "project.lock"):
+            state = self.read()
+            text, blobs = state.model_dump_json(), state.blobs()
+            yield state
+            if state.model_dump_json() != text:
+                for dropped in blobs - state.blobs():
+                    self.path(dropped).touch()
+                self.write(state)
+                self._remove_all_but(state.blobs())
+
+    def _remove_all_but(self, blobs: set[Blob]) -> None:
+        unused = (path for path in (self.folder / "blobs").iterdir() if path.name not in blobs)
+        for path in older_than(GRACE_SECONDS, unused):
+            path.unlink(missing_ok=True)
+
+    def path(self, blob: Blob) -> Path:
+        return self.folder / "blobs" / blob
+
+    def put(self, write: Callable[[Path], object]) -> Blob:
+        """Store the file that `write` makes at the path it is given."""
+        with draft_in(self.folder / "blobs") as draft:
+            write(draft)
+            with draft.open("rb") as file:
+                blob = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            publish(draft, self.path(blob))
+        return blob
+
+    def put_file(self, path: Path) -> Blob:
+        return self.put(lambda draft: shutil.copyfile(path, draft))
+
+    def put_frame(self, frame: pd.DataFrame) -> Blob:
+        texts = list(frame.select_dtypes(exclude="number"))
+        return self.put(lambda draft: frame.to_parquet(draft, index=False, use_dictionary=texts))
+
+    def frame(self, blob: Blob) -> pd.DataFrame:
+        table = pq.ParquetFile(self.path(blob)).read()
+        frame = table.to_pandas(self_destruct=True, split_blocks=True)
+        pa.default_memory_pool().release_unused()
+        return frame
+
+    def put_rows(self, rows: np.ndarray) -> Blob:
+        table = pa.table({"row": np.sort(rows).astype(np.int64)})
+        return self.put(
+            lambda draft: pq.write_table(table, draft, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED")
+        )
+
+    def rows(self, blob: Blob) -> np.ndarray:
+        return pq.ParquetFile(self.path(blob)).read()["row"].to_numpy()
+
+    def put_record(self, record: Any) -> Blob:
+        return self.put(lambda draft: write_record(record, draft))
+
+    def record(self, kind: type[Record], blob: Blob) -> Record:
+        return read_record(kind, self.path(blob))

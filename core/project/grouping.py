@@ -7,15 +7,16 @@ import numpy as np
 
 from core.errors import InputError
 from core.project.dataset import mask_of
-from core.project.state import Blob, Group, State
-from core.project.workspace import Workspace
+from core.project.project import Project
+from core.project.state import Group, State
+from core.project.table_state import Blob
 
 UNDO_STEPS = 30
 MOST_GROUPS = 60
 
 
-def select(workspace: Workspace, rows: np.ndarray) -> None:
-    workspace.state.selection = workspace.project.put_rows(rows) if len(rows) else None
+def select(project: Project, rows: np.ndarray) -> None:
+    project.state.selection = project.files.put_rows(rows) if len(rows) else None
 
 
 def group_named(state: State, name: object) -> Group:
@@ -31,38 +32,38 @@ def selection_of(state: State) -> Blob:
     return state.selection
 
 
-def name_selection(workspace: Workspace, name: str, drawn_in: Blob | None) -> None:
-    add_groups(workspace, [(name, workspace.project.rows(selection_of(workspace.state)))], drawn_in)
+def name_selection(project: Project, name: str, drawn_in: Blob | None) -> None:
+    add_groups(project, [(name, project.files.rows(selection_of(project.state)))], drawn_in)
 
 
-def add_groups(workspace: Workspace, named: Sequence[tuple[str, np.ndarray]], drawn_in: Blob | None) -> None:
+def add_groups(project: Project, named: Sequence[tuple[str, np.ndarray]], drawn_in: Blob | None) -> None:
     """Add a group for each name and rows, as one step to undo. An empty name is filled in."""
-    state, project = workspace.state, workspace.project
+    state, files = project.state, project.files
     claimed = mask_of(np.concatenate([rows for _, rows in named]), state.n_rows)
     groups = []
     for group in state.groups:
-        rows = project.rows(group.rows)
+        rows = files.rows(group.rows)
         if not claimed[rows].all():
-            groups.append(group.model_copy(update={"rows": project.put_rows(rows[~claimed[rows]])}))
+            groups.append(group.model_copy(update={"rows": files.put_rows(rows[~claimed[rows]])}))
     for name, rows in named:
         style = next(style for style in count() if all(group.style != style for group in groups))
         name = _unused_name(groups, name)
-        groups.append(Group(name=name, rows=project.put_rows(rows), style=style, drawn_in=drawn_in))
+        groups.append(Group(name=name, rows=files.put_rows(rows), style=style, drawn_in=drawn_in))
     if len(groups) > MOST_GROUPS:
         raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
     _replace_groups(state, groups)
     state.selection, state.colour = None, "groups"
 
 
-def add_suggested(workspace: Workspace, rows: np.ndarray, codes: np.ndarray, drawn_in: Blob) -> None:
+def add_suggested(project: Project, rows: np.ndarray, codes: np.ndarray, drawn_in: Blob) -> None:
     """Add a group for each of the `rows`' codes. Rows that are in a group already stay there."""
     if codes.max() == 0:
         raise InputError("This picture looks like one group. Try another view, or choose how many groups to make.")
-    free = workspace.groups.codes[rows] < 0
+    free = project.groups.codes[rows] < 0
     found = [members for code in range(codes.max() + 1) if len(members := rows[free & (codes == code)])]
     if not found:
         raise InputError("Every row is in a group already. Undo or delete some groups to get new suggestions.")
-    add_groups(workspace, [("", members) for members in found], drawn_in)
+    add_groups(project, [("", members) for members in found], drawn_in)
 
 
 def rename(state: State, old: str, new: str) -> None:
@@ -71,12 +72,12 @@ def rename(state: State, old: str, new: str) -> None:
     _replace_groups(state, [g.model_copy(update={"name": name}) if g is renamed else g for g in state.groups])
 
 
-def merge(workspace: Workspace, name: str, into: str) -> None:
-    state, project = workspace.state, workspace.project
+def merge(project: Project, name: str, into: str) -> None:
+    state, files = project.state, project.files
     gone, kept = group_named(state, name), group_named(state, into)
     if gone is kept:
         raise InputError("Choose another group to merge with.")
-    rows = project.put_rows(np.concatenate([project.rows(gone.rows), project.rows(kept.rows)]))
+    rows = files.put_rows(np.concatenate([files.rows(gone.rows), files.rows(kept.rows)]))
     merged = kept.model_copy(update={"rows": rows, "drawn_in": kept.drawn_in or gone.drawn_in})
     _replace_groups(state, [merged if group is kept else group for group in state.groups if group is not gone])
 

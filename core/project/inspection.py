@@ -10,36 +10,36 @@ from core.errors import InputError
 from core.families import Run
 from core.maps import MapRun
 from core.project.dataset import Dataset
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from core.tables import MAX_COLUMNS, MAX_ROWS, ROLES, Preparation
 from core.tables.limits import MAX_CELLS
 
 MAX_UNPACKED_BYTES = 8 * 10**9
 
 
-def inspect(workspace: Workspace) -> None:
+def inspect(project: Project) -> None:
     """Raise `InputError` if the project is too large, and any other error if it is unsound."""
-    project, state = workspace.project, workspace.state
-    _check_sizes([pq.read_metadata(project.path(blob)) for blob in state.blobs()])
-    frame = workspace.frame
+    files, state = project.files, project.state
+    _check_sizes([pq.read_metadata(files.path(blob)) for blob in state.blobs()])
+    frame = project.frame
     _require(len(frame) == state.n_rows and list(frame.columns) == [column.name for column in state.columns])
     _require(frame.columns.is_unique and all(column.role in ROLES for column in state.columns))
     _require(len({group.name for group in state.groups}) == len(state.groups))
     for blob in state.row_sets():
-        _check_rows(project.rows(blob), state.n_rows)
+        _check_rows(files.rows(blob), state.n_rows)
     for setting in [state.projection.setting, state.map.setting, *(run.setting for run in state.runs())]:
         _require(setting.values == setting.declared.checked(setting.values))
     if state.new_rows:
-        _require(workspace.new_frame.columns.is_unique)
-    for scope in [*([workspace.scope] if state.preparation else []), *(run.scope for run in state.runs())]:
-        width = len(project.record(Preparation, scope.preparation).columns)
-        height = pq.read_metadata(project.path(scope.subset or scope.table)).num_rows
+        _require(project.new_frame.columns.is_unique)
+    for scope in [*([project.scope] if state.preparation else []), *(run.scope for run in state.runs())]:
+        width = len(files.record(Preparation, scope.preparation).columns)
+        height = pq.read_metadata(files.path(scope.subset or scope.table)).num_rows
         _require(0 < width <= MAX_COLUMNS and width * height <= MAX_CELLS)
     if state.preparation:
-        _require(len(workspace.dataset.ids) > 0)
+        _require(len(project.dataset.ids) > 0)
     for stored in state.runs():
-        _check_run(workspace.load(stored), stored.setting, workspace.dataset_for(stored.scope))
+        _check_run(project.load(stored), stored.setting, project.dataset_for(stored.scope))
 
 
 def _require(holds: object) -> None:

@@ -1,100 +1,175 @@
-"""One project on disk: project.json, and the files that it refers to, named by their content."""
+"""A project as it stands at one moment, with what follows from it."""
 
-import hashlib
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-from filelock import FileLock
 
-from core.project.files import draft_in, older_than, publish, write_atomically
-from core.project.records import Record, read_record, write_record
-from core.project.state import Blob, State
+from core.errors import InputError
+from core.families import RUN_TYPES, Run, is_slow
+from core.maps import train_map
+from core.progress import Progress, unwatched
+from core.project import memory
+from core.project.classes import Classes, classes_of
+from core.project.dataset import Dataset, mask_of
+from core.project.files import ProjectFiles
+from core.project.memory import Kept
+from core.project.state import Scope, Setting, State, StoredRun
+from core.project.table_state import Blob
+from core.projections import train_projection
+from core.tables import Preparation, mended
 
-STATE_FILE = "project.json"
-GRACE_SECONDS = 600
-"""How long a file outlives its last use, since a request in flight may still read it."""
+MOST_CODED_CLASSES, MOST_NAMED_CLASSES = 60, 1000
 
 
-@dataclass(frozen=True)
 class Project:
-    folder: Path
+    """With a `scope`, the methods see its rows and columns, not those chosen now."""
 
-    @property
-    def id(self) -> str:
-        return self.folder.name
+    def __init__(self, files: ProjectFiles, state: State | None = None, scope: Scope | None = None) -> None:
+        self.files = files
+        self._scope = scope
+        self.state = state or files.read()
 
-    @property
-    def state_path(self) -> Path:
-        return self.folder / STATE_FILE
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job's process gets the project's place and state, and loads the rest itself."""
+        return Project, (self.files, self.state, self._scope)
 
-    def read(self) -> State:
-        return State.model_validate_json(self.state_path.read_bytes())
-
-    def write(self, state: State) -> None:
-        write_atomically(self.state_path, state.model_dump_json().encode())
-
+    @classmethod
     @contextmanager
-    def editing(self) -> Iterator[State]:
-        """The state, saved afterwards unless the edit raises. One edit runs at a time, across processes."""
-        with FileLock(self.folder / "project.lock"):
-            state = self.read()
-            text, blobs = state.model_dump_json(), state.blobs()
-            yield state
-            if state.model_dump_json() != text:
-                for dropped in blobs - state.blobs():
-                    self.path(dropped).touch()
-                self.write(state)
-                self._remove_all_but(state.blobs())
+    def editing(cls, files: ProjectFiles) -> Iterator["Project"]:
+        with files.editing() as state:
+            yield cls(files, state)
 
-    def _remove_all_but(self, blobs: set[Blob]) -> None:
-        unused = (path for path in (self.folder / "blobs").iterdir() if path.name not in blobs)
-        for path in older_than(GRACE_SECONDS, unused):
-            path.unlink(missing_ok=True)
+    def remember(self, slot: str, key: Hashable, compute: Callable[[], Kept], size: Callable[[Kept], int]) -> Kept:
+        return memory.remember(self.files.folder, slot, key, compute, size)
 
-    def path(self, blob: Blob) -> Path:
-        return self.folder / "blobs" / blob
+    def _table(self, slot: str, blob: Blob) -> pd.DataFrame:
+        return self.remember(slot, blob, lambda: self.files.frame(blob), _frame_size)
 
-    def put(self, write: Callable[[Path], object]) -> Blob:
-        """Store the file that `write` makes at the path it is given."""
-        with draft_in(self.folder / "blobs") as draft:
-            write(draft)
-            with draft.open("rb") as file:
-                blob = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-            publish(draft, self.path(blob))
-        return blob
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The table as it was read."""
+        return self._table("table", self.state.table)
 
-    def put_file(self, path: Path) -> Blob:
-        return self.put(lambda draft: shutil.copyfile(path, draft))
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The table with its codes for "missing" turned into gaps."""
+        codes = self.state.recipe.missing_codes
+        key = (self.state.table, str(codes))
+        return self.remember("mended", key, lambda: mended(self.frame, codes), _frame_size) if codes else self.frame
 
-    def put_frame(self, frame: pd.DataFrame) -> Blob:
-        texts = list(frame.select_dtypes(exclude="number"))
-        return self.put(lambda draft: frame.to_parquet(draft, index=False, use_dictionary=texts))
+    @property
+    def new_frame(self) -> pd.DataFrame:
+        if not self.state.new_rows:
+            raise InputError("There are no new rows. Drop a second file first.")
+        return self._table("new rows", self.state.new_rows.table)
 
-    def frame(self, blob: Blob) -> pd.DataFrame:
-        table = pq.ParquetFile(self.path(blob)).read()
-        frame = table.to_pandas(self_destruct=True, split_blocks=True)
-        pa.default_memory_pool().release_unused()
-        return frame
+    @property
+    def new_matrix(self) -> np.ndarray | None:
+        """The new rows, prepared as the training rows were; None also if they lack a column now in use."""
 
-    def put_rows(self, rows: np.ndarray) -> Blob:
-        table = pa.table({"row": np.sort(rows).astype(np.int64)})
-        return self.put(
-            lambda draft: pq.write_table(table, draft, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED")
+        def prepare() -> np.ndarray | None:
+            try:
+                return self.dataset.preparation.transform(self.new_frame).matrix
+            except InputError:
+                return None
+
+        if not self.state.new_rows:
+            return None
+        key = (self.state.new_rows.table, self.state.preparation)
+        return self.remember("new matrix", key, prepare, lambda matrix: 0 if matrix is None else matrix.nbytes)
+
+    @property
+    def scope(self) -> Scope:
+        if self._scope:
+            return self._scope
+        if not self.state.preparation:
+            raise InputError(self.state.problem)
+        return Scope(table=self.state.table, preparation=self.state.preparation, subset=self.state.subset)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.dataset_for(self.scope)
+
+    def dataset_for(self, scope: Scope) -> Dataset:
+        def build() -> Dataset:
+            frame = self.frame if scope.table == self.state.table else self.files.frame(scope.table)
+            subset = self.files.rows(scope.subset) if scope.subset else None
+            return Dataset(frame, self.files.record(Preparation, scope.preparation), subset)
+
+        current = (scope.preparation, scope.subset) == (self.state.preparation, self.state.subset)
+        slot = "dataset" if current else "other dataset"
+        return self.remember(slot, scope.model_dump_json(), build, lambda dataset: dataset.matrix.nbytes)
+
+    def classes(self, column: str) -> Classes:
+        slot = "labels" if column == self.state.label else "classes"
+        key = (self.state.table, column, self.state.recipe.missing_codes.get(column))
+        return self.remember(slot, key, lambda: classes_of(self.cells[column]), _classes_size)
+
+    @property
+    def labels(self) -> Classes | None:
+        """The label's classes. A measurement, or a name for nearly every row, has none."""
+        label = next((column for column in self.state.columns if column.role == "label"), None)
+        if not label or label.distinct > (MOST_CODED_CLASSES if label.numeric else MOST_NAMED_CLASSES):
+            return None
+        return self.classes(label.name)
+
+    @property
+    def label_codes(self) -> np.ndarray | None:
+        """The label of each row of the dataset."""
+        return self.labels.codes[self.dataset.ids] if self.labels else None
+
+    @property
+    def groups(self) -> Classes:
+        def build() -> Classes:
+            codes = np.full(self.state.n_rows, -1, np.int32)
+            for code, group in enumerate(self.state.groups):
+                codes[self.files.rows(group.rows)] = code
+            return Classes(codes, tuple(group.name for group in self.state.groups))
+
+        return self.remember("groups", (self.state.n_rows, str(self.state.groups)), build, _classes_size)
+
+    @property
+    def selected(self) -> np.ndarray | None:
+        """For each row of the table, whether it is selected; None without a selection."""
+        blob, n_rows = self.state.selection, self.state.n_rows
+        return self.remember("selection", blob, lambda: mask_of(self.files.rows(blob), n_rows), len) if blob else None
+
+    def stored(self, setting: Setting) -> StoredRun | None:
+        """The run that the project holds for this setting and the current scope, if any."""
+        scope = self.scope
+        return next((run for run in self.state.runs() if (run.setting, run.scope) == (setting, scope)), None)
+
+    def load(self, stored: StoredRun) -> Any:
+        family = stored.setting.family
+        return self.remember(
+            f"{family} run",
+            stored.record,
+            lambda: self.files.record(RUN_TYPES[family], stored.record),
+            lambda _: self.files.path(stored.record).stat().st_size,
         )
 
-    def rows(self, blob: Blob) -> np.ndarray:
-        return pq.ParquetFile(self.path(blob)).read()["row"].to_numpy()
+    def train(self, setting: Setting, progress: Progress = unwatched, watch: bool = False) -> Run:
+        training = self.dataset.training(setting.values.get("scale", "columns"))
+        if setting.family == "map":
+            return train_map(setting.method, setting.values, training, watch=watch, progress=progress)
+        return train_projection(setting.method, setting.values, training, progress=progress)
 
-    def put_record(self, record: Any) -> Blob:
-        return self.put(lambda draft: write_record(record, draft))
+    def is_slow(self, setting: Setting) -> bool:
+        return is_slow(setting.family, setting.method, setting.values, self.dataset.matrix.shape[1])
 
-    def record(self, kind: type[Record], blob: Blob) -> Record:
-        return read_record(kind, self.path(blob))
+    def run(self, setting: Setting, progress: Progress = unwatched) -> Any:
+        """The stored run for `setting`, or else a newly trained one."""
+        stored = self.stored(setting)
+        return self.load(stored) if stored else self.train(setting, progress)
+
+
+def _frame_size(frame: pd.DataFrame) -> int:
+    return int(frame.memory_usage().sum())
+
+
+def _classes_size(classes: Classes) -> int:
+    return classes.codes.nbytes + 100 * len(classes.names)

@@ -12,7 +12,7 @@ from core.families import Run
 from core.maps import MapRun
 from core.maps.measures import class_hits
 from core.project.dataset import Dataset, Sample
-from core.project.workspace import Workspace
+from core.project.project import Project
 from core.projections import ProjectionRun
 from core.projections.linear import project
 from core.training_set import LEADING_AXES
@@ -41,16 +41,16 @@ def leaders(dataset: Dataset, run: ProjectionRun) -> np.ndarray:
     return nearest
 
 
-def annotated_table(workspace: Workspace, projection: ProjectionRun, grid: MapRun) -> pd.DataFrame:
+def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -> pd.DataFrame:
     """Every row and column of the table, in order, followed by what was found for each row."""
-    dataset = workspace.dataset
+    dataset = project.dataset
     placed, coordinates = embedded(dataset, projection)
     found = pd.DataFrame(coordinates, placed.ids, projection.axis_names)
     if projection.components is not None:
         found["Projection error"] = projection.errors(dataset.matrix)
     mapped = _unit_columns(grid, dataset.matrix).set_axis(dataset.ids)
-    added = pd.concat([part.reindex(workspace.frame.index) for part in (found, mapped)], axis=1)
-    added["Group"] = workspace.groups.names_of(workspace.groups.codes)
+    added = pd.concat([part.reindex(project.frame.index) for part in (found, mapped)], axis=1)
+    added["Group"] = project.groups.names_of(project.groups.codes)
     unplaced = np.setdiff1d(dataset.ids, placed.ids, assume_unique=True)
     reasons = {
         "used, but outside the projection's sample": unplaced,
@@ -58,7 +58,7 @@ def annotated_table(workspace: Workspace, projection: ProjectionRun, grid: MapRu
         **{f"left out: {reason}": rows for reason, rows in dataset.left_out.items()},
     }
     added["Status"] = _statuses(len(added), reasons)
-    return side_by_side(workspace.frame, added)
+    return side_by_side(project.frame, added)
 
 
 def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
@@ -67,30 +67,30 @@ def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
     return (errors > run.error_limit) | run.scaling.wild(matrix)
 
 
-def placed_new_rows(workspace: Workspace, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
+def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
     """For each new row: its place, its group there (judged on `outputs`), and whether it is unusual."""
-    frame, dataset = workspace.new_frame, workspace.dataset
+    frame, dataset = project.new_frame, project.dataset
     prepared = dataset.preparation.transform(frame)
     if isinstance(run, MapRun):
         added = _unit_columns(run, prepared.matrix)
         weights = run.standard_weights
         units, new_units = run.assign(dataset.matrix).units, added["Map unit"].to_numpy(int) - 1
-        groups = _groups_by_unit(weights, units, workspace.groups.codes[dataset.ids])[new_units]
+        groups = _groups_by_unit(weights, units, project.groups.codes[dataset.ids])[new_units]
     else:
         added = pd.DataFrame(run.project(prepared.matrix), columns=run.axis_names)
         added["Projection error"] = run.errors(prepared.matrix)
         known, new = run.project(dataset.matrix)[:, outputs], added.to_numpy()[:, outputs]
         spread = known[~dataset.wild].std(axis=0).clip(1e-12)
-        groups = nearest_groups(known / spread, workspace.groups.codes[dataset.ids], new / spread)
-    added["Group"] = workspace.groups.names_of(groups)
+        groups = nearest_groups(known / spread, project.groups.codes[dataset.ids], new / spread)
+    added["Group"] = project.groups.names_of(groups)
     added[UNUSUAL] = np.where(are_unusual(run, prepared.matrix), "yes", "no")
     added = added.set_axis(prepared.rows).reindex(range(len(frame)))
     added["Status"] = _statuses(len(added), {f"left out: {why}": rows for why, rows in prepared.left_out.items()})
     return added
 
 
-def annotated_new_rows(workspace: Workspace, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
-    return side_by_side(workspace.new_frame, placed_new_rows(workspace, run, outputs))
+def annotated_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
+    return side_by_side(project.new_frame, placed_new_rows(project, run, outputs))
 
 
 def weights_table(dataset: Dataset, run: ProjectionRun) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from pprint import pformat
 import numpy as np
 
 from core.project.dataset import mask_of
-from core.project.workspace import Workspace
+from core.project.project import Project
 from core.version import VERSION
 
 _SCRIPT = '''"""Recomputes coordinates and map units as Betascope {version} did, and prints them as CSV.
@@ -44,9 +44,9 @@ result.to_csv(sys.stdout, index_label="Row", lineterminator="\\n")
 '''
 
 
-def recomputing_script(workspace: Workspace) -> str:
+def recomputing_script(project: Project) -> str:
     """Users' text enters it only through `repr`, so it stays text."""
-    state = workspace.state
+    state = project.state
     imports, own_imports, table_imports = ["sys"], "", "Preparation, ReadOptions, Recipe, read_table"
     frame = f"frame = read_table(sys.argv[1], {state.reading.options!r}).frame"
     if state.example:
@@ -57,7 +57,7 @@ def recomputing_script(workspace: Workspace) -> str:
         frame = f"frame = (EXAMPLES | EXPERIMENTS)[{state.example!r}].make()"
     if state.subset:
         imports = ["base64", "sys", "zlib"]
-        bits = np.packbits(mask_of(workspace.project.rows(state.subset), state.n_rows))
+        bits = np.packbits(mask_of(project.files.rows(state.subset), state.n_rows))
         frame += (
             f"\n# The rows of the drill-down, one bit each.\n"
             f"bits = zlib.decompress(base64.b64decode({base64.b64encode(zlib.compress(bits.tobytes())).decode()!r}))\n"

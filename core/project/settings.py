@@ -3,8 +3,8 @@
 from core.declarations import method_named
 from core.errors import InputError
 from core.families import METHODS, Family, Run
+from core.project.project import Project
 from core.project.state import Setting, State, StoredRun
-from core.project.workspace import Workspace
 
 MOST_PINS = 12
 
@@ -27,22 +27,22 @@ def setting_for(state: State, family: Family, key: object) -> Setting:
     return Setting.checked(family, key, page.earlier.get(new.key, {}) | shared)
 
 
-def keep_run(workspace: Workspace, setting: Setting, run: Run) -> None:
+def keep_run(project: Project, setting: Setting, run: Run) -> None:
     """Store the trained weights, so that this picture comes back whatever becomes of the algorithm."""
-    workspace.state.page(setting.family).run = workspace.stored(setting) or StoredRun(
-        setting=setting, scope=workspace.scope, record=workspace.project.put_record(run)
+    project.state.page(setting.family).run = project.stored(setting) or StoredRun(
+        setting=setting, scope=project.scope, record=project.files.put_record(run)
     )
 
 
-def current_run(workspace: Workspace, family: Family) -> StoredRun:
-    stored = workspace.stored(workspace.state.page(family).setting)
+def current_run(project: Project, family: Family) -> StoredRun:
+    stored = project.stored(project.state.page(family).setting)
     if not stored:
         raise InputError(f"The {family} is not trained yet. Wait for its picture, then try again.")
     return stored
 
 
-def pin(workspace: Workspace, family: Family) -> None:
-    state, run = workspace.state, current_run(workspace, family)
+def pin(project: Project, family: Family) -> None:
+    state, run = project.state, current_run(project, family)
     if run in state.pins:
         return
     if len(state.pins) >= MOST_PINS:

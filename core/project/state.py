@@ -1,27 +1,19 @@
-"""Everything about a project but its bulk, as stored in project.json. docs/project-file.md describes it."""
+"""Everything about a project but its bulk, as stored in project.json. docs/exports.md describes it."""
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from core.declarations import Method, Values, method_named
 from core.families import METHODS, Family
-from core.tables import Column, Reading, Recipe
+from core.project.table_state import Blob, Model, Name, TableState
 
 FORMAT_VERSION = 1
 COLUMN = "column:"
 """What precedes a column's name where a choice may be a column or something else."""
 
-Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
-"""The name of a stored file: the start of the SHA-256 of its content."""
-
-Name = Annotated[str, Field(max_length=500)]
 Output = Annotated[int, Field(ge=0)]
 Range = tuple[FiniteFloat, FiniteFloat]
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", validate_assignment=True)
 
 
 class Scope(Model):
@@ -110,29 +102,12 @@ class Group(Rows):
     drawn_in: Blob | None = None
 
 
-class NewRows(Model):
-    name: Name
-    table: Blob
-
-
 def _first_page(family: Family) -> Page:
     return Page(setting=Setting.checked(family, next(iter(METHODS[family])), {}))
 
 
-class State(Model):
-    """`preparation` is fitted to the last step of `trail`; it is None, for the reason `problem`, if none fits."""
-
+class State(TableState):
     format_version: Literal[1] = 1
-    name: Name
-    table: Blob
-    n_rows: int
-    source: Blob | None = None
-    example: Name | None = None
-    reading: Reading
-    columns: list[Column]
-    recipe: Recipe
-    preparation: Blob | None = None
-    problem: str = ""
     colour: str = "none"
     projection: Page = Field(default_factory=lambda: _first_page("projection"))
     map: Page = Field(default_factory=lambda: _first_page("map"))
@@ -141,7 +116,6 @@ class State(Model):
     groups: list[Group] = []
     earlier_groups: list[list[Group]] = []
     trail: list[Rows] = []
-    new_rows: NewRows | None = None
 
     @model_validator(mode="after")
     def _pages_hold_their_own_family(self) -> Self:
@@ -152,10 +126,6 @@ class State(Model):
 
     def page(self, family: Family) -> Page:
         return self.projection if family == "projection" else self.map
-
-    @property
-    def label(self) -> str | None:
-        return next((column.name for column in self.columns if column.role == "label"), None)
 
     @property
     def subset(self) -> Blob | None:
@@ -170,7 +140,5 @@ class State(Model):
         return {rows.rows for rows in named} | set(filter(None, optional))
 
     def blobs(self) -> set[Blob]:
-        """Every stored file that this state refers to."""
-        own = [self.table, self.source, self.preparation, self.new_rows.table if self.new_rows else None]
         of_runs = {blob for run in self.runs() for blob in (run.record, run.scope.table, run.scope.preparation)}
-        return set(filter(None, own)) | of_runs | self.row_sets()
+        return super().blobs() | of_runs | self.row_sets()

@@ -3,7 +3,7 @@
 from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from core.tables.preparation import Preparation, Prepared, Recipe, mended
 from core.tables.reading import read_table, table_from_frame
-from core.tables.records import (
+from core.tables.table import (
     ENCODINGS,
     ROLES,
     SEPARATORS,

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from core.errors import InputError
 from core.tables.layout import Layout
 from core.tables.limits import check_shape
-from core.tables.rows import Row, padded, trimmed
+from core.tables.lines import Row, padded, trimmed
 from core.tables.spelling import Kind, kind_of
-from core.tables.wording import counted, listed, quoted
+from core.text import counted, listed, quoted
 
 BATCH_CELLS = 200_000
 MOST_FOOTER_ROWS = 12

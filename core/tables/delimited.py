@@ -14,9 +14,9 @@ import pyarrow.csv
 from core.errors import InputError
 from core.tables.cells import Cells
 from core.tables.layout import find_layout
-from core.tables.records import SEPARATORS, ReadOptions
-from core.tables.rows import SAMPLE_ROWS, Row, judged, later_half, usual_width
+from core.tables.lines import SAMPLE_ROWS, Row, judged, later_half, usual_width
 from core.tables.spelling import Kind, kind_of
+from core.tables.table import SEPARATORS, ReadOptions
 
 BLOCK_CHARACTERS = 4_000_000
 SAMPLE_CHARACTERS = 500_000

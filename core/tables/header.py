@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from core.tables.rows import Body, Row, padded, trimmed
+from core.tables.lines import Body, Row, padded, trimmed
 from core.tables.spelling import UNIT, Kind
 
 

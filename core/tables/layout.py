@@ -7,7 +7,7 @@ from itertools import takewhile
 from core.errors import InputError
 from core.tables.header import find_header, is_units
 from core.tables.limits import check_shape
-from core.tables.rows import Body, Row, padded, trimmed
+from core.tables.lines import Body, Row, padded, trimmed
 from core.tables.spelling import DATE, Kind, kind_of
 
 MOST_UNIT_ROWS = 2

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.tables.frames import for_columns
-from core.tables.records import AmbiguousTable, ReadOptions
 from core.tables.spelling import (
     ADDRESS,
     EITHER_WAY,
@@ -22,7 +21,8 @@ from core.tables.spelling import (
     UNIT,
     UNSIGNED,
 )
-from core.tables.wording import counted, listed, quoted
+from core.tables.table import AmbiguousTable, ReadOptions
+from core.text import counted, listed, quoted
 
 SAMPLE_CELLS = 300
 LARGEST_EXACT = 2.0**53

@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.tables.frames import is_numeric
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
-from core.tables.wording import cell_text, counted, listed, quoted
+from core.text import cell_text, counted, listed, quoted
 
 MOST_LEVELS = 20
 OTHER, MISSING = "(other)", "(missing)"

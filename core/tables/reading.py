@@ -18,12 +18,12 @@ from core.tables.delimited import split_text
 from core.tables.frames import is_numeric, plain_frame, unique_names
 from core.tables.limits import MAX_BYTES, check_bytes, check_shape
 from core.tables.numerals import parse_columns
-from core.tables.records import ENCODINGS, SEPARATORS, Reading, ReadOptions, Table
 from core.tables.roles import describe_columns
 from core.tables.spelling import FORMULA_START
+from core.tables.table import ENCODINGS, SEPARATORS, Reading, ReadOptions, Table
 from core.tables.typed_files import read_arff, read_parquet
-from core.tables.wording import counted, quoted
 from core.tables.workbook import split_workbook
+from core.text import counted, quoted
 
 MOST_NOTES = 30
 MARKS = {".": "decimal point", ",": "decimal comma", None: "decimal points and commas"}

@@ -9,8 +9,8 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from core.tables.frames import for_columns
 from core.tables.profiles import Profile, profile
-from core.tables.records import Column
 from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS
+from core.tables.table import Column
 
 MOST_CLASSES = 100
 

@@ -14,10 +14,10 @@ from core.errors import InputError
 from core.tables.cells import Cells
 from core.tables.layout import find_layout
 from core.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_bytes
-from core.tables.records import ReadOptions
-from core.tables.rows import SAMPLE_ROWS, Row
+from core.tables.lines import SAMPLE_ROWS, Row
 from core.tables.spelling import Kind, kind_of
-from core.tables.wording import listed, quoted
+from core.tables.table import ReadOptions
+from core.text import listed, quoted
 
 FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>/]*>""")
 

@@ -16,7 +16,7 @@ from core.errors import InputError
 from core.progress import Progress, unwatched
 from core.tables.frames import plain_column
 from core.tables.spelling import FORMULA_START
-from core.tables.wording import quoted
+from core.text import quoted
 
 BATCH_CELLS = 500_000
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767

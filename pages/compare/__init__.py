@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import dcc, html
 
-from core.project.workspace import Workspace
+from core.project.project import Project
 from pages.compare import heat_map, side_by_side, validation
-from pages.scenes.wording import rows_used
+from pages.scenes.captions import rows_used
 from pages.widgets.breadcrumb import breadcrumb
 
 PARTS = {
@@ -16,13 +16,13 @@ PARTS = {
 }
 
 
-def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
+def content(project: Project, query: dict[str, Any]) -> html.Div:
     shown = str(query.get("part")) if str(query.get("part")) in PARTS else "views"
-    controls, results = PARTS[shown][1](workspace)
+    controls, results = PARTS[shown][1](project)
     links = [
         dcc.Link(label, f"/compare?part={key}", className="here" if key == shown else "")
         for key, (label, _) in PARTS.items()
     ]
-    sheet = [breadcrumb(workspace), html.P(rows_used(workspace), className="status"), results]
+    sheet = [breadcrumb(project), html.P(rows_used(project), className="status"), results]
     rail = html.Aside([html.Nav(links, className="tabs"), *controls], className="rail")
     return html.Div([rail, html.Div(sheet, className="sheet")], className="with-rail")

@@ -10,8 +10,8 @@ from core.errors import InputError
 from core.families import METHODS
 from core.progress import Progress
 from core.project import settings
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from pages.figures.comparison import sweep_figure
 from pages.services import access
 from pages.services.cache import key_of
@@ -29,42 +29,42 @@ BETA_METHODS = {
 METHOD = State("swept", "value")
 
 
-def layout(workspace: Workspace) -> tuple[list[Any], Any]:
+def layout(project: Project) -> tuple[list[Any], Any]:
     methods = dropdown("swept", {key: label for key, (_, label) in BETA_METHODS.items()}, next(iter(BETA_METHODS)))
     controls = [
         dcc.Store("picked-cell"),
-        field("Method", remembered(methods, workspace.project.id), "Its other settings are those of its page."),
+        field("Method", remembered(methods, project.files.id), "Its other settings are those of its page."),
         button("Try every α and β", run, kind="primary wide"),
         field("Measure", dropdown("swept-measure", {}, None)),
     ]
     return controls, html.Div(id="heat-map", className="stack grow")
 
 
-def _setting(workspace: Workspace, key: str, alpha: object = 3, beta: object = 4) -> Setting:
+def _setting(project: Project, key: str, alpha: object = 3, beta: object = 4) -> Setting:
     if key not in BETA_METHODS:
         raise InputError("Choose a method that has α and β.")
     family = BETA_METHODS[key][0]
-    values = settings.setting_for(workspace.state, family, key).values
+    values = settings.setting_for(project.state, family, key).values
     return Setting.checked(family, key, {**values, "alpha": alpha, "beta": beta})
 
 
-def _key(workspace: Workspace, setting: Setting) -> str:
-    return key_of(workspace.scope, workspace.state.label, setting)
+def _key(project: Project, setting: Setting) -> str:
+    return key_of(project.scope, project.state.label, setting)
 
 
-def _sweep(workspace: Workspace, setting: Setting, progress: Progress) -> Sweep:
-    matrix = workspace.dataset.matrix
-    return sweep(setting.family, setting.method, setting.values, matrix, workspace.label_codes, progress)
+def _sweep(project: Project, setting: Setting, progress: Progress) -> Sweep:
+    matrix = project.dataset.matrix
+    return sweep(setting.family, setting.method, setting.values, matrix, project.label_codes, progress)
 
 
 @action(METHOD)
 def run(project_id: str, _: str, key: str) -> None:
-    workspace = access.workspace(project_id)
-    setting = _setting(workspace, key)
+    project = access.project(project_id)
+    setting = _setting(project, key)
     start_job(
-        workspace,
+        project,
         f"sweep-{key}",
-        Order(key=_key(workspace, setting), label="Trying α and β"),
+        Order(key=_key(project, setting), label="Trying α and β"),
         _sweep,
         setting,
     )
@@ -72,9 +72,9 @@ def run(project_id: str, _: str, key: str) -> None:
 
 @callback(Input("picked-cell", "data"), METHOD, PROJECT, prevent_initial_call=True)
 def open_cell(picked: dict[str, Any], key: str, project_id: str) -> None:
-    with access.editing(project_id) as workspace:
-        setting = _setting(workspace, key, *picked["item"])
-        settings.adopt(workspace.state, setting)
+    with access.editing(project_id) as project:
+        setting = _setting(project, key, *picked["item"])
+        settings.adopt(project.state, setting)
     effect(visit=f"/{setting.family}")
 
 
@@ -88,11 +88,11 @@ def open_cell(picked: dict[str, Any], key: str, project_id: str) -> None:
     PROJECT,
 )
 def show(_: object, key: str, measure: str, project_id: str) -> tuple[Any, Any, str]:
-    workspace = access.workspace(project_id)
-    setting = _setting(workspace, key)
+    project = access.project(project_id)
+    setting = _setting(project, key)
     measures = SWEEP_MEASURES[setting.family]
     measure = measure if measure in measures else next(iter(measures))
-    found: Sweep | None = job_result(workspace, f"sweep-{key}", _key(workspace, setting))
+    found: Sweep | None = job_result(project, f"sweep-{key}", _key(project, setting))
     return (
         _result(found, measure, f"{measures[measure]} of {setting.declared.label}"),
         options_of(measures),

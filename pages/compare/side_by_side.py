@@ -6,13 +6,13 @@ from dash import Input, Output, callback, ctx, html
 
 from core.families import Run
 from core.progress import Progress
+from core.project.project import Project
 from core.project.settings import setting_for
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from core.projections import PROJECTIONS
 from pages.scenes import Scene, Viewing, pinned_scene, plain_scene
+from pages.scenes.captions import rows_used, setting_summary
 from pages.scenes.colours import colour_options
-from pages.scenes.wording import rows_used, setting_summary
 from pages.services import access, training
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -21,14 +21,14 @@ from pages.widgets.cards import figure_card, hint
 from pages.widgets.controls import dropdown, field, remembered, tick_boxes
 
 
-def layout(workspace: Workspace) -> tuple[list[Any], Any]:
-    state = workspace.state
+def layout(project: Project) -> tuple[list[Any], Any]:
+    state = project.state
     methods = {key: method.label + (" (slow)" if method.slow else "") for key, method in PROJECTIONS.items()}
     colours = {key: label for key, label in colour_options(state).items() if key not in ("unit", "error")}
     controls = [
         field(
             "Projections",
-            remembered(tick_boxes("compared", methods, ["bhl", "pca", "fastica"]), workspace.project.id),
+            remembered(tick_boxes("compared", methods, ["bhl", "pca", "fastica"]), project.files.id),
         ),
         field(
             "Colour by",
@@ -46,14 +46,14 @@ def layout(workspace: Workspace) -> tuple[list[Any], Any]:
     return controls, html.Div(hint("Drawing…"), id="side-by-side", className="cards large")
 
 
-def _settings(workspace: Workspace, keys: list[str]) -> list[Setting]:
-    return [setting_for(workspace.state, "projection", key) for key in PROJECTIONS if key in keys]
+def _settings(project: Project, keys: list[str]) -> list[Setting]:
+    return [setting_for(project.state, "projection", key) for key in PROJECTIONS if key in keys]
 
 
-def _train(workspace: Workspace, settings: list[Setting], progress: Progress) -> list[Run]:
+def _train(project: Project, settings: list[Setting], progress: Progress) -> list[Run]:
     runs: list[Run] = []
     for setting in settings:
-        runs.append(workspace.run(setting, lambda share: progress((len(runs) + share) / len(settings))))
+        runs.append(project.run(setting, lambda share: progress((len(runs) + share) / len(settings))))
     return runs
 
 
@@ -66,27 +66,27 @@ def _train(workspace: Workspace, settings: list[Setting], progress: Progress) ->
 )
 def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
     if ctx.triggered_id == "compared-colour":
-        with access.editing(project_id) as workspace:
-            workspace.state.colour = colour
-    workspace = access.workspace(project_id)
-    workspace.state.colour = colour
-    settings = _settings(workspace, keys)
-    runs = [training.ready_run(workspace, setting) for setting in settings]
+        with access.editing(project_id) as project:
+            project.state.colour = colour
+    project = access.project(project_id)
+    project.state.colour = colour
+    settings = _settings(project, keys)
+    runs = [training.ready_run(project, setting) for setting in settings]
     slow = [setting for setting, run in zip(settings, runs, strict=True) if run is None]
     if slow:
-        key = key_of(workspace.scope, slow)
-        trained = job_result(workspace, "side-by-side", key)
+        key = key_of(project.scope, slow)
+        trained = job_result(project, "side-by-side", key)
         if trained is None:
-            start_job(workspace, "side-by-side", Order(key=key, label="Training the slow methods"), _train, slow)
+            start_job(project, "side-by-side", Order(key=key, label="Training the slow methods"), _train, slow)
         for setting, run in zip(slow, trained or [], strict=False):
-            runs[settings.index(setting)] = training.keep(workspace, setting, run)
+            runs[settings.index(setting)] = training.keep(project, setting, run)
 
-    pins = workspace.state.pins
+    pins = project.state.pins
     shown = [
-        (pinned_scene(workspace, pin), [button("Unpin", unpin, pin.record, place=str(n))]) for n, pin in enumerate(pins)
+        (pinned_scene(project, pin), [button("Unpin", unpin, pin.record, place=str(n))]) for n, pin in enumerate(pins)
     ]
     shown += [
-        (plain_scene(workspace, each, run, workspace.scope, Viewing(sharpness=2)), [])
+        (plain_scene(project, each, run, project.scope, Viewing(sharpness=2)), [])
         for each, run in zip(settings, runs, strict=True)
         if run
     ]
@@ -102,7 +102,7 @@ def show(keys: list[str], colour: str, _: object, project_id: str) -> Any:
 def _card(number: int, scene: Scene, tools: list[Any]) -> html.Section:
     figure = scene.main()
     figure["layout"]["dragmode"] = "zoom"
-    scope = hint(rows_used(scene.workspace)) if tools else None
+    scope = hint(rows_used(scene.project)) if tools else None
     notes = [hint(scene.verdict()), scope, html.P(scene.run.warning, className="warning")]
     name, title = f"compared-{number}" if number else "main", setting_summary(scene.setting)
     return figure_card(name, f"Pinned: {title}" if tools else title, figure, tools=tools, below=notes, kind="taller")
@@ -110,6 +110,6 @@ def _card(number: int, scene: Scene, tools: list[Any]) -> html.Section:
 
 @action()
 def unpin(project_id: str, record: str) -> None:
-    with access.editing(project_id) as workspace:
-        workspace.state.pins = [pin for pin in workspace.state.pins if pin.record != record]
+    with access.editing(project_id) as project:
+        project.state.pins = [pin for pin in project.state.pins if pin.record != record]
     effect(visit="")

@@ -12,11 +12,11 @@ from core.analysis.significance import summary_table
 from core.errors import InputError
 from core.maps import MAPS
 from core.progress import Progress
+from core.project.project import Project
 from core.project.settings import setting_for
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from pages.figures.comparison import box_figure, learning_curve_figure
-from pages.scenes.wording import setting_summary
+from pages.scenes.captions import setting_summary
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -45,12 +45,12 @@ class Plan:
     n_folds: int
     subject: str | None
 
-    def key(self, workspace: Workspace) -> str:
-        return key_of(workspace.scope, workspace.state.label, self.contenders, self.n_folds, self.subject)
+    def key(self, project: Project) -> str:
+        return key_of(project.scope, project.state.label, self.contenders, self.n_folds, self.subject)
 
 
-def _offered(workspace: Workspace) -> dict[str, tuple[str, Setting]]:
-    state = workspace.state
+def _offered(project: Project) -> dict[str, tuple[str, Setting]]:
+    state = project.state
     offered = {key: (method.label, setting_for(state, "map", key)) for key, method in MAPS.items()}
     pins = [pin for pin in state.pins if pin.setting.family == "map"]
     return offered | {
@@ -58,17 +58,17 @@ def _offered(workspace: Workspace) -> dict[str, tuple[str, Setting]]:
     }
 
 
-def _plan(workspace: Workspace, keys: list[str], n_folds: int, subject: int) -> Plan:
+def _plan(project: Project, keys: list[str], n_folds: int, subject: int) -> Plan:
     if n_folds not in (3, 5, 10):
         raise InputError("Choose 3, 5 or 10 folds.")
-    columns = workspace.state.columns
-    contenders = dict(entry for key, entry in _offered(workspace).items() if key in keys)
+    columns = project.state.columns
+    contenders = dict(entry for key, entry in _offered(project).items() if key in keys)
     return Plan(contenders, n_folds, columns[subject].name if 0 <= subject < len(columns) else None)
 
 
-def layout(workspace: Workspace) -> tuple[list[Any], Any]:
-    scope, labels = workspace.project.id, {key: label for key, (label, _) in _offered(workspace).items()}
-    subjects = {NO_SUBJECT: "Nothing", **dict(enumerate(column.name for column in workspace.state.columns))}
+def layout(project: Project) -> tuple[list[Any], Any]:
+    scope, labels = project.files.id, {key: label for key, (label, _) in _offered(project).items()}
+    subjects = {NO_SUBJECT: "Nothing", **dict(enumerate(column.name for column in project.state.columns))}
     maps = dropdown("contenders", labels, ["beta_sim", "sim", "som", "wevos_beta_sim"], multi=True)
     controls = [
         field("Maps", remembered(maps, scope), "Each has the settings that it has on the Map page."),
@@ -85,34 +85,34 @@ def layout(workspace: Workspace) -> tuple[list[Any], Any]:
     return controls, html.Div(id="validation", className="stack")
 
 
-def _study(workspace: Workspace, study: str, plan: Plan, progress: Progress) -> pd.DataFrame:
-    state = workspace.state
-    rows = workspace.project.rows(state.subset) if state.subset else np.s_[:]
-    labels = workspace.labels.codes[rows] if workspace.labels else None
-    subjects = None if plan.subject is None else workspace.classes(plan.subject).codes[rows]
+def _study(project: Project, study: str, plan: Plan, progress: Progress) -> pd.DataFrame:
+    state = project.state
+    rows = project.files.rows(state.subset) if state.subset else np.s_[:]
+    labels = project.labels.codes[rows] if project.labels else None
+    subjects = None if plan.subject is None else project.classes(plan.subject).codes[rows]
     contenders = {name: (setting.method, setting.values) for name, setting in plan.contenders.items()}
-    frame = workspace.frame.iloc[rows]
+    frame = project.frame.iloc[rows]
     return STUDIES[study][1](frame, state.recipe, labels, contenders, plan.n_folds, subjects, progress=progress)
 
 
 @action(*CHOICES)
 def run(project_id: str, study: str, *choices: Any) -> None:
-    workspace = access.workspace(project_id)
-    plan = _plan(workspace, *choices)
+    project = access.project(project_id)
+    plan = _plan(project, *choices)
     if not plan.contenders:
         raise InputError("Choose at least one map.")
-    start_job(workspace, study, Order(key=plan.key(workspace), label=STUDIES[study][0]), _study, study, plan)
+    start_job(project, study, Order(key=plan.key(project), label=STUDIES[study][0]), _study, study, plan)
 
 
 @action(State("reference", "value"), *CHOICES)
 def download(project_id: str, kind: str, reference: str, *choices: Any) -> None:
-    workspace = access.workspace(project_id)
+    project = access.project(project_id)
     study = "curve" if kind == "curve" else "folds"
-    folds = job_result(workspace, study, _plan(workspace, *choices).key(workspace))
+    folds = job_result(project, study, _plan(project, *choices).key(project))
     if folds is None:
         raise InputError("These results are out of date. Run the comparison again.")
     table = folds if kind in STUDIES else summary_table(folds, reference)
-    start_download(workspace, "latex" if kind == "latex" else "comparison", table)
+    start_download(project, "latex" if kind == "latex" else "comparison", table)
 
 
 @callback(
@@ -125,10 +125,10 @@ def download(project_id: str, kind: str, reference: str, *choices: Any) -> None:
     *(Input(name, "value") for name in CONTROLS),
 )
 def show(_: object, reference: str | None, project_id: str, *choices: Any) -> tuple[Any, Any, Any]:
-    workspace = access.workspace(project_id)
-    plan = _plan(workspace, *choices)
+    project = access.project(project_id)
+    plan = _plan(project, *choices)
     reference = reference if reference in plan.contenders else next(iter(plan.contenders), "")
-    folds, curve = (job_result(workspace, study, plan.key(workspace)) for study in STUDIES)
+    folds, curve = (job_result(project, study, plan.key(project)) for study in STUDIES)
     parts = []
     if folds is not None:
         parts += _fold_results(folds, str(reference))

@@ -8,15 +8,15 @@ from dash_ag_grid import AgGrid
 
 from core.errors import InputError
 from core.project import preparing
-from core.project.workspace import Workspace
+from core.project.project import Project
 from core.tables import ROLES, Column
-from core.tables.wording import counted
-from pages.scenes.wording import rows_used
+from core.text import counted
+from pages.scenes.captions import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button
 from pages.widgets.cards import data
 from pages.widgets.controls import switch
-from pages.widgets.rows import GRID_OPTIONS
+from pages.widgets.row_grid import GRID_OPTIONS
 
 TREATMENTS = {"plain": "numbers", "logged": "logarithms", "categorical": "categories"}
 GAPS = {"fill": "Fill them", "drop": "Leave out their rows"}
@@ -26,11 +26,11 @@ TREATABLE = "params.data.numeric && params.data.role === 'feature'"
 MOST_VISIBLE = 12
 
 
-def columns_section(workspace: Workspace) -> html.Div:
+def columns_section(project: Project) -> html.Div:
     choice = {"cellEditor": "agSelectCellEditor", "singleClickEdit": True}
     grid = AgGrid(
         id="columns",
-        rowData=_rows(workspace),
+        rowData=_rows(project),
         columnDefs=[
             {
                 "field": "name",
@@ -83,9 +83,7 @@ def columns_section(workspace: Workspace) -> html.Div:
             "stopEditingWhenCellsLoseFocus": True,
         },
         className="grid",
-        style={
-            "height": 34 + GRID_OPTIONS["rowHeight"] * min(max(len(workspace.state.columns), 5), MOST_VISIBLE + 0.5)
-        },
+        style={"height": 34 + GRID_OPTIONS["rowHeight"] * min(max(len(project.state.columns), 5), MOST_VISIBLE + 0.5)},
     )
     bulk = [
         html.Span("Make the ticked columns", className="muted"),
@@ -95,12 +93,12 @@ def columns_section(workspace: Workspace) -> html.Div:
     ]
     gaps = [
         html.Span("Gaps", className="muted"),
-        html.Div(switch("gaps", GAPS, workspace.state.recipe.gaps), **data(label="Gaps")),
+        html.Div(switch("gaps", GAPS, project.state.recipe.gaps), **data(label="Gaps")),
     ]
     return html.Div(
         [
             html.Div([html.H2("Columns", className="grow"), *gaps], className="row"),
-            html.Div(_advice(workspace), id="advice", className="stack", role="status"),
+            html.Div(_advice(project), id="advice", className="stack", role="status"),
             html.Div(bulk, className="row"),
             grid,
         ],
@@ -108,8 +106,8 @@ def columns_section(workspace: Workspace) -> html.Div:
     )
 
 
-def _rows(workspace: Workspace) -> list[dict[str, Any]]:
-    recipe = workspace.state.recipe
+def _rows(project: Project) -> list[dict[str, Any]]:
+    recipe = project.state.recipe
 
     def treatment(column: Column) -> str:
         if not column.numeric or column.name in recipe.categorical:
@@ -125,24 +123,24 @@ def _rows(workspace: Workspace) -> list[dict[str, Any]]:
             "treatment": treatment(column) if column.role == "feature" else "",
             "histogram": "".join(BARS[-(-8 * count // max(*column.histogram, 1))] for count in column.histogram),
             "distinct": column.distinct,
-            "gaps": int(workspace.cells[column.name].isna().sum())
+            "gaps": int(project.cells[column.name].isna().sum())
             if column.name in recipe.missing_codes
             else column.gaps,
             "reason": column.reason,
         }
-        for index, column in enumerate(workspace.state.columns)
+        for index, column in enumerate(project.state.columns)
     ]
 
 
-def _skewed(workspace: Workspace) -> list[str]:
-    recipe = workspace.state.recipe
+def _skewed(project: Project) -> list[str]:
+    recipe = project.state.recipe
     treated = {*recipe.logged, *recipe.categorical}
-    return [c.name for c in workspace.state.columns if c.role == "feature" and c.skewed and c.name not in treated]
+    return [c.name for c in project.state.columns if c.role == "feature" and c.skewed and c.name not in treated]
 
 
-def _advice(workspace: Workspace) -> list[Any]:
-    state = workspace.state
-    parts: list[Any] = [html.P(rows_used(workspace), className="" if state.preparation else "warning")]
+def _advice(project: Project) -> list[Any]:
+    state = project.state
+    parts: list[Any] = [html.P(rows_used(project), className="" if state.preparation else "warning")]
 
     def offer(text: str, control: html.Button) -> None:
         parts.append(html.Div([html.Span(text, className="grow"), control], className="row advice"))
@@ -155,7 +153,7 @@ def _advice(workspace: Workspace) -> list[Any]:
             offer(f"{where} counts as a gap.", button("Use as a number again", mend, "no"))
         else:
             offer(f"{where} looks like a code for “missing”.", button("Treat as gaps", mend, "yes", "primary"))
-    if skewed := _skewed(workspace):
+    if skewed := _skewed(project):
         offer(
             f"A few large values dwarf the rest in {_some(skewed)}.",
             button("Use logarithms", log_skewed, kind="primary"),
@@ -167,46 +165,46 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'more column')}" if len(names) > 3 else "")
 
 
-def _edit(project_id: str, change: Callable[[Workspace], None]) -> None:
+def _edit(project_id: str, change: Callable[[Project], None]) -> None:
     """Show the columns as they are stored afterwards, whether or not the change was refused."""
     try:
-        with access.editing(project_id) as workspace:
-            change(workspace)
+        with access.editing(project_id) as project:
+            change(project)
     finally:
-        workspace = access.workspace(project_id)
-        set_props("columns", {"rowData": _rows(workspace), "deselectAll": True})
-        set_props("advice", {"children": _advice(workspace)})
+        project = access.project(project_id)
+        set_props("columns", {"rowData": _rows(project), "deselectAll": True})
+        set_props("advice", {"children": _advice(project)})
 
 
-def _names(workspace: Workspace, rows: list[dict[str, Any]] | None) -> set[str]:
+def _names(project: Project, rows: list[dict[str, Any]] | None) -> set[str]:
     if not rows:
         raise InputError("Tick some columns in the list first.")
-    return {workspace.state.columns[int(row["id"])].name for row in rows}
+    return {project.state.columns[int(row["id"])].name for row in rows}
 
 
 @action(TICKED)
 def give_role(project_id: str, role: str, rows: list[dict[str, Any]]) -> None:
-    _edit(project_id, lambda workspace: preparing.set_role(workspace, _names(workspace, rows), role))
+    _edit(project_id, lambda project: preparing.set_role(project, _names(project, rows), role))
 
 
 @action(TICKED)
 def treat(project_id: str, treatment: str, rows: list[dict[str, Any]]) -> None:
-    _edit(project_id, lambda workspace: preparing.set_treatment(workspace, _names(workspace, rows), treatment))
+    _edit(project_id, lambda project: preparing.set_treatment(project, _names(project, rows), treatment))
 
 
 @action()
 def log_skewed(project_id: str, _: str) -> None:
-    _edit(project_id, lambda workspace: preparing.set_treatment(workspace, _skewed(workspace), "logged"))
+    _edit(project_id, lambda project: preparing.set_treatment(project, _skewed(project), "logged"))
 
 
 @action()
 def mend(project_id: str, wanted: str) -> None:
-    _edit(project_id, lambda workspace: preparing.mend_missing_codes(workspace, wanted == "yes"))
+    _edit(project_id, lambda project: preparing.mend_missing_codes(project, wanted == "yes"))
 
 
 @callback(Input("gaps", "value"), PROJECT, prevent_initial_call=True)
 def choose_gaps(gaps: str, project_id: str) -> None:
-    _edit(project_id, lambda workspace: preparing.set_gaps(workspace, gaps))
+    _edit(project_id, lambda project: preparing.set_gaps(project, gaps))
 
 
 @callback(Input("columns", "cellValueChanged"), PROJECT, prevent_initial_call=True)

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from core.project import state as stored
 from core.tables import ENCODINGS, SEPARATORS, ReadOptions
 from pages.services import uploads
-from pages.services.access import shelf
+from pages.services.access import user_folder
 from pages.widgets.actions import action, button, effect
 from pages.widgets.cards import hint
 from pages.widgets.controls import dropdown, field, folded
@@ -27,16 +27,16 @@ LABELS = {
 
 @action()
 def answer(_: str, number: int) -> None:
-    question = uploads.open_question(shelf())
+    question = uploads.open_question(user_folder())
     if question and 0 <= number < len(question.choices):
-        effect(job=uploads.start_reading(shelf(), question.upload, question.choices[number][1]).name)
+        effect(job=uploads.start_reading(user_folder(), question.upload, question.choices[number][1]).name)
     else:
-        uploads.dismiss_question(shelf())
+        uploads.dismiss_question(user_folder())
         effect(visit="")
 
 
 def question_box() -> html.Div | None:
-    question = uploads.open_question(shelf())
+    question = uploads.open_question(user_folder())
     if not question:
         return None
     answers = [button(label, answer, number, "primary") for number, (label, _) in enumerate(question.choices)]
@@ -53,13 +53,13 @@ def question_box() -> html.Div | None:
 
 @action(State({"reading": ALL}, "id"), State({"reading": ALL}, "value"))
 def read_again(project_id: str, _: str, ids: list[dict[str, str]], values: list[Any]) -> None:
-    project = shelf().open(project_id)
-    before = asdict(project.read().reading.options)
+    files = user_folder().open(project_id)
+    before = asdict(files.read().reading.options)
     chosen = {id["reading"]: None if value in ("", AUTOMATIC) else value for id, value in zip(ids, values, strict=True)}
     # Another sheet or separator is another layout: what the user left alone is worked out afresh.
     if any(name in chosen and chosen[name] != before[name] for name in ("sheet", "separator")):
         chosen |= {name: None for name in ("header_row", "decimal") if chosen.get(name) == before[name]}
-    effect(job=uploads.start_reading_again(shelf(), project, TypeAdapter(ReadOptions).validate_python(chosen)).name)
+    effect(job=uploads.start_reading_again(user_folder(), files, TypeAdapter(ReadOptions).validate_python(chosen)).name)
 
 
 def reading_section(state: stored.State) -> html.Div:

@@ -12,8 +12,8 @@ from core.analysis.significance import as_latex
 from core.progress import Progress
 from core.project import results
 from core.project.archive import SUFFIX, save_project
+from core.project.project import Project
 from core.project.script import recomputing_script
-from core.project.workspace import Workspace
 from core.tables import write_csv, write_xlsx
 from pages.exports.report import report_html
 from pages.scenes import stored_scene
@@ -21,57 +21,57 @@ from pages.scenes import stored_scene
 
 @dataclass(frozen=True)
 class Download:
-    """`write` gets the workspace, the path to write, the user's choice (if it offers one), and a `Progress`."""
+    """`write` gets the project, the path to write, the user's choice (if it offers one), and a `Progress`."""
 
     label: str
     ending: str
-    write: Callable[[Workspace, Path, Any, Progress], object]
+    write: Callable[[Project, Path, Any, Progress], object]
 
 
-def _annotated(workspace: Workspace) -> pd.DataFrame:
-    state = workspace.state
-    return results.annotated_table(workspace, workspace.run(state.projection.setting), workspace.run(state.map.setting))
+def _annotated(project: Project) -> pd.DataFrame:
+    state = project.state
+    return results.annotated_table(project, project.run(state.projection.setting), project.run(state.map.setting))
 
 
-def _weights(workspace: Workspace) -> pd.DataFrame:
-    return results.weights_table(workspace.dataset, workspace.run(workspace.state.projection.setting))
+def _weights(project: Project) -> pd.DataFrame:
+    return results.weights_table(project.dataset, project.run(project.state.projection.setting))
 
 
-def _codebook(workspace: Workspace) -> pd.DataFrame:
-    return results.codebook_table(workspace.dataset, workspace.run(workspace.state.map.setting))
+def _codebook(project: Project) -> pd.DataFrame:
+    return results.codebook_table(project.dataset, project.run(project.state.map.setting))
 
 
-def _csv_of(table: Callable[[Workspace], pd.DataFrame]) -> Callable[[Workspace, Path, Any, Progress], None]:
-    return lambda workspace, path, _, progress: write_csv(table(workspace), path, progress)
+def _csv_of(table: Callable[[Project], pd.DataFrame]) -> Callable[[Project, Path, Any, Progress], None]:
+    return lambda project, path, _, progress: write_csv(table(project), path, progress)
 
 
-def _workbook(workspace: Workspace, path: Path, _: object, progress: Progress) -> None:
-    sheets = {"Rows": _annotated(workspace), "Weights": _weights(workspace), "Codebook": _codebook(workspace)}
+def _workbook(project: Project, path: Path, _: object, progress: Progress) -> None:
+    sheets = {"Rows": _annotated(project), "Weights": _weights(project), "Codebook": _codebook(project)}
     write_xlsx(sheets, path, progress)
 
 
-def _new_rows(workspace: Workspace, path: Path, family: Any, progress: Progress) -> None:
-    scene = stored_scene(workspace, family)
-    write_csv(results.annotated_new_rows(workspace, scene.run, scene.outputs), path, progress)
+def _new_rows(project: Project, path: Path, family: Any, progress: Progress) -> None:
+    scene = stored_scene(project, family)
+    write_csv(results.annotated_new_rows(project, scene.run, scene.outputs), path, progress)
 
 
-def _report(workspace: Workspace, path: Path, sections: list[str], progress: Progress) -> None:
-    path.write_text(report_html(workspace, sections, progress), "utf-8")
+def _report(project: Project, path: Path, sections: list[str], progress: Progress) -> None:
+    path.write_text(report_html(project, sections, progress), "utf-8")
 
 
-def _script(workspace: Workspace, path: Path, _: object, progress: Progress) -> None:
-    path.write_text(recomputing_script(workspace), "utf-8")
+def _script(project: Project, path: Path, _: object, progress: Progress) -> None:
+    path.write_text(recomputing_script(project), "utf-8")
 
 
-def _project(workspace: Workspace, path: Path, _: object, progress: Progress) -> None:
-    save_project(workspace.project, path, progress)
+def _project(project: Project, path: Path, _: object, progress: Progress) -> None:
+    save_project(project.files, path, progress)
 
 
-def _table(workspace: Workspace, path: Path, table: pd.DataFrame, progress: Progress) -> None:
+def _table(project: Project, path: Path, table: pd.DataFrame, progress: Progress) -> None:
     write_csv(table, path, progress)
 
 
-def _latex(workspace: Workspace, path: Path, table: pd.DataFrame, progress: Progress) -> None:
+def _latex(project: Project, path: Path, table: pd.DataFrame, progress: Progress) -> None:
     path.write_text(as_latex(table), "utf-8")
 
 
@@ -89,8 +89,8 @@ DOWNLOADS = {
 }
 
 
-def make_file(workspace: Workspace, kind: str, path: Path, choice: object, progress: Progress) -> str:
+def make_file(project: Project, kind: str, path: Path, choice: object, progress: Progress) -> str:
     """Write the download to `path`, and return the name to offer it under."""
-    DOWNLOADS[kind].write(workspace, path, choice, progress)
-    stem = re.sub(r"\W+", "-", re.sub(r"\.[A-Za-z]{2,8}$", "", workspace.state.name)).strip("-")
+    DOWNLOADS[kind].write(project, path, choice, progress)
+    stem = re.sub(r"\W+", "-", re.sub(r"\.[A-Za-z]{2,8}$", "", project.state.name)).strip("-")
     return (stem[:80] or "table") + DOWNLOADS[kind].ending

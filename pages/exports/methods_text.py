@@ -1,17 +1,17 @@
 """The methods paragraph for a paper, written from the declarations."""
 
 from core.families import Run
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from core.projections import ProjectionRun
 from core.scaling import WILD_RANGES
-from core.tables.wording import counted
+from core.text import counted
 from core.version import VERSION
-from pages.scenes.wording import value_texts
+from pages.scenes.captions import value_texts
 
 
-def methods_paragraph(workspace: Workspace, runs: list[tuple[Setting, Run]]) -> str:
-    state, dataset = workspace.state, workspace.dataset
+def methods_paragraph(project: Project, runs: list[tuple[Setting, Run]]) -> str:
+    state, dataset = project.state, project.dataset
     sentences = [f"Of the table's {counted(state.n_rows, 'row')}, {len(dataset.ids):,} were analysed."]
     sentences += [f"{len(rows):,} were left out ({reason})." for reason, rows in dataset.left_out.items()]
     sentences.append(dataset.preparation.describe())

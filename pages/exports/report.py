@@ -8,15 +8,15 @@ from jinja2 import Environment
 
 from core.errors import InputError
 from core.progress import Progress
+from core.project.project import Project
 from core.project.script import recomputing_script
 from core.project.state import Group
-from core.project.workspace import Workspace
 from pages.exports.methods_text import methods_paragraph
 from pages.figures.theme import PLOTLY_JS, Figure, to_json
 from pages.scenes import MOVING, Scene, Viewing, pinned_scene, scene_of
+from pages.scenes.captions import rows_used, setting_summary
 from pages.scenes.group import GroupScene, default_rival
 from pages.scenes.map import MEASURES
-from pages.scenes.wording import rows_used, setting_summary
 
 SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups"}
 COMPANIONS = {
@@ -31,15 +31,15 @@ ON_THE_PAGE = Viewing(sharpness=2, aspects={"planes": 1.8})
 COLUMNS_EXPLAINED = 3
 
 
-def report_html(workspace: Workspace, sections: Collection[str], progress: Progress) -> str:
-    workspace = Workspace(workspace.project, workspace.state.model_copy(update={"selection": None}))
-    state = workspace.state
+def report_html(project: Project, sections: Collection[str], progress: Progress) -> str:
+    project = Project(project.files, project.state.model_copy(update={"selection": None}))
+    state = project.state
     settings = [page.setting for page in (state.projection, state.map) if page.setting.family in sections]
-    scenes = [scene_of(workspace, setting, workspace.run(setting), ON_THE_PAGE) for setting in settings]
+    scenes = [scene_of(project, setting, project.run(setting), ON_THE_PAGE) for setting in settings]
     runs = [_run_section(scene) for scene in scenes]
     progress(0.5)
-    pins = [pinned_scene(workspace, pin) for pin in state.pins] if "pins" in sections else []
-    groups = [_group_section(workspace, group) for group in state.groups] if "groups" in sections else []
+    pins = [pinned_scene(project, pin) for pin in state.pins] if "pins" in sections else []
+    groups = [_group_section(project, group) for group in state.groups] if "groups" in sections else []
     progress(0.9)
     assets = files("assets")
     template = (files("pages.exports") / "report.html.jinja").read_text("utf-8")
@@ -48,15 +48,14 @@ def report_html(workspace: Workspace, sections: Collection[str], progress: Progr
         .from_string(template)
         .render(
             state=state,
-            rows_used=rows_used(workspace),
+            rows_used=rows_used(project),
             runs=runs,
             pins=[
-                _panel(f"{setting_summary(scene.setting)}: {rows_used(scene.workspace)}", scene.main())
-                for scene in pins
+                _panel(f"{setting_summary(scene.setting)}: {rows_used(scene.project)}", scene.main()) for scene in pins
             ],
             groups=groups,
-            methods=methods_paragraph(workspace, [(scene.setting, scene.run) for scene in scenes]),
-            script=recomputing_script(workspace),
+            methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes]),
+            script=recomputing_script(project),
             scripts=[path.read_text("utf-8") for path in (PLOTLY_JS, *(assets / name for name in SCRIPTS))],
         )
     )
@@ -67,13 +66,13 @@ def _panel(title: str, figure: Figure) -> dict[str, str]:
 
 
 def _run_section(scene: Scene) -> dict[str, Any]:
-    workspace, setting, texts = scene.workspace, scene.setting, scene.texts()
+    project, setting, texts = scene.project, scene.setting, scene.texts()
     animation = ""
     companions = scene.companions()
     planes = companions.pop("planes", None)
     if setting.declared.has_frames:
-        watched = scene.run if scene.run.frames is not None else workspace.train(setting, watch=True)
-        animation = to_json(scene_of(workspace, setting, watched, MOVING).animation())
+        watched = scene.run if scene.run.frames is not None else project.train(setting, watch=True)
+        animation = to_json(scene_of(project, setting, watched, MOVING).animation())
     return {
         "heading": SECTIONS[setting.family],
         "main": _panel(texts["title"], scene.main()),
@@ -87,9 +86,9 @@ def _run_section(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _group_section(workspace: Workspace, group: Group) -> dict[str, Any]:
+def _group_section(project: Project, group: Group) -> dict[str, Any]:
     try:
-        scene = GroupScene(workspace, group, default_rival(workspace, group))
+        scene = GroupScene(project, group, default_rival(project, group))
     except InputError as error:
         return {"name": group.name, "sentences": [str(error)], "panels": []}
     differences = scene.explanation.differences[:COLUMNS_EXPLAINED]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.analysis.explain import Difference
-from core.analysis.wording import percent_text
+from core.text import percent_text
 from pages.figures.colouring import Style
 from pages.figures.theme import FAINT, MUTED, Figure, axis, literal, named_axis, still_figure
 

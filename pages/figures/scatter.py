@@ -14,7 +14,7 @@ from core.project.state import Zoom
 from core.sampling import sample_rows
 from pages.figures.colouring import RAMP_STEPS, Colouring, Style, legend_entry
 from pages.figures.density import MOST_MARKED, conspicuous, density_image
-from pages.figures.planes import Plane
+from pages.figures.layouts import Plane
 from pages.figures.theme import (
     ALERT,
     HIDDEN_AXIS,

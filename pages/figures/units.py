@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.analysis.wording import rounded_text
+from core.text import rounded_text
 from pages.figures.colouring import RAMP_STYLES, Colouring, by_value, colour_bar, legend_entry, tinted
 from pages.figures.theme import (
     ALERT,

@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import html
 
+from core.project.project import Project
 from core.project.state import COLUMN
-from core.project.workspace import Workspace
 from pages.map.tuning import tune_button, tuning_panel
 from pages.scenes.map import MEASURES, UNIT_VIEWS
 from pages.widgets.cards import data, figure_card, hint
@@ -15,9 +15,9 @@ from pages.widgets.workbench import workbench
 BACKDROPS = {"principal": "The principal plane", "projection": "Your current projection"}
 
 
-def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
-    display = workspace.state.map.display
-    views = UNIT_VIEWS | {COLUMN + name: f"Column: {name}" for name in workspace.dataset.preparation.columns}
+def content(project: Project, query: dict[str, Any]) -> html.Div:
+    display = project.state.map.display
+    views = UNIT_VIEWS | {COLUMN + name: f"Column: {name}" for name in project.dataset.preparation.columns}
     view = dropdown({"display": "units"}, views, display.units if display.units in views else "classes")
     measures = [
         html.Div([html.Dt(label), html.Dd(**data(text=key))], title=explanation)
@@ -37,4 +37,4 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
     backdrop = display_field(
         "backdrop", "Draw the grid over", dropdown({"display": "backdrop"}, BACKDROPS, display.backdrop)
     )
-    return workbench(workspace, "map", tune_button(), [backdrop], panels, query.get("tab"))
+    return workbench(project, "map", tune_button(), [backdrop], panels, query.get("tab"))

@@ -7,10 +7,10 @@ from dash import Input, Output, callback, dcc, html, no_update, set_props
 from core.analysis.tuning import TUNED, Trial, tune_map
 from core.errors import InputError
 from core.progress import Progress
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
 from pages.figures.comparison import front_of, trade_off_figure
-from pages.scenes.wording import value_texts
+from pages.scenes.captions import value_texts
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -27,33 +27,33 @@ def tuning_panel() -> list[Any]:
     return [dcc.Store("picked-trial"), html.Div(id="trials", className="stack grow")]
 
 
-def _key(workspace: Workspace) -> str:
+def _key(project: Project) -> str:
     """The results stand while only what they tuned is changed."""
-    setting = workspace.state.map.setting
+    setting = project.state.map.setting
     return key_of(
-        workspace.scope, setting.method, {name: value for name, value in setting.values.items() if name not in TUNED}
+        project.scope, setting.method, {name: value for name, value in setting.values.items() if name not in TUNED}
     )
 
 
-def _search(workspace: Workspace, progress: Progress) -> list[Trial]:
-    setting = workspace.state.map.setting
-    return tune_map(setting.method, setting.values, workspace.dataset.matrix, progress)
+def _search(project: Project, progress: Progress) -> list[Trial]:
+    setting = project.state.map.setting
+    return tune_map(setting.method, setting.values, project.dataset.matrix, progress)
 
 
 @action()
 def tune(project_id: str, _: str) -> None:
-    workspace = access.workspace(project_id)
+    project = access.project(project_id)
     set_props("tab", {"value": "tuning"})
-    start_job(workspace, "tuning", Order(key=_key(workspace), label="Tuning the map"), _search)
+    start_job(project, "tuning", Order(key=_key(project), label="Tuning the map"), _search)
 
 
 @action()
 def choose(project_id: str, number: int) -> None:
-    workspace = access.workspace(project_id)
-    trials = job_result(workspace, "tuning", _key(workspace))
+    project = access.project(project_id)
+    trials = job_result(project, "tuning", _key(project))
     if not trials:
         raise InputError("These results were for another map. Press Tune again.")
-    show_setting(Setting.checked("map", workspace.state.map.setting.method, trials[number].values))
+    show_setting(Setting.checked("map", project.state.map.setting.method, trials[number].values))
 
 
 @callback(Input("picked-trial", "data"), PROJECT, prevent_initial_call=True)
@@ -65,8 +65,8 @@ def choose_in_figure(picked: dict[str, Any], project_id: str) -> None:
 def show(_: object, __: object, tab: str, project_id: str) -> Any:
     if tab != "tuning":
         return no_update
-    workspace = access.workspace(project_id)
-    trials: list[Trial] | None = job_result(workspace, "tuning", _key(workspace))
+    project = access.project(project_id)
+    trials: list[Trial] | None = job_result(project, "tuning", _key(project))
     if not trials:
         return hint(
             "Press Tune. It tries many settings for this grid on held-out rows, and lets you pick between a close fit "
@@ -74,7 +74,7 @@ def show(_: object, __: object, tab: str, project_id: str) -> Any:
         )
     figure = trade_off_figure(trials)
     figure["layout"]["meta"] = {"picks": "picked-trial"}
-    best = [_trial_button(workspace.state.map.setting, number, trials[number]) for number in front_of(trials)]
+    best = [_trial_button(project.state.map.setting, number, trials[number]) for number in front_of(trials)]
     return [
         figure_card("trade-off", "Errors on held-out rows", figure, kind="tall"),
         hint("From the closest fit to the tidiest map:"),

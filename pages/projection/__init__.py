@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import Input, Output, State, clientside_callback, dcc, html
 
+from core.project.project import Project
 from core.project.state import Display
-from core.project.workspace import Workspace
 from pages.projection.separability import separability_panel
 from pages.projection.views import find_views_button, views_panel
 from pages.widgets.cards import figure_card
@@ -17,8 +17,8 @@ OUTPUTS, LAYOUT = {"param": "n_components"}, {"display": "layout"}
 AXES = {"across": "Across", "up": "Up", "depth": "Depth"}
 
 
-def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
-    page = workspace.state.projection
+def content(project: Project, query: dict[str, Any]) -> html.Div:
+    page = project.state.projection
     learning = [
         figure_card("rule", "How the rule treats your rows", kind="grow"),
         figure_card("weights", "Weights (Hinton map)", kind="grow more"),
@@ -30,7 +30,7 @@ def content(workspace: Workspace, query: dict[str, Any]) -> html.Div:
         "separability": ("Classes", separability_panel(page.display)),
     }
     fields = _layout_fields(page.display, int(page.setting.values["n_components"]))
-    return workbench(workspace, "projection", find_views_button(), fields, panels, query.get("tab"))
+    return workbench(project, "projection", find_views_button(), fields, panels, query.get("tab"))
 
 
 def _layout_fields(display: Display, n_outputs: int) -> list[Any]:

@@ -7,12 +7,12 @@ from dash import Input, Output, State, callback, html, no_update, set_props
 
 from core.errors import InputError
 from core.progress import Progress
+from core.project.project import Project
 from core.project.state import Display, Setting
-from core.project.workspace import Workspace
 from core.projections import ProjectionRun, search_views
 from pages.figures.scatter import as_thumbnail
 from pages.scenes import MOVING, plain_scene
-from pages.scenes.wording import setting_summary
+from pages.scenes.captions import setting_summary
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -35,34 +35,34 @@ def views_panel() -> list[Any]:
     return [ranking, html.Div(id="views", className="grow stack")]
 
 
-def _scale(workspace: Workspace) -> str:
-    return str(workspace.state.projection.setting.values["scale"])
+def _scale(project: Project) -> str:
+    return str(project.state.projection.setting.values["scale"])
 
 
-def _key(workspace: Workspace, by_label: object) -> str:
-    return key_of(workspace.scope, _scale(workspace), workspace.state.label if by_label else None)
+def _key(project: Project, by_label: object) -> str:
+    return key_of(project.scope, _scale(project), project.state.label if by_label else None)
 
 
-def _search(workspace: Workspace, by_label: bool, progress: Progress) -> Found:
-    labels = workspace.label_codes if by_label else None
-    scale = _scale(workspace)
-    views = search_views(workspace.dataset.training(scale), scale, labels=labels, progress=progress)
+def _search(project: Project, by_label: bool, progress: Progress) -> Found:
+    labels = project.label_codes if by_label else None
+    scale = _scale(project)
+    views = search_views(project.dataset.training(scale), scale, labels=labels, progress=progress)
     settings = [Setting.checked("projection", view.method, view.values) for view in views]
-    return [(setting, workspace.run(setting)) for setting in settings]
+    return [(setting, project.run(setting)) for setting in settings]
 
 
 @action(BY_LABEL)
 def find(project_id: str, _: str, by_label: list[str]) -> None:
-    workspace = access.workspace(project_id)
+    project = access.project(project_id)
     set_props("tab", {"value": "views"})
-    if by_label and not workspace.labels:
+    if by_label and not project.labels:
         raise InputError(
             "This table has no label with classes to rank by. Choose one on the Data page, or untick the box."
         )
     start_job(
-        workspace,
+        project,
         "views",
-        Order(key=_key(workspace, by_label), label="Finding views"),
+        Order(key=_key(project, by_label), label="Finding views"),
         _search,
         bool(by_label),
     )
@@ -75,8 +75,8 @@ def rank_anew(by_label: list[str], project_id: str) -> None:
 
 @action(BY_LABEL)
 def choose(project_id: str, number: int, by_label: list[str]) -> None:
-    workspace = access.workspace(project_id)
-    found = job_result(workspace, "views", _key(workspace, by_label))
+    project = access.project(project_id)
+    found = job_result(project, "views", _key(project, by_label))
     if not found:
         raise InputError("These views were for other data. Press Find views again.")
     set_props("borrowed", {"data": None})
@@ -89,27 +89,27 @@ def choose(project_id: str, number: int, by_label: list[str]) -> None:
 def show(_: object, __: object, tab: str, by_label: list[str], project_id: str) -> Any:
     if tab != "views":
         return no_update
-    workspace = access.workspace(project_id)
-    found: Found | None = job_result(workspace, "views", _key(workspace, by_label))
+    project = access.project(project_id)
+    found: Found | None = job_result(project, "views", _key(project, by_label))
     if not found:
         return hint(
             "Press Find views. It tries many settings and shows six different views, best first. It does not look at "
             "your labels unless you ask."
         )
-    current = workspace.state.projection.setting
+    current = project.state.projection.setting
     tiles = [
-        _thumbnail(workspace, number, setting, run, setting == current) for number, (setting, run) in enumerate(found)
+        _thumbnail(project, number, setting, run, setting == current) for number, (setting, run) in enumerate(found)
     ]
     return html.Div(tiles, className="thumbnails")
 
 
-def _thumbnail(workspace: Workspace, number: int, setting: Setting, run: ProjectionRun, is_shown: bool) -> html.Button:
+def _thumbnail(project: Project, number: int, setting: Setting, run: ProjectionRun, is_shown: bool) -> html.Button:
     figure, summary = (
-        as_thumbnail(plain_scene(workspace, setting, run, workspace.scope, MOVING).main()),
+        as_thumbnail(plain_scene(project, setting, run, project.scope, MOVING).main()),
         setting_summary(setting),
     )
     weights = np.abs(np.asarray(run.weights)[:2])
-    leading = ", ".join(workspace.dataset.preparation.columns[index] for index in dict.fromkeys(weights.argmax(axis=1)))
+    leading = ", ".join(project.dataset.preparation.columns[index] for index in dict.fromkeys(weights.argmax(axis=1)))
     parts = [
         figure_area(f"view-{number}", figure),
         html.Small(f"{number + 1}. {setting.declared.label}"),

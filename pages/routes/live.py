@@ -10,8 +10,9 @@ from core.errors import InputError
 from core.families import METHODS, Family
 from core.project import grouping, settings
 from core.project.dataset import mask_of
-from core.project.state import Display, Model, Setting, State
-from core.project.workspace import Workspace
+from core.project.project import Project
+from core.project.state import Display, Setting, State
+from core.project.table_state import Model
 from pages.figures.theme import to_json
 from pages.scenes import MapScene, Scene, Viewing, scene_of
 from pages.services import access, cache, training
@@ -58,12 +59,12 @@ def live() -> Response:
     return Response(to_json(_reply(ask)), mimetype="application/json")
 
 
-@routes.post("/focus/<project>")
-def focus(project: str) -> dict[str, str]:
+@routes.post("/focus/<project_id>")
+def focus(project_id: str) -> dict[str, str]:
     """A tab has come to the front. It learns whether another tab has changed its project meanwhile."""
-    workspace = access.workspace(project)
-    access.shelf().make_current(workspace.project)
-    return {family: _settled(workspace.state, family) for family in METHODS}
+    project = access.project(project_id)
+    access.user_folder().make_current(project.files)
+    return {family: _settled(project.state, family) for family in METHODS}
 
 
 def _settled(state: State, family: Family) -> str:
@@ -84,43 +85,43 @@ def _apply(state: State, ask: Ask, setting: Setting) -> None:
 
 
 def _reply(ask: Ask) -> dict[str, Any]:
-    workspace, setting = access.workspace(ask.project), Setting.checked(ask.family, ask.method, ask.values)
-    _apply(workspace.state, ask, setting)
+    project, setting = access.project(ask.project), Setting.checked(ask.family, ask.method, ask.values)
+    _apply(project.state, ask, setting)
     stores, needs_frames = not (ask.moving or ask.passive), ask.animate or ask.frame >= 0
     watch = needs_frames and ask.family == "map"  # a projection always keeps its frames, which are small
-    run = training.ready_run(workspace, setting, watch)
+    run = training.ready_run(project, setting, watch)
     if run is None:
         if ask.moving:
             return {"waiting": "Let go of the slider to train with these values."}
-        job = training.start_training(workspace, setting, watch)
-        return {"waiting": "Training…", "job": job.name} | (_save(workspace, ask, setting) if stores else {})
+        job = training.start_training(project, setting, watch)
+        return {"waiting": "Training…", "job": job.name} | (_save(project, ask, setting) if stores else {})
     if needs_frames and (run.frames is None or ask.frame >= len(run.frames)):
         raise InputError("This run has no such moment of training.")
 
     viewing = Viewing(ask.moving or ask.animate, ask.frame, FILE_SHARPNESS if ask.for_file else 1, ask.figures)
-    scene = scene_of(workspace, setting, run, viewing)
+    scene = scene_of(project, setting, run, viewing)
     if ask.animate:
         return {"animation": scene.animation()}
-    saved = _save(workspace, ask, setting, scene) if stores else {}
+    saved = _save(project, ask, setting, scene) if stores else {}
     names = [name for name in ask.figures if name == "main" or name in scene.companions()]
     figures = {name: scene.figure(name) for name in names}
     return saved | {"figures": figures, "picture": scene.key(), "texts": scene.texts(), "disabled": scene.disabled()}
 
 
-def _save(workspace: Workspace, ask: Ask, setting: Setting, scene: Scene | None = None) -> dict[str, Any]:
+def _save(project: Project, ask: Ask, setting: Setting, scene: Scene | None = None) -> dict[str, Any]:
     """Store what the ask changed, and only that. If that fails the picture is still shown, with the reason."""
     selects = scene and ask.select and ask.select.picture == scene.key()
     try:
         if scene and ask.frame == -1:
-            training.training_job(workspace, setting).cancel()
-            settings.keep_run(workspace, setting, scene.run)
+            training.training_job(project, setting).cancel()
+            settings.keep_run(project, setting, scene.run)
         if scene and ask.select and selects:
-            grouping.select(workspace, _selected_rows(scene, ask.select))
-        with workspace.project.editing() as state:
+            grouping.select(project, _selected_rows(scene, ask.select))
+        with project.files.editing() as state:
             _apply(state, ask, setting)
-            if state.table == workspace.state.table:
-                state.page(ask.family).run = workspace.state.page(ask.family).run
-                state.selection = workspace.state.selection if selects else state.selection
+            if state.table == project.state.table:
+                state.page(ask.family).run = project.state.page(ask.family).run
+                state.selection = project.state.selection if selects else state.selection
     except OSError as error:
         return {"alert": plain_message(error)}
     refusal = {"alert": "The picture had changed, so nothing was selected."} if ask.select and not selects else {}
@@ -133,5 +134,5 @@ def _selected_rows(scene: Scene, select: Selection) -> np.ndarray:
         rows = scene.rows_within(np.array(select.outline))
     elif select.units and isinstance(scene, MapScene):
         rows = scene.rows_of_units(select.units)
-    chosen, earlier = mask_of(rows, scene.workspace.state.n_rows), scene.workspace.selected
+    chosen, earlier = mask_of(rows, scene.project.state.n_rows), scene.project.selected
     return np.flatnonzero(chosen | earlier if select.add and earlier is not None else chosen)

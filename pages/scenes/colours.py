@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from core.project.classes import Classes
+from core.project.project import Project
 from core.project.state import COLUMN, State
-from core.project.workspace import Workspace
 from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain
 
 MOST_NUMERIC_CLASSES = 8
@@ -22,9 +22,9 @@ def colour_options(state: State) -> dict[str, str]:
     return fixed | {COLUMN + column.name: column.name for column in columns}
 
 
-def by_group(workspace: Workspace) -> Colouring:
-    styles = [group.style for group in workspace.state.groups]
-    return by_class(workspace.groups, "Group", styles, unclassed="(in no group)")
+def by_group(project: Project) -> Colouring:
+    styles = [group.style for group in project.state.groups]
+    return by_class(project.groups, "Group", styles, unclassed="(in no group)")
 
 
 def _by_time(moments: Classes, title: str) -> Colouring:
@@ -44,9 +44,9 @@ def _by_time(moments: Classes, title: str) -> Colouring:
     return by_rank(ranks, title, lambda rank: moments.names[order[int(rank)]])
 
 
-def by_column(workspace: Workspace, name: str) -> Colouring:
+def by_column(project: Project, name: str) -> Colouring:
     """The colouring of all of the table's rows by a column."""
-    state = workspace.state
+    state = project.state
     column = next((column for column in state.columns if column.name == name), None)
     if column is None:
         return plain(state.n_rows)
@@ -58,16 +58,16 @@ def by_column(workspace: Workspace, name: str) -> Colouring:
     def build() -> Colouring:
         if continuous:
             spread = by_rank if column.skewed or name in state.recipe.logged else by_value
-            return spread(workspace.cells[name].to_numpy(float, na_value=np.nan), name)
-        classes = workspace.classes(name)
+            return spread(project.cells[name].to_numpy(float, na_value=np.nan), name)
+        classes = project.classes(name)
         return _by_time(classes, name) if timed else by_class(classes, name)
 
     key = (state.table, name, continuous, timed, name in state.recipe.logged, state.recipe.missing_codes.get(name))
-    return workspace.remember("colouring", key, build, lambda colouring: colouring.codes.nbytes)
+    return project.remember("colouring", key, build, lambda colouring: colouring.codes.nbytes)
 
 
-def by_label(workspace: Workspace) -> Colouring | None:
+def by_label(project: Project) -> Colouring | None:
     """The colouring by the label, if there is one and it has classes rather than a colour bar."""
-    label = workspace.state.label
-    colouring = None if label is None else by_column(workspace, label)
+    label = project.state.label
+    colouring = None if label is None else by_column(project, label)
     return None if not colouring or colouring.span else colouring

@@ -12,7 +12,7 @@ from core.project.state import COLUMN, Display
 from core.projections.linear import project
 from core.sampling import sample_rows
 from pages.figures.colouring import plain
-from pages.figures.planes import Bounds, Plane, pair, shown_outputs
+from pages.figures.layouts import Bounds, Plane, pair, shown_outputs
 from pages.figures.scatter import grid_traces
 from pages.figures.theme import Figure, Trace
 from pages.figures.units import Units, component_planes_figure, majority_figure, pie_figure, value_figure
@@ -56,7 +56,7 @@ class MapScene(Scene):
     @cached_property
     def _backdrop(self) -> Backdrop:
         """How rows and units get their place in the main figure, and the names of its axes."""
-        page, columns = self.workspace.state.projection, self.dataset.preparation.columns
+        page, columns = self.project.state.projection, self.dataset.preparation.columns
         if self.display.backdrop == "projection" and not self._without_projection():
             run = self.other_run("projection")
             outputs = shown_outputs(Display(across=page.display.across, up=page.display.up), run.n_outputs)
@@ -70,7 +70,7 @@ class MapScene(Scene):
         return partial(project, centre=scaling.centre, components=axes / scaling.spread), names
 
     def _without_projection(self) -> str:
-        setting = self.workspace.state.projection.setting
+        setting = self.project.state.projection.setting
         if not setting.declared.linear:
             return f"{setting.declared.label} cannot place a grid, so the principal plane is shown."
         if self.display.backdrop == "projection" and not self.other_run("projection"):
@@ -106,8 +106,8 @@ class MapScene(Scene):
 
         if self.viewing.moving:
             return assign()
-        key = key_of(self.workspace.scope, self.setting, self.viewing.frame)
-        return self.workspace.remember("assignment", key, assign, lambda found: 3 * found.units.nbytes)
+        key = key_of(self.project.scope, self.setting, self.viewing.frame)
+        return self.project.remember("assignment", key, assign, lambda found: 3 * found.units.nbytes)
 
     def over(self, frame: int) -> list[Trace]:
         members = () if self.run.members is None else self.run.members
@@ -119,7 +119,7 @@ class MapScene(Scene):
         return np.bincount(self.assignment.units, minlength=len(self.run.weights))
 
     def _unit_shapes(self) -> Units:
-        lattice, selected = self.run.lattice, self.workspace.selected
+        lattice, selected = self.run.lattice, self.project.selected
         chosen = self.assignment.units[selected[self.sample.ids] if selected is not None else slice(0)]
         return Units(lattice.positions, lattice.cell, self.hits, np.bincount(chosen, minlength=len(self.hits)))
 
@@ -190,9 +190,9 @@ class MapScene(Scene):
         return " · ".join(f"{MEASURES[key][0]} {texts[key]}" for key in ("mqe", "te", "ce"))
 
     def _classification_error(self, matrix: np.ndarray, ids: np.ndarray) -> str:
-        if not self.workspace.labels:
+        if not self.project.labels:
             return "no label"
-        codes, cut = self.workspace.labels.codes[ids], len(ids) // HELD_OUT_EVERY
+        codes, cut = self.project.labels.codes[ids], len(ids) // HELD_OUT_EVERY
         error = self.shown.classification_error(matrix[cut:], codes[cut:], matrix[:cut], codes[:cut])
         return "too few labels" if np.isnan(error) else f"{error:.3f}"
 

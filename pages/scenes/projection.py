@@ -15,8 +15,8 @@ from core.projections import ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
 from pages.figures.colouring import Colouring
+from pages.figures.layouts import Plane, plane_for, shown_outputs
 from pages.figures.learning import convergence_figure, hinton_figure
-from pages.figures.planes import Plane, plane_for, shown_outputs
 from pages.figures.scatter import region_traces, visible_ranges
 from pages.figures.theme import Figure, Trace, notice
 from pages.scenes.colours import by_group, by_label
@@ -74,8 +74,8 @@ class ProjectionScene(Scene):
 
     @property
     def _leaders(self) -> np.ndarray:
-        key = key_of(self.workspace.scope, self.setting)
-        return self.workspace.remember(
+        key = key_of(self.project.scope, self.setting)
+        return self.project.remember(
             "leaders", key, lambda: leaders(self.dataset, self.run), lambda found: found.nbytes
         )
 
@@ -92,30 +92,30 @@ class ProjectionScene(Scene):
     @property
     def judges_groups(self) -> bool:
         """Whether the classes to tell apart are the groups rather than the label: they follow the colours."""
-        state = self.workspace.state
+        state = self.project.state
         return bool(state.groups) and (state.colour == "groups" or state.label is None)
 
     def target(self) -> Colouring:
         """The classes to tell apart, for each row of the sample. Rows in no group are a class too."""
         if self.judges_groups:
-            groups = by_group(self.workspace).of(self.sample.ids)
+            groups = by_group(self.project).of(self.sample.ids)
             return replace(groups, codes=groups.indexes)
-        if not (classes := by_label(self.workspace)):
+        if not (classes := by_label(self.project)):
             raise InputError("Choose a label with classes on the Data page, or make some groups first.")
         return classes.of(self.sample.ids)
 
     def target_key(self) -> str:
         """What a verdict on this view and these classes depends on."""
-        state = self.workspace.state
+        state = self.project.state
         classes = state.groups if self.judges_groups else state.label
-        return key_of(self.workspace.project.id, self.workspace.scope, self.setting, self.outputs, classes)
+        return key_of(self.project.files.id, self.project.scope, self.setting, self.outputs, classes)
 
     def under(self) -> list[Trace]:
         classifier = self.display.regions
         if self.viewing.moving or self.viewing.frame != -1 or classifier not in CLASSIFIERS or self._without_regions():
             return []
         target, (x, y) = self.target(), visible_ranges(self.plane, self.display.zoom)
-        regions = self.workspace.remember(
+        regions = self.project.remember(
             "regions",
             (self.target_key(), classifier, x, y),
             lambda: decision_regions(classifier, self.view, target.codes, x, y, REGION_CELLS),
@@ -135,7 +135,7 @@ class ProjectionScene(Scene):
     def verdict(self) -> str:
         tame = np.flatnonzero(~self.wild)
         rows = tame[sample_rows(len(tame), MOST_ROWS)]
-        view, labels = self.coordinates[rows][:, self.outputs], self.workspace.labels
+        view, labels = self.coordinates[rows][:, self.outputs], self.project.labels
         parts = [f"Trustworthiness {trustworthiness(self.run.scaling.standardise(self.sample.matrix, rows), view):.3f}"]
         if labels and not np.isnan(score := separation(view, labels.codes[self.sample.ids[rows]])):
             parts.append(f"Class separation {score:.3f}")

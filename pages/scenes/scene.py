@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.wording import percent_text
 from core.families import Family
 from core.project.dataset import Sample
+from core.project.project import Project
 from core.project.results import are_unusual
 from core.project.state import COLUMN, Setting
-from core.project.workspace import Workspace
 from core.sampling import sample_rows
-from core.tables.wording import counted
+from core.text import counted, percent_text
 from pages.figures.colouring import Colouring, Style, by_unit, by_value, plain
+from pages.figures.layouts import Plane
 from pages.figures.learning import rule_figure
-from pages.figures.planes import Plane
 from pages.figures.scatter import (
     MOST_POINTS,
     NEW,
@@ -32,8 +31,8 @@ from pages.figures.scatter import (
     visible_ranges,
 )
 from pages.figures.theme import Figure, Trace, notice, stamp
+from pages.scenes.captions import rows_used, setting_summary
 from pages.scenes.colours import by_column, by_group
-from pages.scenes.wording import rows_used, setting_summary
 from pages.services.cache import key_of
 
 MOST_MOVING_POINTS = 8000
@@ -58,10 +57,10 @@ AT_REST, MOVING = Viewing(), Viewing(moving=True)
 
 
 class Scene(ABC):
-    def __init__(self, workspace: Workspace, setting: Setting, run: Any, viewing: Viewing) -> None:
-        self.workspace = workspace
-        self.dataset = workspace.dataset
-        self.display = workspace.state.page(setting.family).display
+    def __init__(self, project: Project, setting: Setting, run: Any, viewing: Viewing) -> None:
+        self.project = project
+        self.dataset = project.dataset
+        self.display = project.state.page(setting.family).display
         self.setting = setting
         self.run = run
         self.viewing = viewing
@@ -105,11 +104,11 @@ class Scene(ABC):
 
     def other_run(self, family: Family) -> Any:
         """The run of the other page's setting, unless that is slow and has yet to be trained there."""
-        workspace, setting = self.workspace, self.workspace.state.page(family).setting
-        if workspace.is_slow(setting) and not workspace.stored(setting):
+        project, setting = self.project, self.project.state.page(family).setting
+        if project.is_slow(setting) and not project.stored(setting):
             return None
-        key = key_of(workspace.scope, setting)
-        return workspace.remember("other run", key, lambda: workspace.run(setting), lambda _: 0)
+        key = key_of(project.scope, setting)
+        return project.remember("other run", key, lambda: project.run(setting), lambda _: 0)
 
     @cached_property
     def sample(self) -> Sample:
@@ -125,11 +124,11 @@ class Scene(ABC):
 
     @cached_property
     def colouring(self) -> Colouring:
-        choice, ids = self.workspace.state.colour, self.sample.ids
+        choice, ids = self.project.state.colour, self.sample.ids
         if choice.startswith(COLUMN):
-            return by_column(self.workspace, choice.removeprefix(COLUMN)).of(ids)
+            return by_column(self.project, choice.removeprefix(COLUMN)).of(ids)
         if choice == "groups":
-            return by_group(self.workspace).of(ids)
+            return by_group(self.project).of(ids)
         if choice == "unit" and (units := self.units()) is not None:
             return by_unit(units)
         if choice == "error" and (errors := self.errors()) is not None:
@@ -137,7 +136,7 @@ class Scene(ABC):
         return plain(len(ids))
 
     def points(self, frame: int) -> Points:
-        ids, selected, copies = self.sample.ids, self.workspace.selected, self.plane.copies
+        ids, selected, copies = self.sample.ids, self.project.selected, self.plane.copies
         coordinates = self.coordinates if frame == -1 else self.coordinates_of(self.sample.matrix, frame)
         rows: Any = slice(None)
         if self.viewing.moving and copies * len(ids) > MOST_MOVING_POINTS:
@@ -172,7 +171,7 @@ class Scene(ABC):
 
     def key(self) -> str:
         """Stands for where the rows lie. A selection holds only for the picture that it was drawn on."""
-        return key_of(self.workspace.scope, self.setting, self.plane.key, self.plane.x, self.plane.y)
+        return key_of(self.project.scope, self.setting, self.plane.key, self.plane.x, self.plane.y)
 
     def figure(self, name: str) -> Figure:
         return self.main() if name == "main" else self.companions()[name]()
@@ -187,10 +186,10 @@ class Scene(ABC):
         return ids
 
     def texts(self) -> dict[str, str]:
-        selected, seed = self.workspace.selected, self.setting.values.get("random_state")
+        selected, seed = self.project.selected, self.setting.values.get("random_state")
         drawn = len(self.sample.ids)
         note = ""
-        if self.colouring.is_plain and (wanting := UNAVAILABLE_COLOURS.get(self.workspace.state.colour)):
+        if self.colouring.is_plain and (wanting := UNAVAILABLE_COLOURS.get(self.project.state.colour)):
             note = wanting
         elif self.viewing.moving and drawn < len(self.dataset.ids):
             note = f"Drawing {drawn:,} rows while you drag."
@@ -199,7 +198,7 @@ class Scene(ABC):
         return {
             "title": setting_summary(self.setting),
             "warning": self.run.warning,
-            "rows_used": rows_used(self.workspace),
+            "rows_used": rows_used(self.project),
             "note": note,
             "zoom": self._zoom_text(),
             "seed": "" if seed is None else f"seed {seed}",
@@ -223,7 +222,7 @@ class Scene(ABC):
     @cached_property
     def _marked_new_rows(self) -> list[tuple[Style, np.ndarray, np.ndarray]]:
         """The new rows to mark in each style: their positions and values. They are the same in every frame."""
-        new = self.workspace.new_matrix
+        new = self.project.new_matrix
         if new is None or not self.setting.declared.takes_new_rows:
             return []
         new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.viewing.moving else new

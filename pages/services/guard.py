@@ -13,7 +13,7 @@ from flask import Flask, abort, g, redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from core.project.files import ID_PATTERN, new_id, write_atomically
+from core.project.atomic import ID_PATTERN, new_id, write_atomically
 from pages.services.config import Config
 
 BROWSER_COOKIE = "betascope_browser"

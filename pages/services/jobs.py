@@ -27,8 +27,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from core.errors import InputError
-from core.project.files import write_atomically
-from core.project.shelf import Shelf
+from core.project.atomic import write_atomically
+from core.project.user_folder import UserFolder
 from pages.services.failures import plain_message
 
 Then = Literal["show", "download", "visit"]
@@ -173,22 +173,22 @@ def _perform(job: Job, key: str, work: Callable[..., Any], arguments: tuple[Any,
             job.file(key, "error").write_text(message, "utf-8")
 
 
-def job_named(shelf: Shelf, name: str) -> Job:
+def job_named(user_folder: UserFolder, name: str) -> Job:
     if not re.fullmatch(r"[a-z0-9_-]{1,80}", name):
         raise InputError("There is no such job.")
-    return Job(shelf.folder / "jobs" / name)
+    return Job(user_folder.folder / "jobs" / name)
 
 
-def job_of(shelf: Shelf, project_id: str, kind: str) -> Job:
-    return job_named(shelf, f"{project_id}-{kind}")
+def job_of(user_folder: UserFolder, project_id: str, kind: str) -> Job:
+    return job_named(user_folder, f"{project_id}-{kind}")
 
 
-def running_jobs(shelf: Shelf) -> list[str]:
-    return [path.name for path in shelf.folder.glob("jobs/*") if Job(path).status()["state"] == "running"]
+def running_jobs(user_folder: UserFolder) -> list[str]:
+    return [path.name for path in user_folder.folder.glob("jobs/*") if Job(path).status()["state"] == "running"]
 
 
-def remove_jobs(shelf: Shelf, project_id: str) -> None:
-    for folder in shelf.folder.glob(f"jobs/{project_id}-*"):
+def remove_jobs(user_folder: UserFolder, project_id: str) -> None:
+    for folder in user_folder.folder.glob(f"jobs/{project_id}-*"):
         shutil.rmtree(folder, ignore_errors=True)
 
 

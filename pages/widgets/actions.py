@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import MATCH, Input, State, callback, clientside_callback, ctx, dcc, html, set_props
 
-from core.project.files import new_id
-from core.project.workspace import Workspace
-from pages.services.access import shelf
+from core.project.atomic import new_id
+from core.project.project import Project
+from pages.services.access import user_folder
 from pages.services.failures import plain_message
 from pages.services.jobs import Order, job_of
 
@@ -65,18 +65,18 @@ def button(
 
 
 def start_job(
-    workspace: Workspace,
+    project: Project,
     kind: str,
     order: Order,
     work: Callable[..., Any],
     *arguments: Any,
     quick: bool = False,
 ) -> None:
-    """Run `work(workspace, *arguments)` in the background, with its progress on the page."""
-    job = job_of(shelf(), workspace.project.id, kind)
-    job.start(order, work, workspace, *arguments, quick=quick)
+    """Run `work(project, *arguments)` in the background, with its progress on the page."""
+    job = job_of(user_folder(), project.files.id, kind)
+    job.start(order, work, project, *arguments, quick=quick)
     effect(job=job.name)
 
 
-def job_result(workspace: Workspace, kind: str, key: str) -> Any:
-    return job_of(shelf(), workspace.project.id, kind).result(key)
+def job_result(project: Project, kind: str, key: str) -> Any:
+    return job_of(user_folder(), project.files.id, kind).result(key)

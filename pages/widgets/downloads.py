@@ -3,8 +3,8 @@
 from dash import Input, Output, State, clientside_callback, html
 
 from core.errors import InputError
-from core.project.files import new_id
-from core.project.workspace import Workspace
+from core.project.atomic import new_id
+from core.project.project import Project
 from pages.exports import DOWNLOADS, make_file
 from pages.exports.report import SECTIONS
 from pages.services import access
@@ -17,24 +17,24 @@ SIZES = {"screen": "As on screen", "column": "One column", "page": "Two columns"
 QUICK_CELLS = 30_000
 
 
-def start_download(workspace: Workspace, kind: str, choice: object = None) -> None:
+def start_download(project: Project, kind: str, choice: object = None) -> None:
     if kind not in DOWNLOADS:
         raise InputError("There is no such download.")
-    state, name = workspace.state, f"download-{kind}"
+    state, name = project.state, f"download-{kind}"
     order = Order(key=new_id(), label=f"Making the {DOWNLOADS[kind].label}", then="download")
-    path = job_of(access.shelf(), workspace.project.id, name).file(order.key, "file")
-    quick = state.n_rows * len(state.columns) <= QUICK_CELLS and not _must_train_long(workspace)
-    start_job(workspace, name, order, make_file, kind, path, choice, quick=quick)
+    path = job_of(access.user_folder(), project.files.id, name).file(order.key, "file")
+    quick = state.n_rows * len(state.columns) <= QUICK_CELLS and not _must_train_long(project)
+    start_job(project, name, order, make_file, kind, path, choice, quick=quick)
 
 
 @action(State("report-sections", "value"))
 def download(project_id: str, kind: str, sections: list[str]) -> None:
-    start_download(access.workspace(project_id), kind, sections)
+    start_download(access.project(project_id), kind, sections)
 
 
-def _must_train_long(workspace: Workspace) -> bool:
-    settings = (workspace.state.projection.setting, workspace.state.map.setting)
-    return bool(workspace.state.preparation) and any(workspace.is_slow(each) for each in settings)
+def _must_train_long(project: Project) -> bool:
+    settings = (project.state.projection.setting, project.state.map.setting)
+    return bool(project.state.preparation) and any(project.is_slow(each) for each in settings)
 
 
 def csv_button() -> html.Button:
@@ -65,7 +65,7 @@ def export_menu() -> html.Details:
         offers(report="Report (HTML)", script="Python script"),
         html.H3("Project"),
         html.P("Your work is saved here as you go. The file takes it to another computer.", className="help"),
-        offers(project="Save project file"),
+        offers(files="Save project file"),
     ]
     return html.Details([html.Summary("Export"), html.Div(panel)], id="export", className="menu export")
 

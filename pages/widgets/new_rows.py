@@ -7,14 +7,14 @@ from dash import Input, Output, callback, html, no_update
 
 from core.errors import InputError
 from core.families import Family
+from core.project.project import Project
 from core.project.results import UNUSUAL
-from core.project.workspace import Workspace
-from core.tables.wording import counted
+from core.text import counted
 from pages.services import access
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
 from pages.widgets.cards import data, drop_zone, hint, plain_table
 from pages.widgets.downloads import start_download
-from pages.widgets.rows import new_rows_table, rows_grid
+from pages.widgets.row_grid import new_rows_table, rows_grid
 from pages.widgets.selecting import FAMILY
 
 
@@ -28,45 +28,45 @@ def new_rows_panel() -> list[Any]:
 
 @action()
 def remove(project_id: str, _: str) -> None:
-    with access.editing(project_id) as workspace:
-        workspace.state.new_rows = None
+    with access.editing(project_id) as project:
+        project.state.new_rows = None
     effect(visit="")
 
 
 @action(FAMILY)
 def download(project_id: str, _: str, family: Family) -> None:
-    start_download(access.workspace(project_id), "new-rows", family)
+    start_download(access.project(project_id), "new-rows", family)
 
 
 @callback(Output("new-rows", "children"), SETTLED, Input("tab", "value"), PROJECT, FAMILY, prevent_initial_call=True)
 def show(settled: str | None, tab: str, project_id: str, family: Family) -> Any:
-    workspace = access.workspace(project_id)
-    new_rows = workspace.state.new_rows
+    project = access.project(project_id)
+    new_rows = project.state.new_rows
     if tab != "new" or not settled or not new_rows:
         return no_update
     heading = html.Div([html.Strong(new_rows.name, className="grow"), button("Remove", remove)], className="row")
     try:
-        placed = new_rows_table(workspace, family)
+        placed = new_rows_table(project, family)
     except InputError as error:
         return [heading, html.P(str(error), className="warning")]
     enlarge = html.Button("⤢ Enlarge", className="quiet", **data(enlarge=""))
     rows = html.Section(
         [
             html.Div([button("Download CSV", download), html.Span(className="grow"), enlarge], className="bar"),
-            html.Div(rows_grid(workspace, family), className="grow"),
+            html.Div(rows_grid(project, family), className="grow"),
         ],
         className="card tall",
     )
-    return [heading, *_summary(workspace, placed), rows]
+    return [heading, *_summary(project, placed), rows]
 
 
-def _summary(workspace: Workspace, placed: pd.DataFrame) -> list[Any]:
+def _summary(project: Project, placed: pd.DataFrame) -> list[Any]:
     groups, unusual, status = placed["Group"], placed[UNUSUAL], placed["Status"]
     flagged, left_out = unusual == "yes", status[status != "used"].value_counts()
     sentences = [f"{counted(int(unusual.count()), 'row')} placed, {flagged.sum():,} unlike the training rows."]
     sentences += [f"{count:,} {reason}." for reason, count in left_out.items() if count]
     sentences.append("A row is unlike them when this model fits it badly, so a projection and a map may disagree.")
-    if not workspace.state.groups:
+    if not project.state.groups:
         return [html.P(" ".join(sentences)), hint("Make groups to have new rows assigned to them.")]
     names = groups.astype(object).fillna("(in no group)")[unusual.notna()]
     counts = flagged.groupby(names, sort=False).agg(["size", "sum"]).reset_index()

@@ -7,19 +7,19 @@ from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 from core.families import Family
 from core.progress import Progress
 from core.project import grouping
-from core.project.files import new_id
+from core.project.atomic import new_id
 from core.project.preparing import drill_down
+from core.project.project import Project
 from core.project.settings import current_run
 from core.project.state import Rows
-from core.project.workspace import Workspace
-from core.tables.wording import counted, listed, quoted
+from core.text import counted, listed, quoted
 from pages.scenes import stored_scene
 from pages.services import access
 from pages.services.jobs import Order
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect, start_job
 from pages.widgets.cards import data
 from pages.widgets.controls import dropdown, field, tick_boxes
-from pages.widgets.rows import rows_grid
+from pages.widgets.row_grid import rows_grid
 
 FAMILY = State("family", "data")
 QUICK_ROWS = 20_000
@@ -28,12 +28,12 @@ COUNTS = {0: "Automatic", **{count: f"{count} groups" for count in range(2, 13)}
 
 @action(FAMILY, State("group-name", "value"))
 def save_group(project_id: str, _: str, family: Family, name: str | None) -> None:
-    with access.editing(project_id) as workspace:
-        run = workspace.stored(workspace.state.page(family).setting)
-        before = list(workspace.state.groups)
-        grouping.name_selection(workspace, name or "", run.record if run else None)
-    saved = workspace.state.groups[-1]
-    shrunk = [group.name for group in before if group not in workspace.state.groups]
+    with access.editing(project_id) as project:
+        run = project.stored(project.state.page(family).setting)
+        before = list(project.state.groups)
+        grouping.name_selection(project, name or "", run.record if run else None)
+    saved = project.state.groups[-1]
+    shrunk = [group.name for group in before if group not in project.state.groups]
     taken = f" It took rows from {listed(map(quoted, shrunk), len(shrunk))}; Undo gives them back." if shrunk else ""
     set_props("group-name", {"value": ""})
     set_props("colour", {"value": "groups"})
@@ -51,41 +51,41 @@ def save_on_enter(n_submit: int | None, project_id: str, family: Family, name: s
 
 @action(State("group-name", "value"))
 def drill(project_id: str, _: str, name: str | None) -> None:
-    with access.editing(project_id) as workspace:
-        rows = grouping.selection_of(workspace.state)
-        known = next((group.name for group in workspace.state.groups if group.rows == rows), None)
-        fallback = known or counted(len(workspace.project.rows(rows)), "selected row")
-        drill_down(workspace, Rows(name=(name or "").strip()[:100] or fallback, rows=rows))
+    with access.editing(project_id) as project:
+        rows = grouping.selection_of(project.state)
+        known = next((group.name for group in project.state.groups if group.rows == rows), None)
+        fallback = known or counted(len(project.files.rows(rows)), "selected row")
+        drill_down(project, Rows(name=(name or "").strip()[:100] or fallback, rows=rows))
     effect(visit="")
 
 
 @action()
 def clear(project_id: str, _: str) -> None:
-    with access.editing(project_id) as workspace:
-        workspace.state.selection = None
+    with access.editing(project_id) as project:
+        project.state.selection = None
     effect(redraw=True)
 
 
 @action()
 def undo(project_id: str, _: str) -> None:
-    with access.editing(project_id) as workspace:
-        grouping.undo(workspace.state)
+    with access.editing(project_id) as project:
+        grouping.undo(project.state)
     effect(redraw=True, notice="The last change to the groups is undone.")
 
 
 @action(FAMILY, State("group-count", "value"))
 def suggest(project_id: str, _: str, family: Family, count: int) -> None:
-    workspace = access.workspace(project_id)
+    project = access.project(project_id)
     order = Order(key=new_id(), label="Looking for groups", then="visit")
-    quick = workspace.state.n_rows <= QUICK_ROWS
-    start_job(workspace, "suggest", order, _add_suggested, family, count if count in COUNTS else 0, quick=quick)
+    quick = project.state.n_rows <= QUICK_ROWS
+    start_job(project, "suggest", order, _add_suggested, family, count if count in COUNTS else 0, quick=quick)
 
 
-def _add_suggested(workspace: Workspace, family: Family, count: int, progress: Progress) -> str:
-    scene = stored_scene(workspace, family)
+def _add_suggested(project: Project, family: Family, count: int, progress: Progress) -> str:
+    scene = stored_scene(project, family)
     codes = scene.suggested_groups(count or None)
-    with Workspace.editing(workspace.project) as edited:
-        grouping.add_suggested(edited, scene.dataset.ids, codes, current_run(workspace, family).record)
+    with Project.editing(project.files) as edited:
+        grouping.add_suggested(edited, scene.dataset.ids, codes, current_run(project, family).record)
     return f"/{family}"
 
 
@@ -130,6 +130,6 @@ def selection_bar() -> html.Div:
     prevent_initial_call=True,
 )
 def show_rows(_: str, wanted: list[str], shown: str | None, project_id: str) -> Any:
-    workspace = access.workspace(project_id)
-    rows = workspace.state.selection if wanted else None
-    return no_update if rows == shown else (rows and rows_grid(workspace, rows), rows)
+    project = access.project(project_id)
+    rows = project.state.selection if wanted else None
+    return no_update if rows == shown else (rows and rows_grid(project, rows), rows)

@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import dcc, html, register_page, set_props
 
-from core.project.files import new_id
-from core.project.workspace import Workspace
-from core.tables.wording import counted
+from core.project.atomic import new_id
+from core.project.project import Project
+from core.text import counted
 from pages.services import access
 from pages.services.failures import plain_message
 from pages.widgets.breadcrumb import breadcrumb
@@ -17,34 +17,34 @@ from pages.widgets.starting import welcome
 
 PAGES = {"/": "Data", "/projection": "Projection", "/map": "Map", "/groups": "Groups", "/compare": "Compare"}
 
-Content = Callable[[Workspace, dict[str, Any]], Any]
+Content = Callable[[Project, dict[str, Any]], Any]
 
 
 def register(path: str, content: Content, without_a_table: Callable[[], Any] | None = None) -> None:
-    """Add the page at `path`. `content` gets the workspace and the address's query.
+    """Add the page at `path`. `content` gets the project and the address's query.
 
     A tab keeps its project until an address names another; a new tab starts on the one last used.
     """
 
     def layout(**query: Any) -> html.Div:
-        project, workspace = access.shelf().current(query.get("project"), query.get("tab_project")), None
+        files, project = access.user_folder().current(query.get("project"), query.get("tab_project")), None
         try:
-            workspace = Workspace(project) if project else None
-            if not workspace:
+            project = Project(files) if files else None
+            if not project:
                 body = (without_a_table or welcome)()
-            elif path != "/" and not workspace.state.preparation:
+            elif path != "/" and not project.state.preparation:
                 body = _message(
-                    workspace.state.problem,
+                    project.state.problem,
                     dcc.Link("Choose columns on the Data page", "/"),
-                    breadcrumb(workspace),
+                    breadcrumb(project),
                 )
             else:
-                body = content(workspace, query)
+                body = content(project, query)
         except Exception as error:
             body = html.Div([_message(plain_message(error)), welcome()], className="scrolls")
-        project_id = workspace.project.id if workspace else ""
+        project_id = project.files.id if project else ""
         set_props("tab-project", {"data": project_id})
-        parts = [dcc.Store("project", data=project_id), _header(path, workspace), html.Main(body)]
+        parts = [dcc.Store("project", data=project_id), _header(path, project), html.Main(body)]
         # A new key rebuilds the page's elements, so that the scripts start afresh on them.
         return html.Div(html.Div(parts, className="page", key=new_id(), **data(project=project_id)))
 
@@ -52,11 +52,11 @@ def register(path: str, content: Content, without_a_table: Callable[[], Any] | N
     register_page(f"pages.{PAGES[path].lower()}", path=path, title=title, layout=layout)
 
 
-def _header(path: str, workspace: Workspace | None) -> html.Header:
+def _header(path: str, project: Project | None) -> html.Header:
     links = [dcc.Link(name, href, className="here" if href == path else "") for href, name in PAGES.items()]
     parts: list[Any] = [html.Span([html.B("β"), "Betascope"], className="brand"), html.Nav(links)]
-    if workspace:
-        state = workspace.state
+    if project:
+        state = project.state
         table: list[Any] = [html.Strong(state.name), f" {counted(state.n_rows, 'row')}"]
         parts += [html.Span(table, className="current"), export_menu()]
     return html.Header(parts)

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 
 from core.errors import InputError
 from core.examples import EXAMPLES, EXPERIMENTS, Example
+from core.project.files import ProjectFiles
 from core.project.importing import import_example
-from core.project.project import Project
 from core.tables import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
-from core.tables.wording import counted
+from core.text import counted
 from pages.services import cache, jobs
-from pages.services.access import shelf
+from pages.services.access import user_folder
 from pages.widgets.actions import action, button, effect
 from pages.widgets.cards import drop_zone, hint
 from pages.widgets.controls import folded
@@ -27,22 +27,22 @@ EXAMPLE_BYTES = 5 * 2**20
 def open_example(_: str, key: str) -> None:
     if key not in ALL_EXAMPLES:
         raise InputError("There is no such example.")
-    shelf().require_room(EXAMPLE_BYTES)
-    project = import_example(shelf(), ALL_EXAMPLES[key])
-    effect(visit=f"/{ALL_EXAMPLES[key].page}?project={project.id}")
+    user_folder().require_room(EXAMPLE_BYTES)
+    files = import_example(user_folder(), ALL_EXAMPLES[key])
+    effect(visit=f"/{ALL_EXAMPLES[key].page}?project={files.id}")
 
 
 @action()
 def reopen(_: str, project_id: str) -> None:
-    shelf().make_current(shelf().open(project_id))
+    user_folder().make_current(user_folder().open(project_id))
     effect(visit=f"?project={project_id}")
 
 
 @action()
 def delete_for_good(_: str, project_id: str) -> None:
-    project = shelf().open(project_id)
-    jobs.remove_jobs(shelf(), project.id)
-    shelf().delete(project)
+    files = user_folder().open(project_id)
+    jobs.remove_jobs(user_folder(), files.id)
+    user_folder().delete(files)
     cache.clear()  # the cache cannot list one project's results, and all of them can be recomputed
     effect(visit="", notice="The project is deleted.")
 
@@ -80,34 +80,34 @@ def experiment_tiles() -> html.Details:
     return folded("The thesis's experiments", *parts)
 
 
-def recent_projects(current: Project | None) -> list[Any]:
-    projects = shelf().recent()
-    items = [_recent_item(project, project == current) for project in projects]
+def recent_projects(current: ProjectFiles | None) -> list[Any]:
+    projects = user_folder().recent()
+    items = [_recent_item(files, files == current) for files in projects]
     return [html.H2("Your projects"), html.Ul(items, className="recent")] if items else []
 
 
-def _name_and_facts(project: Project) -> tuple[str, list[str]]:
+def _name_and_facts(files: ProjectFiles) -> tuple[str, list[str]]:
     try:
-        state = project.read()
+        state = files.read()
     except ValidationError:
         return "A project that cannot be read", []
     groups = [counted(len(state.groups), "group")] if state.groups else []
     return state.name, [counted(state.n_rows, "row"), *groups]
 
 
-def _recent_item(project: Project, is_open: bool) -> html.Li:
-    name, facts = _name_and_facts(project)
-    facts.append(f"{datetime.fromtimestamp(project.state_path.stat().st_mtime):%d %b, %H:%M}")
+def _recent_item(files: ProjectFiles, is_open: bool) -> html.Li:
+    name, facts = _name_and_facts(files)
+    facts.append(f"{datetime.fromtimestamp(files.state_path.stat().st_mtime):%d %b, %H:%M}")
     named: dict[str, Any] = {"aria-label": f"Delete {name}"}
     confirm = html.Div(
-        [html.P("This cannot be undone."), button("Delete for good", delete_for_good, project.id, "danger")]
+        [html.P("This cannot be undone."), button("Delete for good", delete_for_good, files.id, "danger")]
     )
     return html.Li(
         [
             button(
                 [html.Strong(name), html.Small(" · ".join(facts))],
                 reopen,
-                project.id,
+                files.id,
                 "tile open" if is_open else "tile",
             ),
             html.Details([html.Summary("✕", title="Delete", **named), confirm], className="menu small"),

@@ -7,11 +7,11 @@ from dash import ALL, Input, Output, callback, clientside_callback, ctx, dcc, ht
 
 from core.families import METHODS, Family
 from core.project import settings
-from core.project.files import new_id
+from core.project.atomic import new_id
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
+from pages.scenes.captions import setting_summary
 from pages.scenes.colours import colour_options
-from pages.scenes.wording import setting_summary
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
 from pages.widgets.breadcrumb import breadcrumb
@@ -29,21 +29,21 @@ Panels = Mapping[str, tuple[str, Sequence[Any]]]
 
 
 def workbench(
-    workspace: Workspace,
+    project: Project,
     family: Family,
     search: Any,
     display_fields: Sequence[Any],
     panels: Panels,
     tab: object,
 ) -> html.Div:
-    state, page = workspace.state, workspace.state.page(family)
+    state, page = project.state, project.state.page(family)
     colours = colour_options(state)
     rail = [
         field(
             "Method",
             dropdown("method", {key: each.label for key, each in METHODS[family].items()}, page.setting.method),
         ),
-        html.Div(_fields(workspace, page.setting), id="parameters"),
+        html.Div(_fields(project, page.setting), id="parameters"),
         search,
         field("Colour by", dropdown("colour", colours, state.colour if state.colour in colours else "none")),
         *display_fields,
@@ -55,16 +55,16 @@ def workbench(
         dcc.Store("chosen-setting"),
     ]
     skip = html.Button("Skip to the figure", className="skip")
-    columns = [html.Aside([skip, *rail], className="rail"), _stage(workspace, family), _side(panels, tab)]
+    columns = [html.Aside([skip, *rail], className="rail"), _stage(project, family), _side(panels, tab)]
     return html.Div([*stores, *columns], className="workbench", **data(live=family, busy="true"))
 
 
-def _fields(workspace: Workspace, setting: Setting) -> list[Any]:
-    return parameter_fields(setting, workspace.dataset.matrix.shape[1])
+def _fields(project: Project, setting: Setting) -> list[Any]:
+    return parameter_fields(setting, project.dataset.matrix.shape[1])
 
 
-def _stage(workspace: Workspace, family: Family) -> html.Div:
-    page, example = workspace.state.page(family), ALL_EXAMPLES.get(workspace.state.example or "")
+def _stage(project: Project, family: Family) -> html.Div:
+    page, example = project.state.page(family), ALL_EXAMPLES.get(project.state.example or "")
     title = setting_summary(page.setting)
     card = figure_card(
         "main",
@@ -83,12 +83,12 @@ def _stage(workspace: Workspace, family: Family) -> html.Div:
         kind="grow",
     )
     notes = [html.P(**data(text="rows_used")), html.P(className="note", **data(text="note"))]
-    advice = example and example.page == family and not workspace.state.trail
+    advice = example and example.page == family and not project.state.trail
     look_for = (
         html.P([html.Strong("Look for: "), example.description], className="advice") if example and advice else None
     )
     return html.Div(
-        [breadcrumb(workspace), look_for, card, html.Div(notes, className="status")],
+        [breadcrumb(project), look_for, card, html.Div(notes, className="status")],
         className="stage",
     )
 
@@ -114,8 +114,8 @@ def show_setting(setting: Setting) -> None:
 
 @action(FAMILY)
 def pin(project_id: str, _: str, family: Family) -> None:
-    with access.editing(project_id) as workspace:
-        settings.pin(workspace, family)
+    with access.editing(project_id) as project:
+        settings.pin(project, family)
     effect(notice="Pinned. It is on the Compare page.")
 
 
@@ -129,15 +129,15 @@ def pin(project_id: str, _: str, family: Family) -> None:
     prevent_initial_call=True,
 )
 def replace_controls(key: str, chosen: dict[str, Any], project_id: str, family: Family) -> tuple[Any, str]:
-    with access.editing(project_id) as workspace:
+    with access.editing(project_id) as project:
         if ctx.triggered_id == "method":
-            setting = settings.setting_for(workspace.state, family, key)
+            setting = settings.setting_for(project.state, family, key)
         else:
             setting = Setting.checked(family, chosen["method"], chosen["values"])
-        settings.adopt(workspace.state, setting)
+        settings.adopt(project.state, setting)
         if family == "projection":  # a map's backdrop stays where it is
-            workspace.state.projection.display.zoom = None
-    return _fields(workspace, setting), setting.method
+            project.state.projection.display.zoom = None
+    return _fields(project, setting), setting.method
 
 
 clientside_callback(

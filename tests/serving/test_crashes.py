@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from benchmarks.driver import Server
-from core.project.project import Project
+from core.project.files import Project
 from tests.support import Visitor, blobs_bytes, eventually
 
 

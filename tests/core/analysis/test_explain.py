@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import mannwhitneyu
 
 from core.analysis.explain import _split, explain
-from core.analysis.wording import number_text, rounded_text, roundest_between
 from core.errors import InputError
 from core.examples import EXAMPLES
+from core.text import number_text, rounded_text, roundest_between
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,14 +1,14 @@
 import pytest
 
 from core.project.importing import import_file
-from core.project.shelf import Shelf
+from core.project.user_folder import UserFolder
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    return Shelf(tmp_path / "shelf", quota=10**9)
+def user_folder(tmp_path):
+    return UserFolder(tmp_path / "user", quota=10**9)
 
 
 @pytest.fixture
-def project(shelf, blobs_csv):
-    return import_file(shelf, blobs_csv, "blobs.csv")
+def files(user_folder, blobs_csv):
+    return import_file(user_folder, blobs_csv, "blobs.csv")

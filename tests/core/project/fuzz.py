@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 
 from core.errors import InputError
 from core.project.archive import open_project
+from core.project.project import Project
 from core.project.results import annotated_table
-from core.project.shelf import Shelf
-from core.project.workspace import Workspace
+from core.project.user_folder import UserFolder
 
 ODD_VALUES = [None, -1, 0, 10**18, 1e308, "", "x", "0" * 32, [], {}, [10**9, 10**9], True]
 
@@ -71,14 +71,14 @@ def mutated(original, rng):
 
 def main(original, folder):
     resource.setrlimit(resource.RLIMIT_DATA, (4 * 2**30, 4 * 2**30))
-    shelf, counts = Shelf(folder, 10**9), [0, 0]
+    user_folder, counts = UserFolder(folder, 10**9), [0, 0]
     for seed in range(400):
         (folder / "mutant").write_bytes(mutated(original, random.Random(seed)))
         try:
-            workspace = Workspace(open_project(shelf, folder / "mutant"))
-            state = workspace.state
-            annotated_table(workspace, workspace.run(state.projection.setting), workspace.run(state.map.setting))
-            shelf.delete(workspace.project)
+            project = Project(open_project(user_folder, folder / "mutant"))
+            state = project.state
+            annotated_table(project, project.run(state.projection.setting), project.run(state.map.setting))
+            user_folder.delete(project.files)
             counts[0] += 1
         except InputError:
             counts[1] += 1

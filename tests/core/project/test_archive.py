@@ -13,8 +13,8 @@ from core.declarations import Number
 from core.errors import InputError
 from core.project import archive, grouping, settings
 from core.project.archive import open_project, save_project
+from core.project.project import Project
 from core.project.results import annotated_new_rows, annotated_table, embedded
-from core.project.workspace import Workspace
 from core.projections import PROJECTIONS
 from tests.support import settle
 
@@ -23,12 +23,12 @@ VERSION_1 = HERE / "version-1.betascope"
 
 
 @pytest.fixture
-def saved(project, tmp_path):
-    settle(project)
-    with Workspace.editing(project) as workspace:
-        settings.pin(workspace, "map")
-        grouping.add_groups(workspace, [("some", np.arange(20))], None)
-    save_project(project, tmp_path / "saved.betascope")
+def saved(files, tmp_path):
+    settle(files)
+    with Project.editing(files) as project:
+        settings.pin(project, "map")
+        grouping.add_groups(project, [("some", np.arange(20))], None)
+    save_project(files, tmp_path / "saved.betascope")
     return tmp_path / "saved.betascope"
 
 
@@ -48,9 +48,9 @@ def test_the_file_holds_only_json_and_parquet(saved):
         assert all(name == "project.json" or file.read(name).startswith(b"PAR1") for name in file.namelist())
 
 
-def test_opening_restores_everything_without_training(shelf, project, saved, monkeypatch):
-    monkeypatch.delattr(Workspace, "train")
-    before, after = Workspace(project), Workspace(open_project(shelf, saved))
+def test_opening_restores_everything_without_training(user_folder, files, saved, monkeypatch):
+    monkeypatch.delattr(Project, "train")
+    before, after = Project(files), Project(open_project(user_folder, saved))
     assert after.state == before.state.model_copy(update={"source": None})
     tables = [
         annotated_table(w, w.run(w.state.projection.setting), w.run(w.state.map.setting)) for w in (before, after)
@@ -58,29 +58,29 @@ def test_opening_restores_everything_without_training(shelf, project, saved, mon
     pd.testing.assert_frame_equal(*tables)
 
 
-def test_a_version_1_file_opens_whole(shelf, monkeypatch):
+def test_a_version_1_file_opens_whole(user_folder, monkeypatch):
     """The two files beside this test were saved by the first release. They must never be made anew."""
-    monkeypatch.delattr(Workspace, "train")
-    workspace = Workspace(open_project(shelf, VERSION_1))
-    state, expected = workspace.state, pd.read_csv(HERE / "version-1.csv")
-    view, grid = workspace.run(state.projection.setting), workspace.run(state.map.setting)
-    table = annotated_table(workspace, view, grid)
+    monkeypatch.delattr(Project, "train")
+    project = Project(open_project(user_folder, VERSION_1))
+    state, expected = project.state, pd.read_csv(HERE / "version-1.csv")
+    view, grid = project.run(state.projection.setting), project.run(state.map.setting)
+    table = annotated_table(project, view, grid)
     np.testing.assert_allclose(table[list(view.axis_names)], expected[list(view.axis_names)], atol=1e-6)
     np.testing.assert_array_equal(table["Map unit"].astype(float), expected["Map unit"])
     assert table["Group"].astype(object).fillna("").tolist() == expected["Group"].fillna("").tolist()
     assert [pin.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
-    assert embedded(workspace.dataset_for(state.pins[0].scope), workspace.load(state.pins[0]))[1].shape[1] == 2
-    assert len(annotated_new_rows(workspace, view, [0, 1])) == 5 and state.trail and state.selection
+    assert embedded(project.dataset_for(state.pins[0].scope), project.load(state.pins[0]))[1].shape[1] == 2
+    assert len(annotated_new_rows(project, view, [0, 1])) == 5 and state.trail and state.selection
 
 
-def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(shelf, monkeypatch):
+def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(user_folder, monkeypatch):
     later = Number("momentum", "Momentum", "Added in a later release.", 0.5, 0, 1, 0.1)
     monkeypatch.setitem(
         PROJECTIONS, "bhl", replace(PROJECTIONS["bhl"], parameters=(*PROJECTIONS["bhl"].parameters, later))
     )
-    workspace = Workspace(open_project(shelf, VERSION_1))
-    setting = workspace.state.projection.setting
-    assert setting.values["momentum"] == 0.5 and workspace.stored(setting)
+    project = Project(open_project(user_folder, VERSION_1))
+    setting = project.state.projection.setting
+    assert setting.values["momentum"] == 0.5 and project.stored(setting)
 
 
 def newer(state, _):
@@ -110,26 +110,26 @@ def with_too_few_rows(state, _):
 @pytest.mark.parametrize(
     "change", [newer, without_its_table, with_altered_content, with_a_path, with_a_forged_grid, with_too_few_rows]
 )
-def test_a_bad_file_is_refused_and_current_work_stays(shelf, project, saved, change):
+def test_a_bad_file_is_refused_and_current_work_stays(user_folder, files, saved, change):
     with pytest.raises(InputError, match=r"newer Betascope" if change is newer else r"unchanged"):
-        open_project(shelf, rewritten(saved, change))
-    assert shelf.current() == project and list((shelf.folder / "projects").iterdir()) == [project.folder]
+        open_project(user_folder, rewritten(saved, change))
+    assert user_folder.current() == files and list((user_folder.folder / "projects").iterdir()) == [files.folder]
 
 
-def test_weights_of_the_wrong_shape_never_reach_a_kernel(shelf, project, tmp_path):
-    workspace = settle(project)
-    run = workspace.load(workspace.state.map.run)
-    with project.editing() as state:
-        state.map.run.record = project.put_record(replace(run, scaling=replace(run.scaling, centre=np.zeros(1))))
-    save_project(project, tmp_path / "forged")
+def test_weights_of_the_wrong_shape_never_reach_a_kernel(user_folder, files, tmp_path):
+    project = settle(files)
+    run = project.load(project.state.map.run)
+    with files.editing() as state:
+        state.map.run.record = files.put_record(replace(run, scaling=replace(run.scaling, centre=np.zeros(1))))
+    save_project(files, tmp_path / "forged")
     with pytest.raises(InputError, match="damaged"):
-        open_project(shelf, tmp_path / "forged")
+        open_project(user_folder, tmp_path / "forged")
 
 
-def test_an_oversized_file_is_refused_before_it_is_unpacked(shelf, saved, monkeypatch):
+def test_an_oversized_file_is_refused_before_it_is_unpacked(user_folder, saved, monkeypatch):
     monkeypatch.setattr(archive, "MAX_PROJECT_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
-        open_project(shelf, saved)
+        open_project(user_folder, saved)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")

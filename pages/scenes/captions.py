@@ -1,18 +1,18 @@
 """Sentences that several pages share."""
 
 from core.errors import InputError
+from core.project.project import Project
 from core.project.state import Setting
-from core.project.workspace import Workspace
-from core.tables.wording import counted
+from core.text import counted
 
 
-def rows_used(workspace: Workspace) -> str:
+def rows_used(project: Project) -> str:
     """How many rows and columns the methods see, and why they do not see the others."""
     try:
-        dataset = workspace.dataset
+        dataset = project.dataset
     except InputError as problem:
         return str(problem)
-    parts = [f"{len(dataset.ids):,} of {counted(workspace.state.n_rows, 'row')} used"]
+    parts = [f"{len(dataset.ids):,} of {counted(project.state.n_rows, 'row')} used"]
     parts += [f"{len(rows):,} left out ({reason})" for reason, rows in dataset.left_out.items()]
     parts.append(counted(len(dataset.preparation.recipe.features), "feature"))
     if dataset.filled:

@@ -8,10 +8,10 @@ import pandas as pd
 from dash import MATCH, Input, Output, callback, ctx, no_update
 from dash_ag_grid import AgGrid
 
-from core.project.files import new_id
+from core.project.atomic import new_id
+from core.project.project import Project
 from core.project.results import UNUSUAL, placed_new_rows, side_by_side
-from core.project.workspace import Workspace
-from core.tables.wording import cell_text
+from core.text import cell_text
 from pages.scenes import stored_scene
 from pages.services import access
 from pages.services.cache import key_of
@@ -22,30 +22,30 @@ BLOCK_ROWS = 100
 GRID_OPTIONS = {"rowHeight": 26, "headerHeight": 30, "enableCellTextSelection": True, "animateRows": False}
 
 
-def new_rows_table(workspace: Workspace, family: Any) -> pd.DataFrame:
-    scene = stored_scene(workspace, family)
-    state = workspace.state
-    key = key_of(workspace.scope, scene.setting, scene.outputs, state.groups, state.new_rows)
-    return workspace.remember(
+def new_rows_table(project: Project, family: Any) -> pd.DataFrame:
+    scene = stored_scene(project, family)
+    state = project.state
+    key = key_of(project.scope, scene.setting, scene.outputs, state.groups, state.new_rows)
+    return project.remember(
         "placed rows",
         key,
-        lambda: placed_new_rows(workspace, scene.run, scene.outputs),
+        lambda: placed_new_rows(project, scene.run, scene.outputs),
         lambda frame: int(frame.memory_usage().sum()),
     )
 
 
-def _source(workspace: Workspace, source: str) -> tuple[pd.DataFrame, np.ndarray]:
+def _source(project: Project, source: str) -> tuple[pd.DataFrame, np.ndarray]:
     """`source` is "table", a stored set of its rows, or the family whose run places the new rows."""
     if source in ("projection", "map"):
-        verdicts = new_rows_table(workspace, source)[["Group", UNUSUAL]]
-        return side_by_side(verdicts, workspace.new_frame, "your file"), np.arange(len(verdicts))
-    if source in workspace.state.row_sets():
-        return workspace.frame, workspace.project.rows(source)
-    return workspace.frame, np.arange(workspace.state.n_rows if source == "table" else 0)
+        verdicts = new_rows_table(project, source)[["Group", UNUSUAL]]
+        return side_by_side(verdicts, project.new_frame, "your file"), np.arange(len(verdicts))
+    if source in project.state.row_sets():
+        return project.frame, project.files.rows(source)
+    return project.frame, np.arange(project.state.n_rows if source == "table" else 0)
 
 
-def rows_grid(workspace: Workspace, source: str) -> AgGrid:
-    frame, _ = _source(workspace, source)
+def rows_grid(project: Project, source: str) -> AgGrid:
+    frame, _ = _source(project, source)
     # Fields are numbered because the grid would read a name such as "a.b" as a path.
     columns = [
         {
@@ -82,11 +82,11 @@ _GRID = {"rows": MATCH, "version": MATCH}
 def send_block(request: dict[str, Any] | None, project_id: str) -> Any:
     if not request:
         return no_update
-    workspace, grid = access.workspace(project_id), ctx.outputs_list["id"]
-    frame, rows = _source(workspace, grid["rows"])
+    project, grid = access.project(project_id), ctx.outputs_list["id"]
+    frame, rows = _source(project, grid["rows"])
     for order in request["sortModel"][:1]:
-        key = key_of(workspace.state.table, grid, order)
-        rows = workspace.remember("row order", key, partial(_sorted, frame, rows, order), lambda rows: rows.nbytes)
+        key = key_of(project.state.table, grid, order)
+        rows = project.remember("row order", key, partial(_sorted, frame, rows, order), lambda rows: rows.nbytes)
     block = rows[request["startRow"] :][:BLOCK_ROWS]
     cells = frame.iloc[block, :MOST_COLUMNS].astype(object).to_numpy()
     row_data = [

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint
 
 from core.errors import InputError
-from core.tables.wording import cell_text
+from core.text import cell_text
 from pages.services import access
 
 MOST_HOVER_CELLS = 18
@@ -13,17 +13,17 @@ MOST_HOVER_CELLS = 18
 routes = Blueprint("rows", __name__)
 
 
-@routes.get("/row/<project>/<int:number>")
-def row(project: str, number: int) -> dict[str, Any]:
+@routes.get("/row/<project_id>/<int:number>")
+def row(project_id: str, number: int) -> dict[str, Any]:
     """A row as it was read, for the hover card: what names it first, then its other cells."""
-    workspace = access.workspace(project)
-    if not 1 <= number <= workspace.state.n_rows:
+    project = access.project(project_id)
+    if not 1 <= number <= project.state.n_rows:
         raise InputError("The table has no such row.")
     first = ("label", "identifier", "time", "feature", "ignored")
-    columns = sorted(workspace.state.columns, key=lambda column: first.index(column.role))
-    cells = [(c.name, cell_text(workspace.frame[c.name].iat[number - 1])) for c in columns[:MOST_HOVER_CELLS]]
-    if (group := workspace.groups.codes[number - 1]) >= 0:
-        cells.insert(0, ("Your group", workspace.groups.names[group]))
+    columns = sorted(project.state.columns, key=lambda column: first.index(column.role))
+    cells = [(c.name, cell_text(project.frame[c.name].iat[number - 1])) for c in columns[:MOST_HOVER_CELLS]]
+    if (group := project.groups.codes[number - 1]) >= 0:
+        cells.insert(0, ("Your group", project.groups.names[group]))
     more = len(columns) - MOST_HOVER_CELLS
     return {
         "title": f"Row {number:,}",

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.project import memory
-from core.project.files import ID_PATTERN, new_id, older_than, size_of, write_atomically
-from core.project.project import STATE_FILE, Project
+from core.project.atomic import ID_PATTERN, new_id, older_than, size_of, write_atomically
+from core.project.files import STATE_FILE, ProjectFiles
 
 ABANDONED_SECONDS = 2 * 3600
 SPARE_BYTES = 100 * 2**20
@@ -24,7 +24,7 @@ def checked_id(name: object, missing: str) -> str:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class UserFolder:
     folder: Path
     quota: int
 
@@ -33,18 +33,18 @@ class Shelf:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
-    def open(self, project_id: object) -> Project:
+    def open(self, project_id: object) -> ProjectFiles:
         missing = "This project is not here any more. Open another on the Data page."
-        project = Project(self.folder / "projects" / checked_id(project_id, missing))
-        if not project.state_path.exists():
+        files = ProjectFiles(self.folder / "projects" / checked_id(project_id, missing))
+        if not files.state_path.exists():
             raise InputError(missing)
-        return project
+        return files
 
-    def recent(self) -> list[Project]:
+    def recent(self) -> list[ProjectFiles]:
         states = self.folder.glob(f"projects/*/{STATE_FILE}")
-        return [Project(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
+        return [ProjectFiles(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
 
-    def current(self, *preferred: object) -> Project | None:
+    def current(self, *preferred: object) -> ProjectFiles | None:
         """The first of the `preferred` projects that is here, or else the one last used."""
         last = self.folder / "current"
         for project_id in (*preferred, last.exists() and last.read_text()):
@@ -52,25 +52,25 @@ class Shelf:
                 return self.open(project_id)
         return None
 
-    def make_current(self, project: Project) -> None:
-        write_atomically(self.folder / "current", project.id.encode())
+    def make_current(self, files: ProjectFiles) -> None:
+        write_atomically(self.folder / "current", files.id.encode())
 
     @contextmanager
-    def creating(self) -> Iterator[Project]:
+    def creating(self) -> Iterator[ProjectFiles]:
         """An empty project to fill and write. It becomes the current one, or vanishes if that fails."""
-        project = Project(self.subfolder("projects") / new_id())
-        (project.folder / "blobs").mkdir(parents=True)
+        files = ProjectFiles(self.subfolder("projects") / new_id())
+        (files.folder / "blobs").mkdir(parents=True)
         try:
-            yield project
+            yield files
         except BaseException:
-            shutil.rmtree(project.folder, ignore_errors=True)
+            shutil.rmtree(files.folder, ignore_errors=True)
             raise
-        self.make_current(project)
+        self.make_current(files)
 
-    def delete(self, project: Project) -> None:
-        project.state_path.unlink()
-        shutil.rmtree(project.folder)
-        memory.forget(project.folder)
+    def delete(self, files: ProjectFiles) -> None:
+        files.state_path.unlink()
+        shutil.rmtree(files.folder)
+        memory.forget(files.folder)
 
     def require_room(self, size: int) -> None:
         """Refuse `size` more bytes if they do not fit. No stored project is removed to make room."""
