@@ -6,12 +6,11 @@ from pathlib import Path
 from core.errors import InputError
 from core.examples import Example
 from core.project.files import ProjectFiles
-from core.project.preparing import CHOSEN, refit
+from core.project.preparing import first_state, stored_new_rows, take_reading
 from core.project.project import Project
-from core.project.state import COLUMN, Setting, State
-from core.project.table_state import NewRows
+from core.project.state import Setting, State
 from core.project.user_folder import UserFolder
-from core.tables import ReadOptions, Recipe, Table, read_table, table_from_frame
+from core.tables import ReadOptions, Table, read_table, table_from_frame
 
 ABOUT_ROWS = {"selection", "groups", "earlier_groups", "trail", "pins", "new_rows"}
 
@@ -19,7 +18,7 @@ ABOUT_ROWS = {"selection", "groups", "earlier_groups", "trail", "pins", "new_row
 def import_file(user_folder: UserFolder, path: Path, name: str, options: ReadOptions | None = None) -> ProjectFiles:
     table = read_table(path, options)
     with user_folder.creating() as files:
-        state = _first_state(files, table, name)
+        state = first_state(files, table, name)
         state.source = files.put_file(path)
         files.write(state)
     return files
@@ -27,7 +26,7 @@ def import_file(user_folder: UserFolder, path: Path, name: str, options: ReadOpt
 
 def import_example(user_folder: UserFolder, example: Example) -> ProjectFiles:
     with user_folder.creating() as files:
-        state = _first_state(files, table_from_frame(example.make(), example.label), example.title)
+        state = first_state(files, table_from_frame(example.make(), example.label), example.title)
         state.example = example.key
         if example.label is None and example.page == "map":
             state.colour = "unit"
@@ -50,10 +49,10 @@ def read_again(user_folder: UserFolder, files: ProjectFiles, options: ReadOption
     with Project.editing(files) as project:
         state = project.state
         if _has_the_same_rows(state, table):
-            _take_reading(project, table)
+            take_reading(project, table)
         elif not (state.groups or state.trail or state.pins):
             state.selection, state.earlier_groups = None, []
-            _take_reading(project, table)
+            take_reading(project, table)
         else:
             return _branch(user_folder, project, table)
     return files
@@ -69,7 +68,7 @@ def _branch(user_folder: UserFolder, project: Project, table: Table) -> ProjectF
     without_rows.name = f"{project.state.name[:200]} (read again)"
     with user_folder.creating() as files:
         files.put_file(project.files.path(str(without_rows.source)))
-        _take_reading(Project(files, without_rows), table)
+        take_reading(Project(files, without_rows), table)
         kept = f"The rows have moved, so your groups and pins stay with the project “{project.state.name}”."
         without_rows.reading = replace(table.reading, notes=(kept, *table.reading.notes))
         files.write(without_rows)
@@ -81,47 +80,6 @@ def add_new_rows(files: ProjectFiles, path: Path, name: str, options: ReadOption
     project = Project(files)
     options = options or ReadOptions(missing_code=project.state.reading.options.missing_code)
     table = read_table(path, options, to_train_on=False)
-    prepared = project.dataset.preparation.transform(table.frame)
-    if not len(prepared.rows):
-        raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
-    new_rows = NewRows(name=name, table=files.put_frame(table.frame))
+    new_rows = stored_new_rows(project, table, name)
     with files.editing() as state:
         state.new_rows = new_rows
-
-
-def _first_state(files: ProjectFiles, table: Table, name: str) -> State:
-    state = State(
-        name=name,
-        table=files.put_frame(table.frame),
-        n_rows=len(table.frame),
-        reading=table.reading,
-        columns=list(table.columns),
-        recipe=Recipe(features=tuple(table.features)),
-        colour="none" if table.label is None else COLUMN + table.label,
-    )
-    refit(Project(files, state))
-    return state
-
-
-def _take_reading(project: Project, table: Table) -> None:
-    """Swap in another reading of the same file, keeping the user's choices for columns that are still there."""
-    state = project.state
-    chosen = {(c.name, c.numeric): c.role for c in state.columns if c.reason == CHOSEN}
-    if "label" in chosen.values():
-        chosen = {(c.name, c.numeric): "ignored" for c in table.columns if c.role == "label"} | chosen
-    state.columns = [
-        replace(c, role=chosen[c.name, c.numeric], reason=CHOSEN) if (c.name, c.numeric) in chosen else c
-        for c in table.columns
-    ]
-    numeric = {column.name for column in state.columns if column.numeric}
-    state.recipe = replace(
-        state.recipe,
-        logged=tuple(name for name in state.recipe.logged if name in numeric),
-        categorical=tuple(name for name in state.recipe.categorical if name in numeric),
-        missing_codes={name: code for name, code in state.recipe.missing_codes.items() if name in numeric},
-    )
-    state.table, state.n_rows, state.reading = project.files.put_frame(table.frame), len(table.frame), table.reading
-    if state.colour.removeprefix(COLUMN) not in {"groups", "unit", "error", *table.frame.columns}:
-        state.colour = "none" if state.label is None else COLUMN + state.label
-    state.projection.run = state.map.run = None
-    refit(project)

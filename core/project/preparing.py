@@ -6,14 +6,69 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.errors import InputError
+from core.project.files import ProjectFiles
 from core.project.project import Project
-from core.project.state import COLUMN, Rows
-from core.tables import ROLES, Preparation
+from core.project.state import COLUMN, Rows, State
+from core.project.table_state import Blob, NewRows
+from core.tables import ROLES, Preparation, Table
 
 CHOSEN = "Your choice"
 FEWEST_ROWS = 3
+
+
+def first_state(files: ProjectFiles, table: Table, name: str) -> State:
+    state = State(
+        name=name,
+        table=files.put_frame(table.frame),
+        written=_put_written(files, table.written),
+        n_rows=len(table.frame),
+        reading=table.reading,
+        columns=list(table.columns),
+        recipe=table.recipe,
+        colour="none" if table.label is None else COLUMN + table.label,
+    )
+    refit(Project(files, state))
+    return state
+
+
+def take_reading(project: Project, table: Table) -> None:
+    """Swap in another reading of the same file, keeping the user's choices for columns that are still there."""
+    state = project.state
+    chosen = {(c.name, c.numeric): c.role for c in state.columns if c.reason == CHOSEN}
+    if "label" in chosen.values():
+        chosen = {(c.name, c.numeric): "ignored" for c in table.columns if c.role == "label"} | chosen
+    state.columns = [
+        replace(c, role=chosen[c.name, c.numeric], reason=CHOSEN) if (c.name, c.numeric) in chosen else c
+        for c in table.columns
+    ]
+    numeric = {column.name for column in state.columns if column.numeric}
+    state.recipe = replace(
+        state.recipe,
+        logged=tuple(name for name in state.recipe.logged if name in numeric),
+        categorical=tuple(name for name in state.recipe.categorical if name in numeric),
+        missing_codes={name: code for name, code in state.recipe.missing_codes.items() if name in numeric},
+    )
+    state.table, state.n_rows, state.reading = project.files.put_frame(table.frame), len(table.frame), table.reading
+    state.written = _put_written(project.files, table.written)
+    if state.colour.removeprefix(COLUMN) not in {"groups", "unit", "error", *table.frame.columns}:
+        state.colour = "none" if state.label is None else COLUMN + state.label
+    state.projection.run = state.map.run = None
+    refit(project)
+
+
+def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
+    prepared = project.dataset.preparation.transform(table.frame)
+    if not len(prepared.rows):
+        raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
+    files = project.files
+    return NewRows(name=name, table=files.put_frame(table.frame), written=_put_written(files, table.written))
+
+
+def _put_written(files: ProjectFiles, written: pd.DataFrame) -> Blob | None:
+    return None if written.empty else files.put_frame(written)
 
 
 def refit(project: Project) -> None:

@@ -19,6 +19,7 @@ class Model(BaseModel):
 class NewRows(Model):
     name: Name
     table: Blob
+    written: Blob | None = None
 
 
 class TableState(Model):
@@ -26,6 +27,7 @@ class TableState(Model):
 
     name: Name
     table: Blob
+    written: Blob | None = None
     n_rows: int
     source: Blob | None = None
     example: Name | None = None
@@ -42,5 +44,5 @@ class TableState(Model):
 
     def blobs(self) -> set[Blob]:
         """Every stored file that this state refers to."""
-        new = [self.new_rows.table] if self.new_rows else []
-        return set(filter(None, [self.table, self.source, self.preparation, *new]))
+        new = [self.new_rows.table, self.new_rows.written] if self.new_rows else []
+        return set(filter(None, [self.table, self.written, self.source, self.preparation, *new]))

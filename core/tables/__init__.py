@@ -1,14 +1,13 @@
 """From a file to a typed table, and from that table to the numeric matrix that models see."""
 
+from core.tables.columns import ROLES, Column
 from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from core.tables.preparation import Preparation, Prepared, Recipe, mended
 from core.tables.reading import read_table, table_from_frame
 from core.tables.table import (
     ENCODINGS,
-    ROLES,
     SEPARATORS,
     AmbiguousTable,
-    Column,
     Reading,
     ReadOptions,
     Table,

@@ -47,7 +47,7 @@ class Parsed:
     mark: str | None = None  # the decimal mark, if the column proves it
 
 
-def parse_columns(texts: dict[str, pa.ChunkedArray], options: ReadOptions) -> tuple[dict[str, Parsed], str | None]:
+def parse_each(texts: dict[str, pa.ChunkedArray], options: ReadOptions) -> tuple[dict[str, Parsed], str | None]:
     """Empties `texts` into parsed columns. Also gives the file's decimal mark, or None if it has both."""
     names = list(texts)
     code = (options.missing_code or "").strip()

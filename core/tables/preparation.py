@@ -1,11 +1,13 @@
 """From a table's columns to the matrix that models see: codes, gaps, logarithms and one-hot encoding."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.tables.columns import Column
 from core.tables.frames import is_numeric
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
 from core.text import cell_text, counted, listed, quoted
@@ -22,6 +24,10 @@ class Recipe:
     logged: tuple[str, ...] = ()
     gaps: str = "fill"  # or "drop"
     missing_codes: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def suggested(cls, columns: Sequence[Column]) -> "Recipe":
+        return cls(tuple(column.name for column in columns if column.role == "feature"))
 
 
 @dataclass(frozen=True)

@@ -9,23 +9,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.tables.cells import Cells
 from core.tables.delimited import split_text
 from core.tables.frames import is_numeric, plain_frame, unique_names
 from core.tables.limits import MAX_BYTES, check_bytes, check_shape
-from core.tables.numerals import parse_columns
 from core.tables.roles import describe_columns
 from core.tables.spelling import FORMULA_START
 from core.tables.table import ENCODINGS, SEPARATORS, Reading, ReadOptions, Table
 from core.tables.typed_files import read_arff, read_parquet
+from core.tables.values import parse_columns
 from core.tables.workbook import split_workbook
 from core.text import counted, quoted
 
-MOST_NOTES = 30
 MARKS = {".": "decimal point", ",": "decimal comma", None: "decimal points and commas"}
 OTHER_FILES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "a picture",
@@ -140,21 +137,16 @@ def _read_text(path: Path, options: ReadOptions) -> Table:
 def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[str, ...] = ()) -> Table:
     layout, escaped = cells.layout, f"^'({FORMULA_START})"  # as write_csv guards formulas
     names = unique_names(name if sheets else re.sub(escaped, r"\1", name) for name in layout.names)
-    columns, mark = parse_columns(dict(zip(names, cells.finish(), strict=True)), options)
-
-    data, units, notes = {}, {}, cells.notes()
-    for name, written, unit in zip(names, layout.names, layout.units, strict=True):
-        values = columns[name].values
-        if isinstance(values, pa.ChunkedArray):
-            if values.null_count == len(values) and not (written and layout.header_line):
-                continue
-            if not sheets and pc.any(pc.starts_with(values, "'")).as_py():
-                values = pc.replace_substring_regex(values, escaped, r"\1")
-            values = pd.array(values, dtype="str")
-        data[name], units[name] = values, unit or columns[name].unit
-        if columns[name].strays:
-            notes.append(f"In {quoted(name)}, {columns[name].strays}")
-    frame = pd.DataFrame(data, copy=False)
+    values = parse_columns(dict(zip(names, cells.finish(), strict=True)), options)
+    frame, mark, notes = values.frame, values.decimal, [*cells.notes(), *values.notes]
+    units = values.units | {name: unit for name, unit in zip(names, layout.units, strict=True) if unit}
+    for name, given in zip(names, layout.names, strict=True):
+        if is_numeric(frame[name]):
+            continue
+        if not (given and layout.header_line) and frame[name].isna().all():
+            del frame[name]
+        elif not sheets and frame[name].str.startswith("'").any():
+            frame[name] = frame[name].str.replace(escaped, r"\1", regex=True)
     if _ends_in_totals(frame):
         frame = frame.iloc[:-1]
         notes.append("Skipped the last row, which holds the totals of the others.")
@@ -171,7 +163,7 @@ def _from_cells(cells: Cells, options: ReadOptions, source: str, sheets: tuple[s
         tuple(notes),
         (*adjustable, "decimal", "header_row", "missing_code"),
     )
-    return _table(frame, reading, units)
+    return replace(_table(frame, reading, units), written=values.written.iloc[: len(frame)])
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:
@@ -194,11 +186,5 @@ def _table(
             f"No column holds numbers (read as: {reading.summary}). Choose a table with at least "
             "one column of measurements, written without units or remarks."
         )
-    notes = reading.notes
-    if len(notes) > MOST_NOTES:
-        notes = (
-            *notes[:MOST_NOTES],
-            f"Stray cells became gaps in {counted(len(notes) - MOST_NOTES, 'more column')}.",
-        )
     summary = f"{reading.summary}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}"
-    return Table(frame, describe_columns(frame, units or {}, label), replace(reading, summary=summary, notes=notes))
+    return Table(frame, describe_columns(frame, units or {}, label), replace(reading, summary=summary))

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
+from core.tables.columns import Column
 from core.tables.frames import for_columns
 from core.tables.profiles import Profile, profile
 from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS
-from core.tables.table import Column
 
 MOST_CLASSES = 100
 

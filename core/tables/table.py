@@ -1,12 +1,13 @@
 """What reading a file takes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from core.errors import InputError
+from core.tables.columns import Column
+from core.tables.preparation import Recipe
 
-ROLES = ("feature", "label", "identifier", "time", "ignored")
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical bars", " ": "spaces"}
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -59,25 +60,14 @@ class Reading:
     adjustable: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Column:
-    name: str
-    role: str
-    reason: str
-    numeric: bool
-    unit: str
-    gaps: int
-    distinct: int
-    histogram: tuple[int, ...]  # equal bins for numbers, the commonest values for text
-    skewed: bool
-    suspect_code: float | None  # a value that looks like a code for "missing"
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
+    """`written` has the rows of `frame`, and the text of each cell that says more than its value, as "<0.3" does."""
+
     frame: pd.DataFrame
     columns: tuple[Column, ...]
     reading: Reading
+    written: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def features(self) -> list[str]:
@@ -86,3 +76,8 @@ class Table:
     @property
     def label(self) -> str | None:
         return next((column.name for column in self.columns if column.role == "label"), None)
+
+    @property
+    def recipe(self) -> Recipe:
+        """The preparation that the dashboard starts with."""
+        return Recipe.suggested(self.columns)

@@ -1,0 +1,19 @@
+"""What is known about each column of a table."""
+
+from dataclasses import dataclass
+
+ROLES = ("feature", "label", "identifier", "time", "ignored")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: str
+    reason: str
+    numeric: bool
+    unit: str
+    gaps: int
+    distinct: int
+    histogram: tuple[int, ...]  # equal bins for numbers, the commonest values for text
+    skewed: bool
+    suspect_code: float | None  # a value that looks like a code for "missing"
