@@ -109,7 +109,7 @@ def main() -> None:
     import waitress
 
     from core.project.archive import MAX_PROJECT_BYTES
-    from pages.services.guard import address_of
+    from pages.services import addresses, identity
 
     try:
         listener = socket.create_server(
@@ -120,8 +120,17 @@ def main() -> None:
         raise SystemExit(f"Betascope cannot start: {error}. Try another --port, --host or --data-dir.") from error
     gc.freeze()
     gc.enable()
-    print(f"Betascope is running at {address_of(config, listener.getsockname()[1])}", flush=True)
-    waitress.serve(server, sockets=[listener], threads=THREADS, max_request_body_size=MAX_PROJECT_BYTES)
+    origin = addresses.origin_of(config, listener.getsockname()[1])
+    own = addresses.link(config, origin, key=identity.owner_key(config))
+    for_all = f"{addresses.link(config, origin)}\nHand out that address. Keep this one, to your own projects: "
+    print(f"Betascope is running at {for_all if config.is_shared else ''}{own}", flush=True)
+    waitress.serve(
+        server,
+        sockets=[listener],
+        threads=THREADS,
+        max_request_body_size=MAX_PROJECT_BYTES,
+        clear_untrusted_proxy_headers=False,  # the guard reads X-Forwarded-Proto
+    )
 
 
 if __name__ == "__main__":

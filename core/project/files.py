@@ -1,9 +1,10 @@
 """One project on disk: project.json, and the files that it refers to, named by their content."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from core.project.atomic import draft_in, older_than, publish, write_atomically
+from core.project.atomic import draft_in, older_than, publish, read_bytes, write_atomically
 from core.project.record_files import Record, read_record, write_record
 from core.project.state import State
 from core.project.table_state import Blob
@@ -37,7 +38,7 @@ class ProjectFiles:
         return self.folder / STATE_FILE
 
     def read(self) -> State:
-        return State.model_validate_json(self.state_path.read_bytes())
+        return State.model_validate_json(read_bytes(self.state_path))
 
     def write(self, state: State) -> None:
         write_atomically(self.state_path, state.model_dump_json().encode())
@@ -51,7 +52,8 @@ class ProjectFiles:
             yield state
             if state.model_dump_json() != text:
                 for dropped in blobs - state.blobs():
-                    self.path(dropped).touch()
+                    with suppress(FileNotFoundError):
+                        os.utime(self.path(dropped))
                 self.write(state)
                 self._remove_all_but(state.blobs())
 

@@ -1,4 +1,4 @@
-"""The projects of one browser."""
+"""The projects of one user."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.project import memory
-from core.project.atomic import ID_PATTERN, new_id, older_than, size_of, write_atomically
+from core.project.atomic import ID_PATTERN, new_id, older_than, read_bytes, size_of, write_atomically
 from core.project.files import STATE_FILE, ProjectFiles
 
 ABANDONED_SECONDS = 2 * 3600
@@ -25,8 +25,15 @@ def checked_id(name: object, missing: str) -> str:
 
 @dataclass(frozen=True)
 class UserFolder:
+    """New projects go into `folder`. Those in the `joined` folders, made in other browsers, are the user's too."""
+
     folder: Path
     quota: int
+    joined: tuple[Path, ...] = ()
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return self.folder, *self.joined
 
     def subfolder(self, name: str) -> Path:
         folder = self.folder / name
@@ -35,24 +42,26 @@ class UserFolder:
 
     def open(self, project_id: object) -> ProjectFiles:
         missing = "This project is not here any more. Open another on the Data page."
-        files = ProjectFiles(self.folder / "projects" / checked_id(project_id, missing))
-        if not files.state_path.exists():
-            raise InputError(missing)
-        return files
+        for folder in self.folders:
+            files = ProjectFiles(folder / "projects" / checked_id(project_id, missing))
+            if files.state_path.exists():
+                return files
+        raise InputError(missing)
 
     def recent(self) -> list[ProjectFiles]:
-        states = self.folder.glob(f"projects/*/{STATE_FILE}")
+        states = [path for folder in self.folders for path in folder.glob(f"projects/*/{STATE_FILE}")]
         return [ProjectFiles(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
 
     def current(self, *preferred: object) -> ProjectFiles | None:
         """The first of the `preferred` projects that is here, or else the one last used."""
         last = self.folder / "current"
-        for project_id in (*preferred, last.exists() and last.read_text()):
+        for project_id in (*preferred, last.exists() and read_bytes(last).decode()):
             with suppress(InputError):
                 return self.open(project_id)
-        return None
+        return None if last.exists() else next(iter(self.recent()), None)
 
     def make_current(self, files: ProjectFiles) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
         write_atomically(self.folder / "current", files.id.encode())
 
     @contextmanager
@@ -76,7 +85,7 @@ class UserFolder:
         """Refuse `size` more bytes if they do not fit. No stored project is removed to make room."""
         self._clear_abandoned()
         advice = "Delete a project that you no longer need on the Data page, then try again."
-        if size_of(self.folder) + size > self.quota:
+        if sum(map(size_of, self.folders)) + size > self.quota:
             raise InputError(f"This would exceed your {self.quota / 1e9:g} GB of storage. {advice}")
         if shutil.disk_usage(self.subfolder("projects")).free < size + SPARE_BYTES:
             raise InputError(f"The server's disk is too full for this file. {advice}")

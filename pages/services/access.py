@@ -1,19 +1,24 @@
 """The asking browser's own projects, and no others."""
 
-import hashlib
 from contextlib import AbstractContextManager
 
 from flask import g
 
 from core.project.project import Project
 from core.project.user_folder import UserFolder
+from pages.services import addresses, guard, identity
 from pages.services.config import config
 
 
 def user_folder() -> UserFolder:
-    """The asking browser's projects. The folder's name does not give the cookie away."""
-    name = hashlib.sha256(g.browser.encode()).hexdigest()[:32]
-    return UserFolder(config().data_dir / "browsers" / name, int(config().quota_gb * 1e9))
+    if "user_folder" not in g:
+        g.user_folder = identity.folder_of(config(), g.browser)
+    return g.user_folder
+
+
+def personal_link() -> str:
+    """The address that opens these projects in any browser."""
+    return addresses.link(config(), guard.origin(), key=g.browser)
 
 
 def project(project_id: object) -> Project:

@@ -1,5 +1,6 @@
 """How this server is set up. Each setting has an environment variable, which a flag may override."""
 
+import ipaddress
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,13 @@ from platformdirs import user_data_path
 
 def _environment(name: str, default: object = "") -> str:
     return os.environ.get(name) or str(default)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return (host or "").lower() == "localhost"
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,11 @@ class Config:
     quota_gb: float = field(default_factory=lambda: float(_environment("BETASCOPE_QUOTA_GB", 20)))
     token: str = field(default_factory=lambda: _environment("BETASCOPE_TOKEN"))
     redis_url: str = field(default_factory=lambda: _environment("CACHE_REDIS_URL"))
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines reach this server, directly or through a proxy."""
+        return not is_loopback(self.host) or bool(self.allowed_hosts)
 
 
 def config() -> Config:

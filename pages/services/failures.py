@@ -22,4 +22,4 @@ def plain_message(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "The server does not have enough memory for this. Use fewer rows or columns, or a smaller map."
     _log.error("Unexpected error", exc_info=error)
-    return "Something went wrong, and the details are in the server's log. Your saved work is safe."
+    return "Something went wrong, and the details are in the server's log."

@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from benchmarks.driver import Server
-from core.project.files import Project
+from core.project.files import ProjectFiles
 from tests.support import Visitor, blobs_bytes, eventually
 
 
@@ -30,7 +30,7 @@ def crash(tmp_path):
 
 
 def stored(tmp_path, visitor):
-    return Project(next(tmp_path.glob(f"browsers/*/projects/{visitor.project}"))).read()
+    return ProjectFiles(next(tmp_path.glob(f"browsers/*/projects/{visitor.project}"))).read()
 
 
 def test_killed_during_an_upload(crash):
