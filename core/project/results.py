@@ -108,8 +108,13 @@ def codebook_table(dataset: Dataset, run: MapRun) -> pd.DataFrame:
     hits = np.bincount(run.assign(dataset.matrix).units, minlength=len(units))
     x, y = run.lattice.positions.T
     places = pd.DataFrame({"Map unit": units + 1, "Map x": x, "Map y": y, "Rows": hits})
-    values = pd.DataFrame(dataset.preparation.in_user_units(run.weights), columns=dataset.preparation.columns)
-    return side_by_side(places, values)
+    values = dataset.preparation.in_user_units(possible_weights(dataset, run.weights))
+    return side_by_side(places, pd.DataFrame(values, columns=dataset.preparation.columns))
+
+
+def possible_weights(dataset: Dataset, weights: np.ndarray) -> np.ndarray:
+    """A map's weights within the range of each column. A rule that overshoots would show negative amounts."""
+    return weights.clip(*dataset.limits)
 
 
 def _unit_columns(run: MapRun, matrix: np.ndarray) -> pd.DataFrame:

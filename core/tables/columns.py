@@ -17,3 +17,4 @@ class Column:
     histogram: tuple[int, ...]  # equal bins for numbers, the commonest values for text
     skewed: bool
     suspect_code: float | None  # a value that looks like a code for "missing"
+    date_order: str = ""  # the user's answer on the order of day and month

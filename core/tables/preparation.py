@@ -12,7 +12,7 @@ from core.tables.frames import is_numeric
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
 from core.text import cell_text, counted, listed, quoted
 
-MOST_LEVELS = 20
+MOST_LEVELS, MOST_POOLED = 20, 5000
 OTHER, MISSING = "(other)", "(missing)"
 BLOCK_CELLS = 250_000
 
@@ -35,7 +35,18 @@ class Prepared:
     matrix: np.ndarray
     rows: np.ndarray  # the position in the frame of each row of the matrix
     left_out: dict[str, np.ndarray]  # positions in the frame, by reason
-    filled: int
+    filled_features: np.ndarray  # for each row of the matrix, how many of its features were gaps
+    unseen: np.ndarray  # for each row of the matrix, whether it has a category that the fit never saw
+    n_features: int
+
+    @property
+    def filled(self) -> int:
+        return int(self.filled_features.sum())
+
+    @property
+    def too_empty(self) -> np.ndarray:
+        """For each row of the matrix, whether more than half of it was filled in: too much for a verdict."""
+        return self.filled_features > self.n_features / 2
 
 
 @dataclass(frozen=True)
@@ -46,10 +57,15 @@ class Encoding:
     levels: tuple[str, ...] = ()  # one indicator for each; none for a measurement
     median: float = 0.0
     log_unit: float = 0.0  # s in log(1 + x / s); 0 for no logarithm
+    pooled: tuple[str, ...] | None = None  # the categories in (other), unless they are too many to list
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(f"{self.name} = {level}" for level in self.levels) or (self.name,)
+
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        return (f"log({self.name})",) if self.log_unit else self.columns
 
 
 @dataclass(frozen=True)
@@ -98,12 +114,21 @@ class Preparation:
     def columns(self) -> tuple[str, ...]:
         return tuple(column for encoding in self.encodings for column in encoding.columns)
 
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        """`columns`, named for the values that the matrix holds, which for a logged column are not the user's."""
+        return tuple(name for encoding in self.encodings for name in encoding.axis_names)
+
     def transform(self, frame: pd.DataFrame) -> Prepared:
         _require(frame, tuple(encoding.name for encoding in self.encodings))
         sources, gaps = [], np.zeros(len(frame), np.int16)
+        unseen = np.zeros(len(frame), bool)
         for encoding in self.encodings:
             column = _without_code(frame[encoding.name], self.recipe.missing_codes.get(encoding.name))
-            sources.append(_level_codes(column, encoding.levels) if encoding.levels else _numbers(column))
+            if encoding.levels:
+                codes, novel = _level_codes(column, encoding)
+                unseen |= novel
+            sources.append(codes if encoding.levels else _numbers(column))
             absent = column.isna().to_numpy() if encoding.levels else ~np.isfinite(sources[-1])
             if absent.all() and column.nunique() > 1 and not is_numeric(column):
                 raise InputError(f"Column {quoted(encoding.name)} should hold numbers, but holds text.")
@@ -114,7 +139,7 @@ class Preparation:
             reason, unusable = "no value in any feature", gaps == len(sources)
         rows = np.flatnonzero(~unusable)
         left_out = {reason: np.flatnonzero(unusable)} if unusable.any() else {}
-        return Prepared(self._matrix(sources, rows), rows, left_out, int(gaps[rows].sum()))
+        return Prepared(self._matrix(sources, rows), rows, left_out, gaps[rows], unseen[rows], len(sources))
 
     def _matrix(self, sources: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
         """Filled in blocks that fit the cache, so that it is the only full copy."""
@@ -221,16 +246,23 @@ def _fit_categories(name: str, column: pd.Series, gaps_are_a_level: bool) -> Enc
         *[OTHER] * pooled,
         *[MISSING] * (gaps_are_a_level and column.hasnans),
     ]
-    return Encoding(name, tuple(dict.fromkeys(levels)))
+    rare = counts.index[len(commonest) :]
+    listed_rare = tuple(map(cell_text, rare)) if len(rare) <= MOST_POOLED else None
+    return Encoding(name, tuple(dict.fromkeys(levels)), pooled=listed_rare)
 
 
-def _level_codes(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:
-    """Each row's position in `levels`, or -1. The text "07" and the number 7 are one level."""
+def _level_codes(column: pd.Series, encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's position in the levels, or -1, and whether its category is new. "07" and 7 are one level."""
+    levels = encoding.levels
     codes, values = pd.factorize(column)
     by_name = {level: k for k, level in enumerate(levels)}
-    positions = np.array([by_name.get(cell_text(value), -1) for value in values.tolist()], np.int8)
+    texts = [cell_text(value) for value in values.tolist()]
+    positions = np.array([by_name.get(text, -1) for text in texts], np.int8)
     for k, number in enumerate(_numbers(pd.Series(levels))):
         if np.isfinite(number) and k not in positions:
             positions[(positions < 0) & (_numbers(pd.Series(values)) == number)] = k
+    novel = positions < 0
+    if OTHER in by_name:
+        novel &= encoding.pooled is not None and ~pd.Index(texts).isin(encoding.pooled)
     positions[positions < 0] = by_name.get(OTHER, -1)
-    return np.append(positions, np.int8(by_name.get(MISSING, -1)))[codes]
+    return np.append(positions, np.int8(by_name.get(MISSING, -1)))[codes], np.append(novel, False)[codes]

@@ -29,11 +29,27 @@ UNSIGNED = {".": _unsigned(r"\.", ","), ",": _unsigned(",", r"\.")}
 EITHER_WAY = r"[1-9]\d{0,2}[.,]\d{3}"
 """1,234 and 1.234 are numbers under both decimal marks, a thousand times apart."""
 
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_MONTHS = (
+    "january jan januar enero ene janvier janv",
+    "february feb febr februar febrero février févr",
+    "march mar märz mär mrz marzo mars",
+    "april apr abril abr avril avr",
+    "may mai mayo",
+    "june jun juni junio juin",
+    "july jul juli julio juillet juil",
+    "august aug agosto ago août",
+    "september sep sept septiembre septembre",
+    "october oct oktober okt octubre octobre",
+    "november nov noviembre novembre",
+    "december dec dezember dez diciembre dic décembre déc",
+)
+MONTH_NAMES = {name: month for month, names in enumerate(_MONTHS, 1) for name in names.split()}
+_MONTH = f"({'|'.join(MONTH_NAMES)})"
 _CLOCK = r"\d{1,3}[:.]\d\d([:.]\d\d([.,]\d+)?)?( ?[ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?"
 _DAY = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|(19|20)\d\d[-/ ]?(q[1-4]|[-/]\d\d)"
-    rf"|\d\d?[-/ .]*{_MONTH}([-/ .,]*\d{{2,4}})?|([a-z]{{3}},? )?{_MONTH}[-/ .]+\d{{1,4}}(,? \d{{4}})?)"
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|(19|20)\d\d[-/ ]?(q[1-4]|[-/mw]\d\d)"
+    rf"|\d\d?[-/ .]*{_MONTH}([-/ .,]*\d{{2,4}})?|([a-z]{{3}},? )?{_MONTH}[-/ .]+\d{{1,4}}(,? \d{{4}})?"
+    rf"|\d{{4}}[-/ ]{_MONTH}([-/ ]\d\d?)?|q[1-4][-/ ]\d{{4}}|\d\d?/(19|20)\d\d)"
 )
 DATE = re.compile(rf"{_DAY}([t ,_:]+{_CLOCK}( \d{{4}})?)?|(?=\d+:){_CLOCK}", re.IGNORECASE)
 ADDRESS = re.compile(r"(\d{1,3}\.){3}\d{1,3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}", re.IGNORECASE)
