@@ -82,7 +82,6 @@ class Method:
     parameters: tuple[Parameter, ...]
     citation: str
     linear: bool = False
-    takes_new_rows: bool = True
     has_frames: bool = True
     slow: bool = False
     inapplicable: Callable[[Values], dict[str, str]] = all_apply

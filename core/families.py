@@ -11,7 +11,6 @@ Family = Literal["projection", "map"]
 Run = ProjectionRun | MapRun
 
 METHODS: dict[Family, Mapping[str, Method]] = {"projection": PROJECTIONS, "map": MAPS}
-RUN_TYPES: dict[Family, type[Run]] = {"projection": ProjectionRun, "map": MapRun}
 
 SLOW_SECONDS = 0.7
 SECONDS_PER_WEIGHT_UPDATE = 2e-9

@@ -34,6 +34,7 @@ class TrainingSet:
     """
 
     def __init__(self, X: np.ndarray, scale: str = "columns") -> None:
+        self.scale = scale
         self.n_rows, self.n_columns = X.shape
         sampled = sample_rows(self.n_rows, min(MOST_ROWS, MOST_CELLS // self.n_columns))
         self.is_sample = len(sampled) < self.n_rows

@@ -88,7 +88,7 @@ def _projection_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray
 
     def measure(values: Values) -> dict[str, float]:
         run = train_projection(key, values, training)
-        if run.warning.startswith("Collapsed"):
+        if run.flaw:
             return {}
         # The first two outputs are the picture that a click on the cell opens.
         return {
@@ -104,7 +104,7 @@ def _map_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray | None
 
     def measure(values: Values) -> dict[str, float]:
         runs = [split.train(key, values) for split in splits]
-        if any(run.warning for run in runs):
+        if any(run.flaw for run in runs):
             return {}
         found = [split.all_measures(run) for split, run in zip(splits, runs, strict=True)]
         return {name: float(np.mean([each[name] for each in found])) for name in found[0]}

@@ -49,7 +49,7 @@ def tune_on(
     def attempt(setting: Values) -> Trial:
         runs = [split.train(method.key, setting) for split in splits]
         errors = np.mean([split.errors(run) for split, run in zip(splits, runs, strict=True)], axis=0)
-        return Trial(setting, float(errors[0]), float(errors[1]), not any(run.warning for run in runs))
+        return Trial(setting, float(errors[0]), float(errors[1]), not any(run.flaw for run in runs))
 
     def attempt_all(settings: list[Values], report: Progress) -> list[Trial]:
         before = len(tried)

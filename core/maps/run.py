@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.declarations import Values, method_named
+from core.flaws import Flaw
 from core.influence import WORKING_SPREAD, RuleCurve, rule_curve
 from core.maps import measures
 from core.maps.base import assign
-from core.maps.checks import error_limit, warning
+from core.maps.checks import diagnose, error_limit
 from core.maps.lattice import Lattice, lattice_of
 from core.maps.measures import MapMeasures
 from core.maps.methods import MAPS
@@ -41,6 +42,7 @@ class MapRun:
     frames: np.ndarray | None
     frame_steps: np.ndarray | None
     rule: RuleCurve | None
+    flaw: Flaw | None
     warning: str
     raw_learning_rate: float | None
     error_limit: float
@@ -103,6 +105,7 @@ def train_map(
     found = Tiles(single.lattice, learned.weights).assign(sample, single.winner)
     some = slice(None, None, 1 + sample.size // RESIDUAL_CELLS)
     residuals = WORKING_SPREAD * (sample[some] - learned.weights[found.units[some]])
+    diagnosis = diagnose(single, training, learned.weights, sample, found)
     return MapRun(
         method=key,
         values=values,
@@ -112,7 +115,8 @@ def train_map(
         frames=restore(np.array(learned.frames)) if watch else None,
         frame_steps=np.array(learned.steps) if watch else None,
         rule=learned.rule and rule_curve(learned.rule, residuals),
-        warning=warning(single, training, learned.weights, sample, found),
+        flaw=diagnosis.flaw,
+        warning=diagnosis.warning,
         raw_learning_rate=learned.rule and learned.rule.gain * single.first_rate,
         error_limit=error_limit(training, sample, found),
     )

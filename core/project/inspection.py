@@ -12,6 +12,7 @@ from core.maps import MapRun
 from core.project.dataset import Dataset
 from core.project.project import Project
 from core.project.state import Setting
+from core.projections import EmbeddedRun
 from core.tables import MAX_COLUMNS, MAX_ROWS, ROLES, Preparation
 from core.tables.limits import MAX_CELLS
 
@@ -75,11 +76,13 @@ def _check_run(run: Run, setting: Setting, dataset: Dataset) -> None:
         _require(np.isfinite(run.weights).all() and np.isfinite(run.assign(some).errors).all())
         return
     _require(len(run.axis_names) == run.n_outputs == setting.values["n_components"])
-    if run.embedding is not None and run.embedded_rows is not None:
+    if isinstance(run, EmbeddedRun):
         _check_rows(run.embedded_rows, len(dataset.ids))
-        _require(run.embedding.shape == (len(run.embedded_rows), run.n_outputs) and run.components is None)
-        return
-    shape = (run.n_outputs, width)
-    _require(all(each is not None and each.shape == shape for each in (run.weights, run.components, run.loadings)))
-    _require(run.frames is None or run.frames.shape[1:] == shape)
+        axes, n_landmarks = run.landmarks.axes, len(run.embedded_rows)
+        _require(run.embedding.shape == (n_landmarks, run.n_outputs) and axes.shape[1:] == (width,))
+        _require(run.landmarks.scores.shape == (n_landmarks, len(axes)))
+    else:
+        shape = (run.n_outputs, width)
+        _require(run.weights.shape == run.loadings.shape == shape)
+        _require(run.learning is None or run.learning.frames.shape[1:] == shape)
     _require(np.isfinite(run.project(some)).all())

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.families import RUN_TYPES, Run, is_slow
+from core.families import Run, is_slow
 from core.maps import train_map
 from core.progress import Progress, unwatched
 from core.project import memory
@@ -17,6 +17,7 @@ from core.project.classes import Classes, classes_of
 from core.project.dataset import Dataset, mask_of
 from core.project.files import ProjectFiles
 from core.project.memory import Kept
+from core.project.record_files import read_run
 from core.project.state import Scope, Setting, State, StoredRun
 from core.project.table_state import Blob
 from core.projections import train_projection
@@ -148,7 +149,7 @@ class Project:
         return self.remember(
             f"{family} run",
             stored.record,
-            lambda: self.files.record(RUN_TYPES[family], stored.record),
+            lambda: read_run(self.files.path(stored.record), lambda: self.dataset_for(stored.scope).matrix),
             lambda _: self.files.path(stored.record).stat().st_size,
         )
 

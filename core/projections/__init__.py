@@ -2,7 +2,7 @@
 
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import BHL, MLHL, CooperativeMLHL, NeuralPCA, WeightedSubspace
-from core.projections.run import ProjectionRun, train_projection
+from core.projections.run import EmbeddedRun, Learning, LinearRun, ProjectionRun, train_projection
 from core.projections.views import FoundView, find_views, search_views
 
 __all__ = [
@@ -10,7 +10,10 @@ __all__ = [
     "MLHL",
     "PROJECTIONS",
     "CooperativeMLHL",
+    "EmbeddedRun",
     "FoundView",
+    "Learning",
+    "LinearRun",
     "NeuralPCA",
     "ProjectionRun",
     "WeightedSubspace",

@@ -8,6 +8,7 @@ import numpy as np
 from core.errors import InputError
 from core.progress import Progress
 from core.projections.curvilinear import curvilinear_components
+from core.projections.landmarks import Landmarks
 from core.projections.linear import COUNT, Projection, seed_of
 from core.sampling import sample_rows
 from core.training_set import LEADING_AXES, TrainingSet
@@ -43,6 +44,7 @@ class Embedding(Projection):
         left, _, right = np.linalg.svd(view.T @ scores[copy_of, : self.n_components])
         self.embedding_ = view @ left @ right / (np.sqrt(np.mean(view**2)) or 1.0)
         self.rows_ = training.rows[picked]
+        self.landmarks_ = Landmarks.of(training, training.standard[picked])
         progress(1.0)
 
     def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:

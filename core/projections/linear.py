@@ -11,6 +11,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.compiled import kernel, read
+from core.flaws import SOUND, collapsed
 from core.progress import Progress, unwatched
 from core.scaling import as_matrix, with_columns
 from core.threads import one_blas_thread
@@ -69,8 +70,9 @@ class Projection(BaseEstimator):
         """Fit to rows that were prepared once, with this `scale`, for many fits."""
         self.n_features_in_ = training.n_columns
         self.scaling_ = training.scaling
-        self.warning_ = ""
+        self._diagnosis = SOUND
         self._fit(training, progress)
+        self.flaw_, self.warning_ = self._diagnosis.flaw, self._diagnosis.warning
         return self
 
     def _fit(self, training: TrainingSet, progress: Progress) -> None:
@@ -92,11 +94,10 @@ class LinearProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Projec
         self.mean_ = training.scaling.centre
         self._n_features_out = self.n_components
         if training.total_variance == 0:
-            self.warning_ = "Collapsed: the rows are all alike in these columns. Choose other columns."
+            self._diagnosis = collapsed("the rows are all alike in these columns. Choose other columns.")
         elif rank < self.n_components:
-            self.warning_ = (
-                f"Collapsed: these columns vary in only {rank} direction{'s' * (rank > 1)}. "
-                "Choose more columns or fewer outputs."
+            self._diagnosis = collapsed(
+                f"these columns vary in only {rank} direction{'s' * (rank > 1)}. Choose more columns or fewer outputs."
             )
 
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:

@@ -124,7 +124,7 @@ def _rule_needs_a_residual(values: Values) -> dict[str, str]:
 
 
 def _embedding(key: str, label: str, summary: str, build: type, parameters: tuple, citation: str) -> Method:
-    return Method(key, label, summary, build, parameters, citation, takes_new_rows=False, has_frames=False, slow=True)
+    return Method(key, label, summary, build, parameters, citation, has_frames=False, slow=True)
 
 
 _METHODS = (

@@ -1,7 +1,7 @@
 """Nearest neighbours among a few thousand points, without a rows × rows matrix."""
 
 import numpy as np
-from numba import float32, int64
+from numba import boolean, float32, int64
 
 from core.compiled import kernel, read
 
@@ -17,23 +17,30 @@ def square_distances(points: np.ndarray, i: int, squares: np.ndarray) -> None:
             squares[j] += offset * offset
 
 
-@kernel(read(float32, 2), int64)
-def _nearest(points: np.ndarray, count: int) -> np.ndarray:
-    n_points = points.shape[1]
-    nearest = np.zeros((n_points, count), np.int64)
-    squares, best = np.empty(n_points, np.float32), np.empty(count, np.float32)
-    for i in range(n_points):
-        square_distances(points, i, squares)
-        squares[i] = best[:] = worst = np.float32(np.inf)
-        for j in range(n_points):
+@kernel(read(float32, 2), read(float32, 2), int64, boolean)
+def _nearest(rows: np.ndarray, points: np.ndarray, count: int, not_itself: bool) -> tuple[np.ndarray, np.ndarray]:
+    nearest = np.zeros((len(rows), count), np.int64)
+    least = np.full((len(rows), count), np.inf, np.float32)
+    squares = np.empty(points.shape[1], np.float32)
+    for i in range(len(rows)):
+        squares[:] = 0
+        for k in range(len(points)):
+            pinned = rows[i, k]
+            for j in range(len(squares)):
+                offset = points[k, j] - pinned
+                squares[j] += offset * offset
+        worst = np.float32(np.inf)
+        if not_itself:
+            squares[i] = worst
+        for j in range(len(squares)):
             if squares[j] < worst:
                 place = count - 1
-                while place > 0 and best[place - 1] > squares[j]:
-                    best[place], nearest[i, place] = best[place - 1], nearest[i, place - 1]
+                while place > 0 and least[i, place - 1] > squares[j]:
+                    least[i, place], nearest[i, place] = least[i, place - 1], nearest[i, place - 1]
                     place -= 1
-                best[place], nearest[i, place] = squares[j], j
-                worst = best[count - 1]
-    return nearest
+                least[i, place], nearest[i, place] = squares[j], j
+                worst = least[i, count - 1]
+    return nearest, least
 
 
 def as_columns(rows: np.ndarray) -> np.ndarray:
@@ -42,4 +49,13 @@ def as_columns(rows: np.ndarray) -> np.ndarray:
 
 def nearest_rows(rows: np.ndarray, count: int) -> np.ndarray:
     """The positions of each row's `count` nearest other rows (or all there are), nearest first."""
-    return _nearest(as_columns(rows), max(1, min(count, len(rows) - 1)))
+    return _nearest(np.ascontiguousarray(rows, np.float32), as_columns(rows), max(1, min(count, len(rows) - 1)), True)[
+        0
+    ]
+
+
+def nearest_among(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of each row's `count` nearest `others`, nearest first, and their squared distances."""
+    if rows.shape[1:] != others.shape[1:]:
+        raise ValueError("rows can only be compared with others of the same length")
+    return _nearest(np.ascontiguousarray(rows, np.float32), as_columns(others), min(count, len(others)), False)

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from core import influence
+from core.flaws import SOUND, Diagnosis, collapsed
 from core.influence import WORKING_SPREAD, RuleCurve, rule_curve, tabulate
 from core.progress import Progress
 from core.projections.alignment import best_order, best_rotation
@@ -88,7 +89,7 @@ class FeedbackNetwork(LinearProjection):
         self.variance_kept_ = inputs.variance_kept
         frames = self._train(inputs.rows, n_outputs, progress)
         self.convergence_ = _distances_from_last(frames)
-        self.warning_ = _diagnosis(frames[-1])
+        self._diagnosis = _diagnose(frames[-1])
         on_columns = inputs.on_columns(frames.reshape(-1, frames.shape[2])).reshape(len(frames), n_outputs, -1)
         aligned = self._alignment(on_columns[-1], training) @ on_columns
         self.frames_ = self._padded(aligned)
@@ -140,18 +141,18 @@ def _distances_from_last(frames: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(own - 2 * shared + own[-1], 0) / own[-1])
 
 
-def _diagnosis(W: np.ndarray) -> str:
+def _diagnose(W: np.ndarray) -> Diagnosis:
     lengths = np.linalg.svd(W, compute_uv=False)
     if lengths[0] > LONGEST_WEIGHT:
-        return "Collapsed: the weights ran away. Lower the learning rate or choose a less extreme rule."
+        return collapsed("the weights ran away. Lower the learning rate or choose a less extreme rule.")
     if lengths[0] < SHORTEST_WEIGHT:
-        return "Collapsed: the network has hardly learned. Raise the steps or the learning rate."
+        return collapsed("the network has hardly learned. Raise the steps or the learning rate.")
     if lengths[-1] < SHORTEST_WEIGHT * lengths[0]:
-        return (
-            "Collapsed: the outputs repeat each other, so the view is flat. "
+        return collapsed(
+            "the outputs repeat each other, so the view is flat. "
             "Choose a less extreme rule, more steps or more sphered components."
         )
-    return ""
+    return SOUND
 
 
 class NeuralPCA(FeedbackNetwork):

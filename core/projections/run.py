@@ -1,14 +1,17 @@
-"""One trained projection as a plain record, which pages draw and projects store."""
+"""Trained projections as plain records, which pages draw and projects store."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from core.declarations import Values, method_named
 from core.errors import InputError
+from core.flaws import SOUND, Flaw, collapsed
 from core.influence import RuleCurve
 from core.progress import Progress, unwatched
+from core.projections.landmarks import Landmarks
 from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import FeedbackNetwork
@@ -17,6 +20,7 @@ from core.scaling import Scaling
 from core.threads import one_blas_thread
 from core.training_set import TrainingSet
 
+BY_HAND = "by_hand"
 BLOCK_CELLS = 200_000
 USUAL_SHARE = 0.99
 ERROR_MARGIN = 1.25
@@ -24,54 +28,122 @@ SMALLEST_ERROR_LIMIT = 0.01  # a view that shows everything leaves only rounding
 
 
 @dataclass(frozen=True)
-class ProjectionRun:
-    """A linear run has `weights` (on standardised columns) and `components` (on X's units); any other has
-    the `embedding` of its `embedded_rows`.
+class Learning:
+    """How a network came by its weights.
 
-    `frames` are the components after each of `frame_steps`, and `convergence` is how far each frame's
-    plane is from the last, from about 1 down to 0. `loadings` rebuild a standardised row from its view.
+    `frames` (frames × outputs × columns) are its weights on standardised columns after each of `steps`, and
+    `convergence` is how far each frame's plane is from the last, from about 1 down to 0.
+    """
+
+    frames: np.ndarray
+    steps: np.ndarray
+    convergence: np.ndarray
+    rule: RuleCurve
+    raw_learning_rate: float
+
+
+@dataclass(frozen=True)
+class _Run:
+    """`note` says on how many rows it was trained, if on a sample, and `warning` explains its `flaw`.
+
+    `variance_kept` is the share of the variance that the method was given to work with. Rows whose error
+    exceeds `error_limit` are unlike the training rows.
     """
 
     method: str
     values: Values
     scaling: Scaling
-    n_outputs: int
     axis_names: tuple[str, ...]
-    weights: np.ndarray | None = None
-    components: np.ndarray | None = None
-    loadings: np.ndarray | None = None
-    frames: np.ndarray | None = None
-    frame_steps: np.ndarray | None = None
-    convergence: np.ndarray | None = None
-    embedded_rows: np.ndarray | None = None
-    embedding: np.ndarray | None = None
-    rule: RuleCurve | None = None
-    warning: str = ""
-    note: str = ""
-    variance_kept: float | None = None
-    raw_learning_rate: float | None = None
-    error_limit: float | None = None
+    flaw: Flaw | None
+    warning: str
+    note: str
+    variance_kept: float
+    error_limit: float
 
-    def project(self, X: np.ndarray, frame: int = -1) -> np.ndarray:
-        """The view of any rows, at the end of training or at one of `frames`."""
-        components = self.components if self.frames is None else self.frames[frame]
-        if components is None:
-            raise self._not_linear()
-        return project(X, self.scaling.centre, components)
+    @property
+    def n_outputs(self) -> int:
+        return len(self.axis_names)
+
+
+@dataclass(frozen=True)
+class LinearRun(_Run):
+    """`weights` (outputs × columns) act on standardised columns; `loadings` rebuild such a row from its view."""
+
+    weights: np.ndarray
+    loadings: np.ndarray
+    learning: Learning | None
+
+    embedding: ClassVar[None] = None
+    embedded_rows: ClassVar[None] = None
+
+    @classmethod
+    @one_blas_thread()
+    def by_hand(cls, training: TrainingSet, weights: np.ndarray) -> Self:
+        """The view that any `weights` (outputs × columns) on the standardised columns give."""
+        weights = np.array(weights, np.float64, order="C")
+        if weights.shape[1:] != (training.n_columns,) or not len(weights) or not np.isfinite(weights).all():
+            raise InputError(f"A view needs a finite weight for each of the {training.n_columns} columns, per axis.")
+        loadings, limit = _loadings_and_limit(training, weights)
+        flat = np.linalg.matrix_rank(loadings, rtol=1e-6) < len(weights)
+        diagnosis = collapsed("an axis is empty or repeats another, so the view is flat.") if flat else SOUND
+        return cls(
+            method=BY_HAND,
+            values={"n_components": len(weights), "scale": training.scale},
+            scaling=training.scaling,
+            axis_names=_axis_names("Axis", len(weights)),
+            flaw=diagnosis.flaw,
+            warning=diagnosis.warning,
+            note="",
+            variance_kept=1.0,
+            error_limit=limit,
+            weights=weights,
+            loadings=loadings,
+            learning=None,
+        )
+
+    @property
+    def components(self) -> np.ndarray:
+        """The weights on the columns in their own units."""
+        return self.weights / self.scaling.spread
+
+    def at(self, frame: int) -> Self:
+        """The view at one of the frames of its `learning`; -1 is the end, which every run has."""
+        return self if self.learning is None else replace(self, weights=self.learning.frames[frame])
+
+    def project(self, X: np.ndarray) -> np.ndarray:
+        """The view of any rows."""
+        return project(X, self.scaling.centre, self.components)
 
     def errors(self, X: np.ndarray) -> np.ndarray:
         """Each row's distance, in standardised units, from what its place in the view predicts."""
-        if self.weights is None or self.loadings is None:
-            raise self._not_linear()
         errors, size = np.empty(len(X)), max(1, BLOCK_CELLS // X.shape[1])
         for start in range(0, len(X), size):
             standard = self.scaling.standardise(X[start : start + size])
             errors[start : start + size] = _residual_sizes(standard, self.weights, self.loadings)
         return errors
 
-    def _not_linear(self) -> InputError:
-        label = PROJECTIONS[self.method].label
-        return InputError(f"{label} cannot place new rows. Choose a linear method, such as BHL or PCA.")
+
+@dataclass(frozen=True)
+class EmbeddedRun(_Run):
+    """`embedding` is the view of the rows at `embedded_rows`, the `landmarks` by which all others are placed."""
+
+    embedding: np.ndarray
+    embedded_rows: np.ndarray
+    landmarks: Landmarks
+
+    weights: ClassVar[None] = None
+    components: ClassVar[None] = None
+
+    def project(self, X: np.ndarray) -> np.ndarray:
+        """The view of any rows."""
+        return self.landmarks.place(X, self.scaling, self.embedding)
+
+    def errors(self, X: np.ndarray) -> np.ndarray:
+        """Each row's distance, in standardised units, from the landmarks that place it."""
+        return self.landmarks.errors(X, self.scaling)
+
+
+ProjectionRun = LinearRun | EmbeddedRun
 
 
 @one_blas_thread()
@@ -82,41 +154,44 @@ def train_projection(
     method = method_named(PROJECTIONS, key)
     checked = method.checked(values)
     model = method.build(**checked).fit_prepared(training, progress)
-    run = ProjectionRun(
-        key,
-        checked,
-        training.scaling,
-        model.n_components,
-        tuple(f"{model.axis_name} {i + 1}" for i in range(model.n_components)),
-        warning=model.warning_,
-        note=_sample_note(training, model.most_rows, method.linear),
-        variance_kept=model.variance_kept_,
+    shared = {
+        "method": key,
+        "values": checked,
+        "scaling": training.scaling,
+        "axis_names": _axis_names(model.axis_name, model.n_components),
+        "flaw": model.flaw_,
+        "warning": model.warning_,
+        "note": sample_note(training, model.most_rows),
+        "variance_kept": model.variance_kept_,
+    }
+    if isinstance(model, LinearProjection):
+        loadings, limit = _loadings_and_limit(training, model.weights_)
+        return LinearRun(
+            **shared, error_limit=limit, weights=model.weights_, loadings=loadings, learning=_learning(model)
+        )
+    return EmbeddedRun(
+        **shared,
+        error_limit=embedded_error_limit(training, model.landmarks_),
+        embedding=model.embedding_,
+        embedded_rows=model.rows_,
+        landmarks=model.landmarks_,
     )
-    if not isinstance(model, LinearProjection):
-        return replace(run, embedded_rows=model.rows_, embedding=model.embedding_)
-    loadings, limit = _loadings_and_limit(training, model.weights_)
-    run = replace(run, weights=model.weights_, components=model.components_, loadings=loadings, error_limit=limit)
+
+
+def _axis_names(name: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{name} {i + 1}" for i in range(count))
+
+
+def _learning(model: LinearProjection) -> Learning | None:
     if not isinstance(model, FeedbackNetwork):
-        return run
-    return replace(
-        run,
-        frames=model.frames_ / training.scaling.spread,
-        frame_steps=model.frame_steps_,
-        convergence=model.convergence_,
-        rule=model.rule_curve(),
-        raw_learning_rate=model.raw_learning_rate_,
-    )
+        return None
+    return Learning(model.frames_, model.frame_steps_, model.convergence_, model.rule_curve(), model.raw_learning_rate_)
 
 
-def _sample_note(training: TrainingSet, most_rows: int, linear: bool) -> str:
+def sample_note(training: TrainingSet, most_rows: int) -> str:
     used = min(most_rows, len(training.rows))
     sampled = training.is_sample or used < len(training.rows)
-    if not linear and used < training.n_rows:
-        which = "a random sample" if sampled else "all but the extreme ones"
-        return f"Shows {used:,} of {training.n_rows:,} rows: {which}."
-    if sampled:
-        return f"Learned from {used:,} random rows; all are placed."
-    return ""
+    return f"Learned from {used:,} random rows; all are placed." if sampled else ""
 
 
 def _residual_sizes(standard: np.ndarray, weights: np.ndarray, loadings: np.ndarray) -> np.ndarray:
@@ -127,10 +202,21 @@ def _residual_sizes(standard: np.ndarray, weights: np.ndarray, loadings: np.ndar
 
 def _loadings_and_limit(training: TrainingSet, weights: np.ndarray) -> tuple[np.ndarray, float]:
     """The least-squares way back from the view, and an error that training rows seldom reach."""
-    size = min(2_000, max(300, BLOCK_CELLS // training.n_columns))
-    sample = training.standard[sample_rows(len(training.standard), size)]
+    sample = _checked_rows(training)
     view = sample @ weights.T.astype(np.float32)
     gram = view.T.astype(np.float64) @ view
     loadings = np.linalg.pinv(gram, rcond=1e-9, hermitian=True) @ (view.T @ sample)
-    usual = float(np.quantile(_residual_sizes(sample, weights, loadings), USUAL_SHARE))
-    return loadings, max(ERROR_MARGIN * usual, SMALLEST_ERROR_LIMIT)
+    return loadings, _limit(_residual_sizes(sample, weights, loadings))
+
+
+def embedded_error_limit(training: TrainingSet, landmarks: Landmarks) -> float:
+    return _limit(landmarks.distances(_checked_rows(training)))
+
+
+def _checked_rows(training: TrainingSet) -> np.ndarray:
+    size = min(2_000, max(300, BLOCK_CELLS // training.n_columns))
+    return training.standard[sample_rows(len(training.standard), size)]
+
+
+def _limit(errors: np.ndarray) -> float:
+    return max(ERROR_MARGIN * float(np.quantile(errors, USUAL_SHARE)), SMALLEST_ERROR_LIMIT)

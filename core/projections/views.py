@@ -119,7 +119,7 @@ def search_views(
         key, chosen = settings[number]
         values = PROJECTIONS[key].checked(chosen | {"scale": scale, "random_state": seeds[number]})
         model = _fitted(key, values, training)
-        if model.warning_:
+        if model.flaw_:
             return None
         view = (standard @ model.weights_.T.astype(np.float32)).astype(np.float64)
         # Rounding lets the plainest method, which comes first, keep a view that others only turn.

@@ -1,9 +1,10 @@
 """The methods paragraph for a paper, written from the declarations."""
 
 from core.families import Run
+from core.maps import MapRun
 from core.project.project import Project
 from core.project.state import Setting
-from core.projections import ProjectionRun
+from core.projections import LinearRun, ProjectionRun
 from core.scaling import WILD_RANGES
 from core.text import counted
 from core.version import VERSION
@@ -34,8 +35,9 @@ def _run_sentence(setting: Setting, run: Run) -> str:
     text = (
         f"The rows were {verb} by {method.label} [{method.citation}], with {'; '.join(value_texts(setting).values())}."
     )
-    if run.raw_learning_rate is not None:
-        text += f" The learning rate equals η = {run.raw_learning_rate:.3g} for the unscaled rule."
+    learning = run if isinstance(run, MapRun) else run.learning if isinstance(run, LinearRun) else None
+    if learning and learning.raw_learning_rate is not None:
+        text += f" The learning rate equals η = {learning.raw_learning_rate:.3g} for the unscaled rule."
     if isinstance(run, ProjectionRun) and run.note:
         text += f" {run.note}"
     return text

@@ -71,7 +71,7 @@ def _run_section(scene: Scene) -> dict[str, Any]:
     companions = scene.companions()
     planes = companions.pop("planes", None)
     if setting.declared.has_frames:
-        watched = scene.run if scene.run.frames is not None else project.train(setting, watch=True)
+        watched = scene.run if scene.steps else project.train(setting, watch=True)
         animation = to_json(scene_of(project, setting, watched, MOVING).animation())
     return {
         "heading": SECTIONS[setting.family],

@@ -95,11 +95,11 @@ def _reply(ask: Ask) -> dict[str, Any]:
             return {"waiting": "Let go of the slider to train with these values."}
         job = training.start_training(project, setting, watch)
         return {"waiting": "Training…", "job": job.name} | (_save(project, ask, setting) if stores else {})
-    if needs_frames and (run.frames is None or ask.frame >= len(run.frames)):
-        raise InputError("This run has no such moment of training.")
 
     viewing = Viewing(ask.moving or ask.animate, ask.frame, FILE_SHARPNESS if ask.for_file else 1, ask.figures)
     scene = scene_of(project, setting, run, viewing)
+    if needs_frames and max(ask.frame, 0) >= len(scene.steps):
+        raise InputError("This run has no such moment of training.")
     if ask.animate:
         return {"animation": scene.animation()}
     saved = _save(project, ask, setting, scene) if stores else {}

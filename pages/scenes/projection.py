@@ -9,9 +9,8 @@ import numpy as np
 from core.analysis.classifiers import CLASSIFIERS, decision_regions
 from core.analysis.suggest import suggest_groups
 from core.errors import InputError
-from core.project.dataset import Sample
-from core.project.results import embedded, leaders
-from core.projections import ProjectionRun
+from core.influence import RuleCurve
+from core.projections import Learning, LinearRun, ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
 from pages.figures.colouring import Colouring
@@ -30,57 +29,46 @@ class ProjectionScene(Scene):
     run: ProjectionRun
 
     @property
-    def linear(self) -> bool:
-        return self.run.components is not None
-
-    @property
     def outputs(self) -> list[int]:
         return shown_outputs(self.display, self.run.n_outputs)
-
-    @cached_property
-    def sample(self) -> Sample:
-        return super().sample if self.linear else embedded(self.dataset, self.run)[0]
-
-    @cached_property
-    def coordinates(self) -> np.ndarray:
-        return super().coordinates if self.run.embedding is None else self.run.embedding
 
     @cached_property
     def plane(self) -> Plane:
         return plane_for(self.display, self.coordinates, self.wild, self.run.axis_names)
 
     def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
-        return self.run.project(matrix, frame)
+        return (self.run.at(frame) if isinstance(self.run, LinearRun) else self.run).project(matrix)
 
     def errors(self) -> np.ndarray | None:
-        return self.run.errors(self.sample.matrix) if self.linear else None
+        return self.run.errors(self.sample.matrix)
+
+    @property
+    def learning(self) -> Learning | None:
+        return self.run.learning if isinstance(self.run, LinearRun) else None
+
+    @property
+    def steps(self) -> list[int]:
+        return self.learning.steps.tolist() if self.learning else []
+
+    @property
+    def rule_curve(self) -> RuleCurve | None:
+        return self.learning.rule if self.learning else None
 
     def companions(self) -> dict[str, Callable[[], Figure]]:
         return {"rule": self.rule, "weights": self._weights, "convergence": self._convergence}
 
     def _weights(self) -> Figure:
-        if self.run.weights is None:
+        if not isinstance(self.run, LinearRun):
             return notice("This method bends the data,<br>so it has no weights.")
         return hinton_figure(self.run.weights, self.dataset.preparation.columns)
 
     def _convergence(self) -> Figure:
-        if self.run.frame_steps is None or self.run.convergence is None:
+        if not self.learning:
             return notice("This method has no training steps to show.")
-        return convergence_figure(self.run.frame_steps, self.run.convergence)
+        return convergence_figure(self.learning.steps, self.learning.convergence)
 
     def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        codes = suggest_groups(self.view, n_groups)
-        return codes if self.linear else codes[self._leaders]
-
-    @property
-    def _leaders(self) -> np.ndarray:
-        key = key_of(self.project.scope, self.setting)
-        return self.project.remember(
-            "leaders", key, lambda: leaders(self.dataset, self.run), lambda found: found.nbytes
-        )
-
-    def with_followers(self, ids: np.ndarray) -> np.ndarray:
-        return ids if self.linear else self.dataset.ids[np.isin(self.sample.ids, ids)[self._leaders]]
+        return suggest_groups(self.view, n_groups)
 
     @property
     def view(self) -> np.ndarray:
@@ -143,8 +131,6 @@ class ProjectionScene(Scene):
 
     def texts(self) -> dict[str, str]:
         texts, kept = super().texts(), self.run.variance_kept
-        if not self.linear and self.run.note:
-            texts["note"] = "Selecting takes the others along with the drawn row most like each."
         return texts | {
             "note": f"{self.run.note} {texts['note']}".strip(),
             "sphere": "" if kept is None else f"keeps {kept:.0%}",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from core.families import Family
+from core.influence import RuleCurve
 from core.project.dataset import Sample
 from core.project.project import Project
 from core.project.results import are_unusual
@@ -92,6 +93,15 @@ class Scene(ABC):
         """Which of the coordinates are shown."""
         return [0, 1]
 
+    @property
+    def steps(self) -> list[int]:
+        """The step of each moment of training that the run has kept."""
+        return [] if self.run.frame_steps is None else self.run.frame_steps.tolist()
+
+    @property
+    def rule_curve(self) -> RuleCurve | None:
+        return self.run.rule
+
     def under(self) -> list[Trace]:
         return []
 
@@ -156,18 +166,18 @@ class Scene(ABC):
         )
         drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
         # The page says more; this much must go wherever the figure goes.
-        unfinished = self.viewing.frame >= 0 and f"In training, at step {self.run.frame_steps[frame]:,}"
-        if remark := unfinished or self.run.warning.partition(":")[0]:
+        unfinished = self.viewing.frame >= 0 and f"In training, at step {self.steps[frame]:,}"
+        if remark := unfinished or self.run.flaw:
             drawn["layout"]["annotations"] = [*drawn["layout"].get("annotations", ()), stamp(remark)]
         return drawn
 
     def animation(self) -> Figure:
         """The main figure with a frame for each moment of training. The scene must be a moving one."""
-        steps = self.run.frame_steps.tolist()
+        steps = self.steps
         return animated([self.main(frame) for frame in range(len(steps))], steps)
 
     def rule(self) -> Figure:
-        return rule_figure(self.run.rule) if self.run.rule else notice("This method has no learning rule to show.")
+        return rule_figure(self.rule_curve) if self.rule_curve else notice("This method has no learning rule to show.")
 
     def key(self) -> str:
         """Stands for where the rows lie. A selection holds only for the picture that it was drawn on."""
@@ -179,11 +189,7 @@ class Scene(ABC):
     def rows_within(self, outline: np.ndarray) -> np.ndarray:
         """The ids, maybe repeated, of all rows inside an outline on the main figure, but for hidden classes."""
         points = self.points(self.viewing.frame)
-        return self.with_followers(points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)])
-
-    def with_followers(self, ids: np.ndarray) -> np.ndarray:
-        """These rows of the sample, and the rows without a place of their own that go with them."""
-        return ids
+        return points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)]
 
     def texts(self) -> dict[str, str]:
         selected, seed = self.project.selected, self.setting.values.get("random_state")
@@ -223,7 +229,7 @@ class Scene(ABC):
     def _marked_new_rows(self) -> list[tuple[Style, np.ndarray, np.ndarray]]:
         """The new rows to mark in each style: their positions and values. They are the same in every frame."""
         new = self.project.new_matrix
-        if new is None or not self.setting.declared.takes_new_rows:
+        if new is None:
             return []
         new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.viewing.moving else new
         unusual = are_unusual(self.run, new)

@@ -121,7 +121,7 @@ def test_a_lasso_leaves_out_hidden_classes(visitor):
     assert reply["texts"]["selection"] == f"{(blobs(300, 6, n_classes=3)['kind'] != 'kind 1').sum()} rows selected"
 
 
-def test_a_lasso_on_a_sampled_embedding_takes_the_undrawn_rows_of_its_cluster_too(visitor):
+def test_an_embedding_of_a_sample_draws_and_selects_every_row(visitor):
     frame = blobs(5000, 20, n_classes=3)
     visitor.upload(frame.to_csv(index=False).encode())
     reply = finished(visitor, method="cca", values={"n_steps": 1000})
@@ -131,7 +131,7 @@ def test_a_lasso_on_a_sampled_embedding_takes_the_undrawn_rows_of_its_cluster_to
     select = {"outline": (hull + 0.02 * (hull - first.mean(axis=0))).tolist(), "picture": reply["picture"]}
     text = finished(visitor, method="cca", values={"n_steps": 1000}, select=select)["texts"]["selection"]
     selected = int(text.split()[0].replace(",", ""))
-    assert len(drawn) == 3000 and selected == pytest.approx((frame["kind"] == "kind 1").sum(), rel=0.02)
+    assert len(drawn) == 5000 and selected == pytest.approx((frame["kind"] == "kind 1").sum(), rel=0.02)
 
 
 def test_a_lasso_on_a_picture_that_is_out_of_date_selects_nothing(visitor):

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.families import METHODS, RUN_TYPES
+from core.families import METHODS
 from core.project import grouping
 from core.project.importing import import_file, read_again
 from core.project.preparing import set_role
 from core.project.project import Project
+from core.project.record_files import read_run
 from core.project.settings import adopt, setting_for
 from core.project.state import Setting
 from core.project.user_folder import UserFolder
@@ -20,7 +21,7 @@ from core.tables import ReadOptions
 @pytest.mark.parametrize(("family", "key"), [(family, key) for family in METHODS for key in METHODS[family]])
 def test_every_run_comes_back_from_disk_unchanged(files, family, key):
     run = Project(files).train(Setting.checked(family, key, {"n_steps": 1000}), watch=True)
-    np.testing.assert_equal(asdict(files.record(RUN_TYPES[family], files.put_record(run))), asdict(run))
+    np.testing.assert_equal(asdict(read_run(files.path(files.put_record(run)), None)), asdict(run))
 
 
 def test_an_edit_that_fails_changes_nothing(files):

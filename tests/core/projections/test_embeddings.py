@@ -41,10 +41,10 @@ def test_distant_clumps_with_copies_and_a_wild_row(key):
     X, clumps = make_blobs(60, 4, centers=3, cluster_std=0.1, random_state=0)
     X, clumps = np.vstack([np.full(4, 1e9), X, X]), np.r_[-1, clumps, clumps]
     run = train_projection(key, {}, TrainingSet(X))
-    assert run.embedded_rows.tolist() == list(range(1, 121)) and "120 of 121" in run.note
+    assert run.embedded_rows.tolist() == list(range(1, 121))
     assert separation(run.embedding, clumps[run.embedded_rows]) > 0.95
-    with pytest.raises(InputError, match="cannot place new rows"):
-        run.project(X)
+    np.testing.assert_allclose(run.project(X)[1:], run.embedding, atol=1e-6)
+    assert np.isfinite(run.project(X)).all() and run.errors(X)[0] > run.error_limit
 
 
 @pytest.mark.parametrize("key", NOT_LINEAR)
@@ -62,5 +62,5 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(Isomap, "most_rows", 100)
     X = make_s_curve(500, random_state=0)[0]
     run = train_projection("isomap", {}, TrainingSet(X))
-    assert run.note == "Shows 100 of 500 rows: a random sample."
-    assert trustworthiness(X[run.embedded_rows], run.embedding) > 0.85
+    assert run.note == "Learned from 100 random rows; all are placed."
+    assert trustworthiness(X, run.project(X)) > 0.85

@@ -8,7 +8,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from core.declarations import Number
 from core.errors import InputError
-from core.projections import PROJECTIONS, train_projection
+from core.flaws import Flaw
+from core.projections import PROJECTIONS, LinearRun, train_projection
 from core.training_set import TrainingSet
 
 WINE = load_wine().data
@@ -51,8 +52,8 @@ def test_every_slider_position_is_finite(key, table, data):
     run = train_projection(key, values, TrainingSet(X, values["scale"]))
     assert run.project(X).shape == (len(X), values["n_components"])
     numbers = [run.project(X), run.errors(X), run.error_limit, run.variance_kept]
-    if run.frames is not None:
-        numbers += [run.frames, run.convergence, run.rule.influence, run.raw_learning_rate]
+    if learning := run.learning:
+        numbers += [learning.frames, learning.convergence, learning.rule.influence, learning.raw_learning_rate]
     assert all(np.isfinite(number).all() for number in numbers)
 
 
@@ -69,7 +70,7 @@ def test_a_run_has_the_numbers_of_its_estimator_and_the_stated_abilities(key):
     np.testing.assert_array_equal(run.project(WINE), view)
     np.testing.assert_allclose(TRAINING.standard @ run.weights.T, view, atol=1e-4)
     assert view.std(axis=0).min() > 0.5 and view.std(axis=0).max() < 3
-    assert (run.frames is not None) == method.has_frames and run.warning == ""
+    assert (run.learning is not None) == method.has_frames and run.warning == ""
 
 
 @pytest.mark.parametrize("method", PROJECTIONS.values(), ids=PROJECTIONS)
@@ -82,10 +83,10 @@ def test_declared_defaults_are_the_estimators_defaults(method):
 def test_frames_lead_from_the_start_to_the_result():
     shares = []
     run = train_projection("bhl", {}, TRAINING, shares.append)
-    assert run.frame_steps[[0, -1]].tolist() == [0, run.values["n_steps"]] and len(run.frames) == 40
-    np.testing.assert_array_equal(run.frames[-1], run.components)
-    assert np.abs(run.project(WINE, frame=0)).max() < 0.02
-    np.testing.assert_allclose(run.convergence[[0, -1]], [1, 0], atol=1e-3)
+    assert run.learning.steps[[0, -1]].tolist() == [0, run.values["n_steps"]] and len(run.learning.frames) == 40
+    np.testing.assert_array_equal(run.learning.frames[-1], run.weights)
+    assert np.abs(run.at(0).project(WINE)).max() < 0.02
+    np.testing.assert_allclose(run.learning.convergence[[0, -1]], [1, 0], atol=1e-3)
     assert shares == sorted(shares) and shares[-1] == 1
 
 
@@ -94,7 +95,7 @@ def test_a_run_does_not_depend_on_earlier_ones():
     for sphere in (5, 0, 13, 3):
         train_projection("bhl", {"sphere": sphere, "alpha": 9}, used)
     first, second = (train_projection("bhl", {}, training) for training in (used, TrainingSet(WINE)))
-    np.testing.assert_array_equal(first.frames, second.frames)
+    np.testing.assert_array_equal(first.learning.frames, second.learning.frames)
 
 
 def test_errors_are_the_residuals_of_pca_and_flag_an_unlike_row():
@@ -104,6 +105,18 @@ def test_errors_are_the_residuals_of_pca_and_flag_an_unlike_row():
     assert run.variance_kept == pytest.approx(pca.explained_variance_ratio_.sum(), rel=1e-4)
     assert np.mean(run.errors(WINE) > run.error_limit) <= 0.01
     assert run.errors(WINE[:1, ::-1])[0] > run.error_limit
+
+
+def test_a_view_by_hand_is_its_weights_on_the_standardised_columns():
+    run = LinearRun.by_hand(TRAINING, np.eye(13)[[0, 6]])
+    np.testing.assert_allclose(run.project(WINE), ((WINE - WINE.mean(0)) / WINE.std(0))[:, [0, 6]], atol=1e-9)
+    assert (run.method, run.flaw, run.learning, run.n_outputs) == ("by_hand", None, None, 2)
+    pca = train_projection("pca", {}, TRAINING)
+    np.testing.assert_allclose(LinearRun.by_hand(TRAINING, 3 * pca.weights).errors(WINE), pca.errors(WINE), atol=1e-4)
+    assert LinearRun.by_hand(TRAINING, np.ones((2, 13))).flaw is Flaw.COLLAPSED
+    for weights in (np.ones((2, 5)), np.ones(13), np.full((2, 13), np.nan)):
+        with pytest.raises(InputError, match="13 columns"):
+            LinearRun.by_hand(TRAINING, weights)
 
 
 def test_a_sample_is_stated(monkeypatch):
