@@ -1,0 +1,134 @@
+"""An array or DataFrame as numbers that keep their gaps, and the cells that the reference rules out."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array
+
+from core.errors import InputError
+from core.scaling import ROUNDING
+from core.tables.frames import is_numeric
+from core.tables.preparation import MOST_LEVELS
+from core.text import cell_text, quoted
+
+Rows: TypeAlias = pd.DataFrame | np.ndarray
+
+ROUTINELY_NEW = 0.05
+"""Where a column of many categories has this share of rows in a category of their own, a new one is no news."""
+
+
+def as_rows(X: ArrayLike) -> Rows:
+    if isinstance(X, pd.DataFrame):
+        return X
+    return check_array(X, dtype=[np.float64, np.float32], ensure_all_finite=False, ensure_min_samples=0)
+
+
+def take(X: Rows, rows: slice | np.ndarray) -> Rows:
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+
+
+@dataclass(frozen=True)
+class Categories:
+    """The commonest categories have an indicator each, and the rest share the last."""
+
+    seen: pd.Index  # commonest first
+    closed: bool  # whether a new category is unusual
+
+    @classmethod
+    def fit(cls, column: pd.Series) -> "Categories":
+        codes, names = _named(column)
+        counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(names))).groupby(names).sum()
+        closed = len(counts) <= MOST_LEVELS or np.sum(counts == 1) <= ROUTINELY_NEW * counts.sum()
+        return cls(counts.sort_values(ascending=False, kind="stable").index, bool(closed))
+
+    @property
+    def width(self) -> int:
+        return min(len(self.seen), MOST_LEVELS)
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        """The indicators, then one for a new category. A new category leaves the others unknown."""
+        codes, names = _named(column)
+        ranks = self.seen.get_indexer(names)
+        levels = np.where(ranks < 0, self.width - (not self.closed), np.minimum(ranks, self.width - 1))
+        patterns = np.eye(self.width + 2, self.width + 1)
+        patterns[self.width, :-1] = patterns[-1] = np.nan
+        return patterns[np.append(levels, -1)[codes]]
+
+
+def _named(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    codes, values = pd.factorize(column)
+    return codes, np.array([cell_text(value) for value in values.tolist()], object)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Turns columns into features: one for a measurement, several for categories, none for times or no values."""
+
+    measured: np.ndarray  # positions of columns
+    categories: dict[int, Categories]
+
+    @classmethod
+    def fit(cls, X: Rows) -> "Encoder":
+        if isinstance(X, np.ndarray):
+            return cls(np.flatnonzero(np.isfinite(X).any(axis=0)), {})
+        measured, categories = [], {}
+        for j, (_, column) in enumerate(X.items()):
+            column = column.infer_objects()
+            if is_numeric(column) or column.dtype.kind == "b":
+                measured += [j] * bool(np.isfinite(_numbers(column)).any())
+            elif column.dtype.kind not in "mM" and column.notna().any():
+                categories[j] = Categories.fit(column)
+        return cls(np.array(measured, int), categories)
+
+    @property
+    def sources(self) -> np.ndarray:
+        """The column that each feature comes from."""
+        return np.concatenate([self.measured, *([j] * (each.width + 1) for j, each in self.categories.items())])
+
+    def encode(self, X: Rows) -> np.ndarray:
+        """Rows × features. A gap is any value that is not finite."""
+        if isinstance(X, np.ndarray) and not self.categories:
+            return X if len(self.measured) == X.shape[1] else X[:, self.measured]
+        frame = pd.DataFrame(X, copy=False)
+        features = np.empty((len(self.sources), len(frame)))
+        for k, j in enumerate(self.measured):
+            features[k] = _numbers(frame.iloc[:, j])
+        start = len(self.measured)
+        for j, each in self.categories.items():
+            features[start : start + each.width + 1] = each.encode(frame.iloc[:, j]).T
+            start += each.width + 1
+        return features.T
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    """Words among numbers are gaps."""
+    numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if not is_numeric(column) and np.isnan(numbers).all() and column.nunique() > 1:
+        raise InputError(f"Column {quoted(str(column.name))} should hold numbers, but holds text.")
+    return numbers
+
+
+@dataclass(frozen=True)
+class Constants:
+    """The features that never varied in the reference. No scale fits them: any change is unusual."""
+
+    fixed: np.ndarray  # a mask of features
+    values: np.ndarray
+
+    @classmethod
+    def fit(cls, features: np.ndarray) -> "Constants":
+        known = np.isfinite(features)
+        low, high = features.min(0, where=known, initial=np.inf), features.max(0, where=known, initial=-np.inf)
+        fixed = high / 2 - low / 2 <= ROUNDING * np.abs(low)
+        return cls(fixed, low[fixed])
+
+    def varying(self, features: np.ndarray) -> np.ndarray:
+        return features[:, ~self.fixed] if len(self.values) else features
+
+    def changed(self, features: np.ndarray) -> np.ndarray:
+        """Rows × fixed features. A trip through single precision is no change."""
+        cells = features[:, self.fixed]
+        return np.isfinite(cells) & (np.abs(cells - self.values) > np.finfo(np.float32).eps * np.abs(self.values))

@@ -1,0 +1,76 @@
+"""Fitting a model to the reference, and scoring each of its rows by a model that never saw it."""
+
+from typing import Protocol
+
+import numpy as np
+
+from core.monitor.dynamics import DynamicModel
+from core.monitor.neighbours import NeighbourModel
+from core.monitor.ranges import Scale
+from core.monitor.trimming import bulk
+
+FOLDS, STRETCHES = 20, 5
+FITTED_CELLS, FEWEST_FITTED, MOST_FITTED = 1_000_000, 800, 20_000
+SAMPLED_STRETCH = 100
+CACHED_CELLS = 32_000
+OVERALL = 0.3
+"""The weight of the Mahalanobis distance in an unclean reference, where unusual rows may be each other's neighbours."""
+
+
+class Model(Protocol):
+    memory: int  # how many earlier rows bear on a row
+
+    def parts(self, X: np.ndarray) -> np.ndarray: ...
+
+
+class Unvarying:
+    """The model of a reference in which nothing varies."""
+
+    memory = 0
+
+    def parts(self, X: np.ndarray) -> np.ndarray:
+        return np.zeros(X.shape)
+
+
+def squared_distances(model: Model, X: np.ndarray) -> np.ndarray:
+    """Worked out in blocks that fit the processor's cache."""
+    squares, size = np.empty(len(X)), max(CACHED_CELLS // max(X.shape[1], 1), 128, 10 * model.memory)
+    for start in range(0, len(X), size):
+        past = min(model.memory, start)
+        squares[start : start + size] = np.einsum("ij->i", model.parts(X[start - past : start + size])[past:])
+    return np.maximum(squares, 0)
+
+
+def learn(
+    X: np.ndarray, usable: np.ndarray, ordered: bool, clean: bool, rng: np.random.RandomState
+) -> tuple[Model, np.ndarray]:
+    """The model of the `usable` rows, and every row's held-out squared distance."""
+    n, width = X.shape
+    if not width:
+        return Unvarying(), np.zeros(n)
+    rows = np.flatnonzero(usable)
+    most = int(np.clip(FITTED_CELLS // width, FEWEST_FITTED, MOST_FITTED))
+    if ordered:
+        turn = rng.permutation(n // SAMPLED_STRETCH + 1)[rows // SAMPLED_STRETCH]
+        rows = np.sort(rows[np.argsort(turn, kind="stable")[:most]])
+    else:
+        rows = rng.permutation(rows)[:most]
+    whole = Scale.fit(X[rows])
+    # A feature that varies only in rows outside the sample still needs its scale.
+    for j in np.flatnonzero(whole.flat):
+        whole.spread[j] = Scale.fit(X[:, [j]]).spread[0]
+    if not clean:
+        rows = rows[bulk(X[rows])]
+
+    def fitted(rows: np.ndarray) -> Model:
+        return DynamicModel(X, rows, whole) if ordered else NeighbourModel(X, rows, whole, 0 if clean else OVERALL)
+
+    if ordered:  # whole stretches, since a row's neighbours in time give it away
+        folds = np.searchsorted(rows[np.arange(1, STRETCHES) * len(rows) // STRETCHES], np.arange(n), "right")
+    else:
+        folds = np.arange(n) % FOLDS
+        folds[rows] = np.arange(len(rows)) % FOLDS
+    squares = np.empty(n)
+    for fold in np.unique(folds):
+        squares[folds == fold] = squared_distances(fitted(rows[folds[rows] != fold]), X[folds == fold])
+    return fitted(rows), squares

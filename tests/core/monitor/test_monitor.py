@@ -1,0 +1,242 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.signal import lfilter
+from sklearn.datasets import load_iris
+from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import check_estimator
+
+from core.errors import InputError
+from core.monitor import Monitor, generated_plant
+
+either_order = pytest.mark.parametrize("ordered", [False, True])
+either_reference = pytest.mark.parametrize("clean", [True, False])
+
+
+def sensors(n, width=8, carry=0.0, seed=0):
+    """Correlated columns of unit variance, each row carrying over this much of the one before."""
+    rng = np.random.default_rng(seed)
+    mixing = np.eye(width) + 0.5 * rng.normal(size=(width, width)) / np.sqrt(width)
+    sources = lfilter([np.sqrt(1 - carry**2)], [1, -carry], rng.normal(size=(n + 200, width)), axis=0)[200:]
+    return sources @ mixing / np.linalg.norm(mixing, axis=0)
+
+
+def flagged(monitor, X):
+    return np.mean(monitor.predict(X) == -1)
+
+
+@either_order
+@either_reference
+def test_scikit_learns_checks(ordered, clean):
+    by_design = ["check_methods_sample_order_invariance", "check_methods_subset_invariance"] * ordered
+    check_estimator(
+        Monitor(0.05 if ordered else 0.01, ordered, clean),
+        expected_failed_checks=dict.fromkeys(by_design, "A row depends on those before it."),
+        on_skip=None,
+    )
+
+
+@pytest.mark.parametrize(
+    ("ordered", "carry", "clean"), [(False, 0, True), (False, 0, False), (True, 0, True), (True, 0.9, True)]
+)
+def test_the_share_of_false_alarms_asked_for_is_the_share_got(ordered, carry, clean):
+    asked, got = np.array([0.01, 0.05, 0.2]), []
+    for seed in range(8):
+        X = sensors(12_000, carry=carry, seed=seed)
+        monitor = Monitor(ordered=ordered, clean=clean).fit(X[:2000])
+        scores = monitor.unusualness(X[2000:])
+        got.append([np.mean(scores > monitor.limit(share)) for share in asked])
+    np.testing.assert_allclose(np.mean(got, axis=0), asked, rtol=0.4 if ordered else 0.25)
+
+
+def test_false_alarms_hold_for_long_tails_and_for_wide_tables():
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(size=(12_000, 5))
+    assert flagged(Monitor(0.05).fit(X[:2000]), X[2000:]) == pytest.approx(0.05, abs=0.015)
+    spectra = rng.normal(size=(460, 4)) @ rng.normal(size=(4, 1841)) + 0.1 * rng.normal(size=(460, 1841))
+    monitor = Monitor(0.1).fit(spectra[:60])
+    assert 0.02 < flagged(monitor, spectra[60:]) < 0.2
+    spectra[:, 900:920] += 2
+    assert flagged(monitor, spectra[60:]) > 0.95
+    assert 900 <= monitor.contributions(spectra[60:]).sum(axis=0).argmax() < 920
+
+
+@either_order
+@pytest.mark.parametrize("width", [2, 10, 50])
+def test_a_step_of_seven_deviations_is_flagged_and_named(ordered, width):
+    X = sensors(1500, width, carry=0.7 * ordered)
+    monitor = Monitor(ordered=ordered).fit(X[:1000])
+    X[1200:, 1] += 7
+    assert flagged(monitor, X[1200:]) > 0.97
+    assert monitor.predict(X[1000:])[200] == -1
+    assert np.mean(monitor.contributions(X[1000:])[200:].argmax(axis=1) == 1) > 0.97
+
+
+@either_order
+def test_a_broken_relation_is_flagged_though_every_column_is_in_range(ordered):
+    X = sensors(1200, 20)
+    X[:, 0] = X[:, 1] + 0.05 * X[:, 0]
+    monitor = Monitor(ordered=ordered).fit(X[:1000])
+    X[:, 0] += 0.5
+    assert flagged(monitor, X[1000:]) > 0.95
+    assert set(np.argsort(monitor.contributions(X[1000:]).sum(axis=0))[-2:]) == {0, 1}
+
+
+def test_the_gap_between_two_groups_is_unusual():
+    X = sensors(600, 3) + np.where(np.arange(600) % 2, 8, -8)[:, None]
+    assert Monitor().fit(X).predict([[0, 0, 0], [8, 8, 8]]).tolist() == [-1, 1]
+
+
+@either_reference
+def test_an_iris_with_an_eleven_centimetre_petal(clean):
+    monitor = Monitor(clean=clean).fit(load_iris().data)
+    irises = [[5.8, 2.8, 4.3, 1.3], [5.8, 2.8, 11.0, 1.3], [7.7, 3.0, 11.0, 2.3]]
+    assert monitor.predict(irises).tolist() == [1, -1, -1]
+    assert monitor.contributions(irises)[1:].argmax(axis=1).tolist() == [2, 2]
+
+
+@either_order
+@pytest.mark.parametrize("width", [0, 4])
+def test_any_change_in_a_constant_column_is_unusual(ordered, width):
+    X = np.column_stack([sensors(300)[:, :width], np.full(300, 1000.0)])
+    monitor = Monitor(1e-6, ordered).fit(X)
+    X[7, -1] = 1000.01
+    assert np.flatnonzero(monitor.predict(X) == -1).tolist() == [7]
+    assert monitor.contributions(X, [7]).argmax() == width
+
+
+@either_order
+@pytest.mark.parametrize("levels", [1, 3, 40])
+def test_an_unseen_category_is_unusual_and_a_gap_is_not(ordered, levels):
+    frame = pd.DataFrame(sensors(400, 3), columns=list("abc"))
+    frame["kind"] = [f"kind {k}" for k in np.random.default_rng(0).integers(levels, size=400)]
+    frame["time"] = pd.date_range("2024-01-01", periods=400)
+    monitor = Monitor(0.001, ordered).fit(frame)
+    new = frame[:30].copy()
+    new.loc[29, "kind"], new.loc[5, "kind"], new.loc[6, "a"] = "new", None, np.nan
+    new.loc[9, ["a", "b", "c"]] = np.nan
+    assert np.flatnonzero(monitor.predict(new) == -1).tolist() == [29]
+    assert np.flatnonzero(np.isnan(monitor.score_samples(new))).tolist() == [9]
+    assert monitor.contributions(new, [29]).argmax() == 3
+    assert np.isnan(monitor.bands_).all(axis=1).tolist() == [False, False, False, True, True]
+
+
+def test_a_column_of_identifiers_does_not_make_every_row_unusual():
+    frame = pd.DataFrame(sensors(800, 3), columns=list("abc")).assign(name=[f"n{i}" for i in range(800)])
+    assert flagged(Monitor().fit(frame[:500]), frame[500:]) < 0.05
+
+
+@either_order
+@pytest.mark.parametrize("gaps_from", [0, 2000])
+def test_gaps_in_closely_related_columns_raise_no_alarms_and_hide_no_fault(ordered, gaps_from):
+    X = sensors(4000, carry=0.8 * ordered)
+    X[:, 0] = X[:, 1] + 0.05 * X[:, 0]
+    X[gaps_from:][np.random.default_rng(1).random(X[gaps_from:].shape) < 0.05] = np.nan
+    monitor = Monitor(ordered=ordered).fit(X[:2000])
+    assert flagged(monitor, X[2000:]) < 0.03
+    X[:, 0] += 1
+    assert flagged(monitor, X[2000:]) > 0.8
+
+
+@either_order
+def test_an_unclean_reference_is_ranked_and_does_not_hide_its_own_faults(ordered):
+    X, odd = sensors(2000), np.arange(2000) // 200 == 6
+    X[odd, :2] += 7
+    monitor = Monitor(ordered=ordered, clean=False).fit(X)
+    assert roc_auc_score(odd, monitor.reference_unusualness_) > 0.99
+    assert flagged(monitor, X[odd]) > 0.95
+    assert flagged(monitor, X[~odd]) < 0.04
+    assert monitor.bands_[0, 1] < 3.5
+
+
+@either_order
+def test_the_references_own_rows_score_like_new_ones(ordered):
+    X = sensors(3000, 30, carry=0.5 * ordered)
+    monitor = Monitor(ordered=ordered).fit(X[:600])
+    assert np.median(monitor.reference_unusualness_) == pytest.approx(1)
+    assert np.median(monitor.unusualness(X[600:])) == pytest.approx(1, abs=0.04)
+
+
+def test_time_order_looks_back_only_and_soon_forgets_a_glitch():
+    X = sensors(2000, carry=0.8)
+    monitor = Monitor(0.001, ordered=True).fit(X[:1500])
+    watched = X[1500:]
+    before = monitor.unusualness(watched)
+    watched[100, 2] = 1e30
+    after = monitor.unusualness(watched)
+    np.testing.assert_allclose(after[:100], before[:100])
+    assert after[100] > 1000
+    assert (after[140:] < monitor.limit_).all()
+
+
+@either_order
+def test_contributions_of_some_rows_are_those_of_all_and_add_up(ordered):
+    X = sensors(140_000, carry=0.8)
+    monitor = Monitor(ordered=ordered).fit(X[:500])
+    everything = monitor.contributions(X)
+    np.testing.assert_allclose(everything.sum(axis=1), monitor.unusualness(X))
+    for rows in (slice(124_990, 125_010), [70_000, 3, -1, 3], X[:, 0] > 4, []):
+        np.testing.assert_allclose(monitor.contributions(X, rows), everything[rows], atol=1e-9)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.integers(3, 40),
+    st.integers(1, 12),
+    st.sampled_from(["normal", "twins", "one-hot", "gaps", "vast", "minute"]),
+    st.booleans(),
+    st.booleans(),
+)
+def test_awkward_references_give_finite_scores_and_flag_a_far_row(n, width, kind, ordered, clean):
+    rng = np.random.default_rng(n)
+    X = rng.normal(size=(n, width))
+    if kind == "twins":
+        X = X[np.arange(n) % 2]
+    elif kind == "one-hot":
+        X = np.eye(width)[rng.integers(width, size=n)]
+    elif kind == "gaps":
+        X[3:][rng.random(X[3:].shape) < 0.3] = np.nan
+    X *= {"vast": 1e200, "minute": 1e-200}.get(kind, 1)
+    monitor = Monitor(ordered=ordered, clean=clean).fit(X)
+    scores = monitor.unusualness(X[:3])
+    assert np.isfinite(scores).all() and (scores > 0).all()
+    assert monitor.limit(0.5) <= monitor.limit(0.01) <= monitor.limit(1e-4) < np.inf
+    assert monitor.predict(np.full((1, width), 1e6 * np.nanmax(np.abs(X)))) == -1
+
+
+@either_order
+def test_units_do_not_matter(ordered):
+    X = sensors(600)
+    other = X * np.logspace(-6, 6, 8) + 5 * np.logspace(-4, 8, 8)
+    scores = [Monitor(ordered=ordered).fit(each[:400]).unusualness(each[400:]) for each in (X, other)]
+    np.testing.assert_allclose(*scores, rtol=1e-5)
+
+
+def test_bad_input_is_refused_with_its_cause():
+    frame = pd.DataFrame(sensors(50, 2), columns=["a", "b"])
+    for share in (0, 1, 5, np.nan, "1%"):
+        with pytest.raises(InputError, match="between 0 and 1"):
+            Monitor(share).fit(frame)
+    for few in (frame[:2], frame[:0], frame * np.nan):
+        with pytest.raises(InputError, match="at least 3 rows"):
+            Monitor().fit(few)
+    monitor = Monitor().fit(frame)
+    with pytest.raises(InputError, match="holds text"):
+        monitor.predict(frame.assign(a=["x", "y"] * 25))
+    with pytest.raises(ValueError, match="missing"):
+        monitor.predict(frame[["a"]])
+
+
+def test_the_plants_faults_are_its_two_long_episodes():
+    plant = generated_plant()
+    readings = plant.drop(columns="state")
+    monitor = Monitor(ordered=True).fit(readings[:1440])
+    episodes = monitor.episodes(readings, most=2)
+    named = [readings.columns[episode.columns[0]] for episode in episodes]
+    assert named == ["Outlet temperature (°C)", "Vibration (mm/s)"]
+    for episode, state in zip(episodes, ["fouled exchanger", "worn bearing"], strict=True):
+        rows = np.flatnonzero(plant.state == state)
+        assert 0 <= episode.start - rows[0] <= 15
+        assert 0 <= episode.stop - rows[-1] < 40
