@@ -3,8 +3,11 @@
 import argparse
 import gc
 import logging
+import math
+import mimetypes
 import os
 import socket
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
     from flask import Flask
 
 THREADS = 12
+MIME_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Python takes these from Windows' registry, which is often wrong, and browsers then refuse the page's scripts."""
 
 
 def create_server(config: Config | None = None) -> "Flask":
@@ -25,11 +30,13 @@ def create_server(config: Config | None = None) -> "Flask":
     from flask import Flask
 
     from pages import routes, site
-    from pages.services import cache, guard, jobs
+    from pages.services import cache, guard, housekeeping, jobs
     from pages.widgets.actions import show_error
 
     config = config or Config()
     config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for ending, kind in MIME_TYPES.items():
+        mimetypes.add_type(kind, ending)
     server = Flask(__name__, static_folder=None)
     server.config.update(BETASCOPE=config, MAX_CONTENT_LENGTH=20 * 2**20)
     guard.guard(server, config)
@@ -53,13 +60,36 @@ def create_server(config: Config | None = None) -> "Flask":
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = site.build_layout()
-    jobs.warm_up([site.__name__], after_seconds=2)
+    jobs.workers.modules = [site.__name__]
+    jobs.workers.warm_up(after_seconds=2)  # the first picture comes first
+    housekeeping.keep_tidy(config.data_dir)
     return server
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"{text} is not a port, which is a number from 0 to 65535")
+    return int(text)
+
+
+def _gigabytes(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+
+
+def _file(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not path.is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {text}")
+    return path
 
 
 def _arguments(defaults: Config) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="betascope", description=__doc__)
     add = parser.add_argument
+    add("file", nargs="?", type=_file, metavar="FILE", help="a table or project file to open")
     add(
         "--host",
         default=defaults.host,
@@ -67,7 +97,7 @@ def _arguments(defaults: Config) -> argparse.Namespace:
     )
     add(
         "--port",
-        type=int,
+        type=_port,
         default=8050,
         help="the port to listen on; 0 picks a free one (default: %(default)s)",
     )
@@ -86,11 +116,19 @@ def _arguments(defaults: Config) -> argparse.Namespace:
     )
     add(
         "--quota-gb",
-        type=float,
+        type=_gigabytes,
         default=defaults.quota_gb,
-        help="storage for each browser (default: %(default)s)",
+        help="storage for each user (default: %(default)s)",
     )
+    add("--no-browser", action="store_true", help="do not open the browser")
     return parser.parse_args()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server(
+        (host, port), family=family, dualstack_ipv6=host == "::" and socket.has_dualstack_ipv6()
+    )
 
 
 def main() -> None:
@@ -108,13 +146,12 @@ def main() -> None:
     gc.disable()  # importing makes millions of objects and no garbage
     import waitress
 
+    from core.errors import InputError
     from core.project.archive import MAX_PROJECT_BYTES
-    from pages.services import addresses, identity
+    from pages.services import addresses, identity, launching
 
     try:
-        listener = socket.create_server(
-            (config.host, given.port), family=socket.AF_INET6 if ":" in config.host else socket.AF_INET
-        )
+        listener = _listen(config.host, given.port)
         server = create_server(config)
     except OSError as error:
         raise SystemExit(f"Betascope cannot start: {error}. Try another --port, --host or --data-dir.") from error
@@ -122,6 +159,13 @@ def main() -> None:
     gc.enable()
     origin = addresses.origin_of(config, listener.getsockname()[1])
     own = addresses.link(config, origin, key=identity.owner_key(config))
+    if given.file:
+        try:
+            own += f"#job={launching.start_reading(server, own, given.file)}"
+        except (InputError, OSError) as error:
+            raise SystemExit(f"Betascope cannot open {given.file}. {error}") from error
+    if launching.has_a_desktop() and not given.no_browser:
+        launching.open_browser(own)
     for_all = f"{addresses.link(config, origin)}\nHand out that address. Keep this one, to your own projects: "
     print(f"Betascope is running at {for_all if config.is_shared else ''}{own}", flush=True)
     waitress.serve(

@@ -1,20 +1,68 @@
 // Following background jobs, and carrying out what Dash callbacks ask of the page.
+
+/**
+ * @typedef {object} JobStatus
+ * @property {"running" | "done" | "failed" | "cancelled"} state
+ * @property {string} [label]
+ * @property {boolean} [waiting] Whether it still waits for its turn.
+ * @property {number} [share]
+ * @property {number | null} [seconds_left]
+ * @property {"show" | "download" | "visit"} [then]
+ * @property {string} [page]
+ * @property {string} [message]
+ */
+
+/** @typedef {{visit?: string, alert?: string, notice?: string, job?: string, redraw?: boolean}} Effect */
+
 ((app) => {
+  /** @type {Map<string, Promise<JobStatus>>} */
   const following = new Map();
+
+  /** @param {number} milliseconds */
   const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-  async function untilEnded(name) {
+  /** @param {JobStatus} status */
+  function caption({ label, waiting, seconds_left: seconds }) {
+    if (waiting) return `${label}: waiting for other work to finish`;
+    if (!seconds || seconds < 3) return `${label}`;
+    const left = seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`;
+    return `${label}: about ${left} left`;
+  }
+
+  /** @param {string} name */
+  function progressBar(name) {
     const cancel = () => app.ask(`jobs/${name}/cancel`, { method: "POST" }).catch(app.report);
+    // The text has a place of its own, so that Cancel stays where it is while the text changes.
+    const text = app.make("span", { style: "width: 330px" });
+    const bar = app.activity(text, cancel);
+    return {
+      end: bar.end,
+      /** @param {JobStatus} status */
+      show(status) {
+        if (text.textContent !== caption(status)) text.textContent = caption(status);
+        text.closest(".activity")?.querySelector("progress")?.setAttribute("aria-label", `${status.label}`);
+        bar.update(status.share ?? 0);
+      },
+    };
+  }
+
+  /**
+   * Asking is also what tells the server that the job is still awaited.
+   * @param {string} name
+   * @returns {Promise<JobStatus>}
+   */
+  async function untilEnded(name) {
     let bar;
     try {
       for (let round = 0; ; round++) {
         try {
+          /** @type {JobStatus} */
           const status = await (await app.ask(`jobs/${name}`)).json();
           if (status.state !== "running") return status;
-          bar ??= app.activity(status.label, cancel);
-          bar.update(status.share);
+          bar ??= progressBar(name);
+          bar.show(status);
         } catch (error) {
-          if (!(error instanceof app.Offline)) return { state: "failed", message: error.message };
+          if (!(error instanceof app.Offline)) return { state: "failed", message: /** @type {Error} */ (error).message };
           await pause(1000);
         }
         await pause(Math.min(60 + 5 * round, 400));
@@ -24,22 +72,28 @@
     }
   }
 
+  /** @param {string} name */
   async function finish(name) {
     const status = await untilEnded(name);
     following.delete(name);
-    if (status.state === "failed") app.toast(status.message);
+    if (status.message) app.toast(status.message);
     if (status.then === "visit") app.visit(status.page);
     if (status.then === "show") app.setProps("finished", { data: Date.now() });
     if (status.then === "download") app.make("a", { href: `/api/jobs/${name}/file`, download: "" }).click();
     return status;
   }
 
-  /** Show a job's progress until it ends; resolves to its last status. */
+  /**
+   * Show a job's progress until it ends; resolves to its last status.
+   * @param {string} name
+   */
   app.follow = (name) => {
-    if (!following.has(name)) following.set(name, finish(name));
-    return following.get(name);
+    const ending = following.get(name) ?? finish(name);
+    following.set(name, ending);
+    return ending;
   };
 
+  /** @param {Effect} effect */
   app.carryOut = (effect) => {
     if (effect.visit !== undefined) app.visit(effect.visit || undefined);
     if (effect.alert) app.toast(effect.alert);
@@ -48,8 +102,21 @@
     if (effect.redraw) app.live.refresh();
   };
 
-  app.onAppear("#app", async () => {
-    const running = await app.ask("jobs").then((response) => response.json(), () => []);
-    running.forEach(app.follow);
-  });
+  /** Take up the jobs that were begun before this page loaded. `betascope FILE` names its own in the address. */
+  async function resume() {
+    const named = new URLSearchParams(location.hash.slice(1)).get("job");
+    if (named) history.replaceState({}, "", location.pathname + location.search);
+    if (named && /^[\w-]+$/.test(named)) app.follow(named);
+    try {
+      /** @type {string[]} */
+      const running = await (await app.ask("jobs")).json();
+      running.forEach(app.follow);
+    } catch (error) {
+      app.report(error);
+    }
+  }
+
+  /** @type {Promise<void> | undefined} */
+  let resumed;
+  app.onAppear(".page", () => (resumed ??= resume()));
 })(window.betascope);

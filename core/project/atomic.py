@@ -71,6 +71,14 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
         publish(draft, path, durable)
 
 
+def changed_at(path: Path) -> int:
+    """In nanoseconds; 0 for a file that is not there."""
+    try:
+        return patiently(path.stat).st_mtime_ns
+    except FileNotFoundError:
+        return 0
+
+
 def older_than(seconds: float, paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         with suppress(FileNotFoundError, PermissionError):

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +15,39 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
-from core.project.atomic import draft_in, older_than, publish, read_bytes, write_atomically
+from core.project.atomic import (
+    changed_at,
+    discard,
+    draft_in,
+    older_than,
+    patiently,
+    publish,
+    read_bytes,
+    write_atomically,
+)
 from core.project.record_files import Record, read_record, write_record
 from core.project.state import State
 from core.project.table_state import Blob
 
 STATE_FILE = "project.json"
+CREATING_LOCK = "creating.lock"
 GRACE_SECONDS = 600
 """How long a file outlives its last use, since a request in flight may still read it."""
+
+SMALL_BYTES = 2**20
+"""Files up to this size are written whatever the quota, so that a user who is out of room can go on working."""
+
+
+def _no_quota(size: int) -> None:
+    """The `require_quota` of a project that is nobody's."""
 
 
 @dataclass(frozen=True)
 class ProjectFiles:
+    """`require_quota` refuses a number of further bytes that its user has no room for."""
+
     folder: Path
+    require_quota: Callable[[int], None] = field(default=_no_quota, compare=False, repr=False)
 
     @property
     def id(self) -> str:
@@ -52,25 +72,40 @@ class ProjectFiles:
             yield state
             if state.model_dump_json() != text:
                 for dropped in blobs - state.blobs():
-                    with suppress(FileNotFoundError):
+                    with suppress(FileNotFoundError, PermissionError):
                         os.utime(self.path(dropped))
                 self.write(state)
                 self._remove_all_but(state.blobs())
 
-    def _remove_all_but(self, blobs: set[Blob]) -> None:
-        unused = (path for path in (self.folder / "blobs").iterdir() if path.name not in blobs)
+    def remove_unused(self, urgently: bool = False) -> None:
+        """`urgently` waives the grace for all that was stored before the last edit. A later file may await its own."""
+        edited = changed_at(self.state_path)
+        unused = self._remove_all_but(self.read().blobs())
+        for path in unused if urgently else ():
+            if path.suffix != ".draft" and changed_at(path) <= edited:
+                discard(path)
+
+    def _remove_all_but(self, blobs: set[Blob]) -> list[Path]:
+        """Returns the files that are not among `blobs`, including those whose grace has kept them."""
+        unused = [path for path in self.folder.glob("blobs/*") if path.name not in blobs]
         for path in older_than(GRACE_SECONDS, unused):
-            path.unlink(missing_ok=True)
+            discard(path)
+        return unused
 
     def path(self, blob: Blob) -> Path:
         return self.folder / "blobs" / blob
 
     def put(self, write: Callable[[Path], object]) -> Blob:
-        """Store the file that `write` makes at the path it is given."""
+        """Store the file that `write` makes at the path it is given. A sound copy stays, since it may be open."""
         with draft_in(self.folder / "blobs") as draft:
             write(draft)
-            with draft.open("rb") as file:
-                blob = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+            blob = _name_for(draft)
+            with suppress(FileNotFoundError):
+                if _name_for(self.path(blob)) == blob:
+                    patiently(lambda: os.utime(self.path(blob)))
+                    return blob
+            if draft.stat().st_size > SMALL_BYTES:
+                self.require_quota(0)  # the draft is counted already
             publish(draft, self.path(blob))
         return blob
 
@@ -82,7 +117,7 @@ class ProjectFiles:
         return self.put(lambda draft: frame.to_parquet(draft, index=False, use_dictionary=texts))
 
     def frame(self, blob: Blob) -> pd.DataFrame:
-        table = pq.ParquetFile(self.path(blob)).read()
+        table = self._table(blob)
         frame = table.to_pandas(self_destruct=True, split_blocks=True)
         pa.default_memory_pool().release_unused()
         return frame
@@ -94,10 +129,19 @@ class ProjectFiles:
         )
 
     def rows(self, blob: Blob) -> np.ndarray:
-        return pq.ParquetFile(self.path(blob)).read()["row"].to_numpy()
+        return self._table(blob)["row"].to_numpy()
+
+    def _table(self, blob: Blob) -> pa.Table:
+        with patiently(lambda: pq.ParquetFile(self.path(blob))) as file:
+            return file.read()
 
     def put_record(self, record: Any) -> Blob:
         return self.put(lambda draft: write_record(record, draft))
 
     def record(self, kind: type[Record], blob: Blob) -> Record:
-        return read_record(kind, self.path(blob))
+        return patiently(lambda: read_record(kind, self.path(blob)))
+
+
+def _name_for(path: Path) -> Blob:
+    with patiently(lambda: path.open("rb")) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

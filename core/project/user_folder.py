@@ -2,19 +2,21 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from core.errors import InputError
 from core.project import memory
-from core.project.atomic import ID_PATTERN, new_id, older_than, read_bytes, size_of, write_atomically
-from core.project.files import STATE_FILE, ProjectFiles
+from core.project.atomic import ID_PATTERN, changed_at, new_id, read_bytes, remove, size_of, write_atomically
+from core.project.files import CREATING_LOCK, STATE_FILE, ProjectFiles
+from core.project.leftovers import clear_leftovers
 
-ABANDONED_SECONDS = 2 * 3600
 SPARE_BYTES = 100 * 2**20
-"""Disk space that uploads leave free, so that work on the projects already there can still be saved."""
+"""Disk space that uploads and exports leave free, so that work on the projects already there can still be saved."""
 
 
 def checked_id(name: object, missing: str) -> str:
@@ -43,14 +45,14 @@ class UserFolder:
     def open(self, project_id: object) -> ProjectFiles:
         missing = "This project is not here any more. Open another on the Data page."
         for folder in self.folders:
-            files = ProjectFiles(folder / "projects" / checked_id(project_id, missing))
+            files = ProjectFiles(folder / "projects" / checked_id(project_id, missing), self.require_quota)
             if files.state_path.exists():
                 return files
         raise InputError(missing)
 
     def recent(self) -> list[ProjectFiles]:
         states = [path for folder in self.folders for path in folder.glob(f"projects/*/{STATE_FILE}")]
-        return [ProjectFiles(path.parent) for path in sorted(states, key=lambda path: -path.stat().st_mtime)]
+        return [ProjectFiles(path.parent, self.require_quota) for path in sorted(states, key=changed_at, reverse=True)]
 
     def current(self, *preferred: object) -> ProjectFiles | None:
         """The first of the `preferred` projects that is here, or else the one last used."""
@@ -62,38 +64,44 @@ class UserFolder:
 
     def make_current(self, files: ProjectFiles) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.folder / "current", files.id.encode())
+        write_atomically(self.folder / "current", files.id.encode(), durable=False)
 
     @contextmanager
     def creating(self) -> Iterator[ProjectFiles]:
         """An empty project to fill and write. It becomes the current one, or vanishes if that fails."""
-        files = ProjectFiles(self.subfolder("projects") / new_id())
+        files = ProjectFiles(self.subfolder("projects") / new_id(), self.require_quota)
         (files.folder / "blobs").mkdir(parents=True)
         try:
-            yield files
+            with FileLock(files.folder / CREATING_LOCK):
+                yield files
         except BaseException:
             shutil.rmtree(files.folder, ignore_errors=True)
             raise
         self.make_current(files)
 
     def delete(self, files: ProjectFiles) -> None:
-        files.state_path.unlink()
-        shutil.rmtree(files.folder)
+        remove(files.state_path)
+        shutil.rmtree(files.folder, ignore_errors=True)  # what is still open goes with the leftovers
         memory.forget(files.folder)
 
-    def require_room(self, size: int) -> None:
-        """Refuse `size` more bytes if they do not fit. No stored project is removed to make room."""
-        self._clear_abandoned()
-        advice = "Delete a project that you no longer need on the Data page, then try again."
-        if sum(map(size_of, self.folders)) + size > self.quota:
-            raise InputError(f"This would exceed your {self.quota / 1e9:g} GB of storage. {advice}")
-        if shutil.disk_usage(self.subfolder("projects")).free < size + SPARE_BYTES:
-            raise InputError(f"The server's disk is too full for this file. {advice}")
+    def used(self) -> int:
+        return sum(map(size_of, self.folders))
 
-    def _clear_abandoned(self) -> None:
-        """Remove what an interrupted upload or import left behind."""
-        for path in older_than(ABANDONED_SECONDS, self.folder.glob("uploads/*")):
-            path.unlink(missing_ok=True)
-        for folder in older_than(ABANDONED_SECONDS, self.folder.glob("projects/*")):
-            if not (folder / STATE_FILE).exists():
-                shutil.rmtree(folder, ignore_errors=True)
+    def require_quota(self, size: int) -> None:
+        """Refuse `size` more bytes if the quota has no room for them. No project is ever removed to make room."""
+        quota = f"{self.quota / 1e9:g} GB" if self.quota >= 10**9 else f"{self.quota / 1e6:g} MB"
+        self._require(lambda: self.used() + size <= self.quota, f"This would exceed your {quota} of storage.")
+
+    def require_room(self, size: int) -> None:
+        """As `require_quota`, and the disk must also keep some to spare."""
+        self.require_quota(size)
+        projects = self.subfolder("projects")
+        self._require(lambda: shutil.disk_usage(projects).free >= size + SPARE_BYTES, "The server's disk is too full.")
+
+    def _require(self, fits: Callable[[], bool], refusal: str) -> None:
+        if fits():
+            return
+        for folder in self.folders:
+            clear_leftovers(folder, urgently=True)
+        if not fits():
+            raise InputError(f"{refusal} Delete a project that you no longer need on the Data page, then try again.")

@@ -18,7 +18,9 @@ def running() -> list[str]:
 
 @routes.get("/<name>")
 def status(name: str) -> dict[str, Any]:
-    return job_named(user_folder(), name).status()
+    job = job_named(user_folder(), name)
+    job.note_interest()
+    return job.status()
 
 
 @routes.post("/<name>/cancel")
@@ -33,6 +35,6 @@ def file(name: str) -> Response:
     job = job_named(user_folder(), name)
     order = job.order
     file_name = order and order.then == "download" and job.result(order.key)
-    if not order or not file_name:
+    if not order or not file_name or not job.file(order.key, "file").exists():
         raise InputError("That download is not here any more. Ask for it again.")
     return send_file(job.file(order.key, "file"), as_attachment=True, download_name=file_name, max_age=0)

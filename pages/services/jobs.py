@@ -1,42 +1,50 @@
-"""Long work, each piece in a process of its own at low priority, so that it can be ended and never stalls a slider.
+"""Long work, each piece in a worker process at low priority, so that it can be ended and never stalls a slider.
 
-All that is known of a job lies in its folder, where any worker finds it:
+All that is known of a job lies in its folder, where any server process finds it:
 
     wanted         the `Order` that should be running; removing or replacing it cancels the job
-    KEY.lock       held while the job runs
-    KEY.share      how much is done
+    awaited        touched whenever a page asks how the job is doing
+    KEY.lock       held while the job waits or runs
+    KEY.progress   how far it is
     KEY.outcome    what came of it, pickled by this module (never by a user)
+    KEY.error      or why nothing did
+    KEY.file       the download that it makes
 """
 
-import logging
-import multiprocessing
-import os
 import pickle
 import re
 import shutil
-import sys
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-import psutil
 from filelock import FileLock, Timeout
+from joblib import cpu_count
 from pydantic import BaseModel
 
 from core.errors import InputError
-from core.project.atomic import write_atomically
+from core.project.atomic import changed_at, discard, read_bytes, remove, size_of, write_atomically
+from core.project.files import SMALL_BYTES
+from core.project.leftovers import is_held
 from core.project.user_folder import UserFolder
-from pages.services.failures import plain_message
+from pages.services.failures import DISK_FULL, plain_message
+from pages.services.pace import Interest, Pace
+from pages.services.slots import Slots
+from pages.services.workers import Workers
 
 Then = Literal["show", "download", "visit"]
 """What the page does with a finished job: show its result, fetch its file, or go to the page it names."""
 
-_FORKS = "forkserver" in multiprocessing.get_all_start_methods()
-_processes: Any = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
-_running_at_once = threading.Semaphore(2 * (os.cpu_count() or 1))
+UNAWAITED_SECONDS = 90  # a browser lets a hidden tab ask only once a minute
+REPORT_SECONDS = 0.1
+
+workers = Workers()
+_slots = Slots(shared=cpu_count() + 1, most=4 * cpu_count())
 
 
 class Order(BaseModel):
@@ -49,9 +57,10 @@ class Order(BaseModel):
 
 @dataclass(frozen=True)
 class Job:
-    """The one job of some kind that a project has at a time."""
+    """The one job of some kind that a project has at a time. It takes the turns and storage of its `user`."""
 
     folder: Path
+    user: UserFolder | None = field(default=None, compare=False)
 
     @property
     def name(self) -> str:
@@ -59,124 +68,190 @@ class Job:
 
     @property
     def order(self) -> Order | None:
-        try:
-            return Order.model_validate_json((self.folder / "wanted").read_bytes())
-        except FileNotFoundError:
-            return None
+        content = _content(self.folder / "wanted")
+        return Order.model_validate_json(content) if content else None
 
     def file(self, key: str, suffix: str) -> Path:
         return self.folder / f"{key}.{suffix}"
 
     def result(self, key: str) -> Any:
         """What the job with this key returned, or None if it has not."""
-        try:
-            return pickle.loads(self.file(key, "outcome").read_bytes())
-        except FileNotFoundError:
-            return None
+        content = _content(self.file(key, "outcome"))
+        return pickle.loads(content) if content else None
 
-    def start(self, order: Order, work: Callable[..., Any], *arguments: Any, quick: bool = False) -> None:
-        """Run `work(*arguments, progress=…)` unless it runs or has run. `quick` work is done here and now."""
+    def start(
+        self,
+        order: Order,
+        work: Callable[..., Any],
+        *arguments: Any,
+        quick: bool = False,
+        leftovers: Sequence[Path] = (),
+    ) -> None:
+        """Run `work(*arguments, progress=…)` unless it runs or has run.
+
+        `quick` work is done here and now. `leftovers` are files to remove if the work does not succeed.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.folder / "wanted", order.model_dump_json().encode())
-        lock = self._lock(order.key)
+        lock = FileLock(self.file(order.key, "lock"), thread_local=False)
+        with suppress(Timeout):
+            lock.acquire(blocking=False)  # first, or a poll would find an order that nobody works on
         try:
-            lock.acquire(timeout=0.3)  # long enough for a status check or a cancelled run to let go
+            write_atomically(self.folder / "wanted", order.model_dump_json().encode(), durable=False)
+            if not lock.is_locked:
+                lock.acquire(timeout=0.3)  # long enough for a poll or a cancelled run to let go
+            self._clear_earlier(order.key)
         except Timeout:
             return
-        for path in self.folder.iterdir():
-            if path.suffix in (".error", ".share") or (path.stem != order.key and path.suffix not in ("", ".draft")):
-                path.unlink(missing_ok=True)
-        if self.file(order.key, "outcome").exists():
+        except BaseException:
             lock.release()
-        elif quick:
-            _perform(self, order.key, work, arguments)
-            lock.release()
+            raise
+        run = _Run(self, order, partial(work, *arguments), (*leftovers, self.file(order.key, "file")))
+        if quick or run.is_done:
+            run.conclude(lock, run.perform)
         else:
-            threading.Thread(target=self._supervise, args=(order, lock, work, arguments), daemon=True).start()
+            threading.Thread(target=run.conclude, args=(lock, run.supervise), daemon=True).start()
+
+    def _clear_earlier(self, key: str) -> None:
+        for path in self.folder.glob("*.*"):
+            if path.stem == key:
+                if path.suffix in (".error", ".progress"):
+                    remove(path)
+            elif path.suffix != ".draft" and not is_held(path.with_suffix(".lock")):
+                discard(path)
 
     def cancel(self) -> None:
-        (self.folder / "wanted").unlink(missing_ok=True)
+        remove(self.folder / "wanted")
+
+    def note_interest(self) -> None:
+        with suppress(OSError):
+            (self.folder / "awaited").touch()
 
     def status(self) -> dict[str, Any]:
         order = self.order
         if not order:
             return {"state": "cancelled"}
-        running = self._is_running(order.key)
+        running = is_held(self.file(order.key, "lock"))
         if self.file(order.key, "outcome").exists():
-            return {
-                "state": "done",
-                "then": order.then,
-                **({"page": self.result(order.key)} if order.then == "visit" else {}),
-            }
+            page = {"page": self.result(order.key)} if order.then == "visit" else {}
+            return {"state": "done", "then": order.then} | page
         if running:
-            return {
-                "state": "running",
-                "label": order.label,
-                "share": float(self._text(order.key, "share") or 0),
-            }
-        stopped = f"{order.label} stopped before it was done: the server restarted or ran out of memory. Try again."
-        return {"state": "failed", "message": self._text(order.key, "error") or stopped}
+            pace = Pace.model_validate_json(_content(self.file(order.key, "progress")) or "{}")
+            return {"state": "running", "label": order.label} | pace.summary()
+        if self.order != order:
+            return self.status()
+        return {"state": "failed", "message": _content(self.file(order.key, "error")).decode() or self._why(order)}
 
-    def _text(self, key: str, suffix: str) -> str:
+    def _why(self, order: Order) -> str:
+        """A job that left no word was killed, or had no room even for that."""
+        if shutil.disk_usage(self.folder).free < SMALL_BYTES:
+            return DISK_FULL
+        return f"{order.label} stopped before it was done: the server restarted or ran out of memory. Try again."
+
+
+class _Unwanted(BaseException):
+    """Unwinds work that was cancelled or replaced, so that its worker can take the next job."""
+
+
+@dataclass
+class _Run:
+    """One order being carried out. The server supervises it, and a copy in a worker performs it."""
+
+    job: Job
+    order: Order
+    work: Callable[..., Any]
+    leftovers: Sequence[Path]
+
+    def _file(self, suffix: str) -> Path:
+        return self.job.file(self.order.key, suffix)
+
+    @property
+    def is_done(self) -> bool:
+        return self._file("outcome").exists()
+
+    def conclude(self, lock: FileLock, carry_out: Callable[[], None]) -> None:
         try:
-            return self.file(key, suffix).read_text("utf-8")
-        except FileNotFoundError:
-            return ""
-
-    def _lock(self, key: str) -> FileLock:
-        return FileLock(self.file(key, "lock"), thread_local=False)
-
-    def _is_running(self, key: str) -> bool:
-        try:
-            with self._lock(key).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
-
-    def _supervise(self, order: Order, lock: FileLock, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        try:
-            with _running_at_once:
-                if self.order != order:
-                    return
-                process = _processes.Process(target=_child, args=(self, order.key, work, arguments), daemon=True)
-                process.start()
-                while process.is_alive() and self.order == order:
-                    process.join(0.05)
-                process.kill()
-                process.join()
+            if not self.is_done:
+                carry_out()
+        except Exception as error:
+            self._fail(plain_message(error))
         finally:
+            if not self.is_done:
+                self._clear_leftovers()
             lock.release()
 
+    def supervise(self) -> None:
+        interest, asked = Interest(self.job.folder / "awaited"), changed_at(self.job.folder / "wanted")
 
-def _child(job: Job, key: str, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    def end_with_the_server() -> None:
-        _processes.parent_process().join()
-        os._exit(1)
+        def is_wanted() -> bool:
+            # A file that was sent is worth reading even if its sender has left.
+            if self.order.then != "visit" and interest.seconds_without() > UNAWAITED_SECONDS:
+                self._fail(f"{self.order.label} was stopped, since no page was waiting for it. Start it again.")
+                return False
+            return self.job.order == self.order
 
-    logging.basicConfig()
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    threading.Thread(target=end_with_the_server, daemon=True).start()
-    _perform(job, key, work, arguments)
+        def keep_waiting() -> bool:
+            if not self._file("progress").exists():
+                self._report(Pace(waiting=True))
+            return is_wanted()
 
+        with _slots.turn(self.job.user and self.job.user.folder, keep_waiting) as admitted:
+            remove(self._file("progress"))
+            if admitted:
+                workers.run(self.perform, is_wanted)
+        asked_again = self.job.order == self.order and changed_at(self.job.folder / "wanted") != asked
+        if asked_again and not (self.is_done or self._file("error").exists()):
+            self.supervise()  # it was cancelled, and wanted once more before it had stopped
 
-def _perform(job: Job, key: str, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-    def progress(share: float) -> None:
-        draft = job.file(f"{key}-{threading.get_ident()}", "draft")
-        draft.write_text(f"{share:.3f}")
-        draft.replace(job.file(key, "share"))
+    def perform(self) -> None:
+        began, reported = time.time(), 0.0
 
-    try:
-        write_atomically(job.file(key, "outcome"), pickle.dumps(work(*arguments, progress=progress)))
-    except Exception as error:
-        message = plain_message(error)
+        def progress(share: float) -> None:
+            nonlocal reported
+            if time.time() - reported > REPORT_SECONDS:
+                if self.job.order != self.order:
+                    raise _Unwanted
+                self._require_room_for_the_download()
+                reported = time.time()
+                self._report(Pace(share=share, began=began, reported=reported))
+
+        try:
+            outcome = pickle.dumps(self.work(progress=progress))
+            self._require_room_for_the_download()
+            write_atomically(self._file("outcome"), outcome)
+        except _Unwanted:
+            return
+        except Exception as error:
+            self._clear_leftovers()  # first, since they may be what fills the disk
+            self._fail(plain_message(error))
+
+    def _require_room_for_the_download(self) -> None:
+        if self.job.user and size_of(self._file("file")) > SMALL_BYTES:
+            self.job.user.require_room(0)
+
+    def _report(self, pace: Pace) -> None:
+        with suppress(OSError):
+            write_atomically(self._file("progress"), pace.model_dump_json().encode(), durable=False)
+
+    def _fail(self, message: str) -> None:
         with suppress(OSError):  # the project was deleted meanwhile, or the disk is full
-            job.file(key, "error").write_text(message, "utf-8")
+            write_atomically(self._file("error"), message.encode(), durable=False)
+
+    def _clear_leftovers(self) -> None:
+        for path in self.leftovers:
+            discard(path)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return read_bytes(path)
+    except FileNotFoundError:
+        return b""
 
 
 def job_named(user_folder: UserFolder, name: str) -> Job:
     if not re.fullmatch(r"[a-z0-9_-]{1,80}", name):
         raise InputError("There is no such job.")
-    return Job(user_folder.folder / "jobs" / name)
+    return Job(user_folder.folder / "jobs" / name, user_folder)
 
 
 def job_of(user_folder: UserFolder, project_id: str, kind: str) -> Job:
@@ -188,18 +263,6 @@ def running_jobs(user_folder: UserFolder) -> list[str]:
 
 
 def remove_jobs(user_folder: UserFolder, project_id: str) -> None:
-    for folder in user_folder.folder.glob(f"jobs/{project_id}-*"):
+    for folder in (path for each in user_folder.folders for path in each.glob(f"jobs/{project_id}-*")):
+        Job(folder).cancel()
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def warm_up(modules: list[str], after_seconds: float) -> None:
-    """Have job processes start with `modules` loaded. That waits a little, so the first picture comes first."""
-    if _FORKS:
-        from multiprocessing import forkserver
-
-        # The fork server preloads before it learns our import path, and would look in the working folder.
-        os.environ.update(PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1")
-        _processes.set_forkserver_preload(modules)
-        timer = threading.Timer(after_seconds, forkserver.ensure_running)
-        timer.daemon = True
-        timer.start()

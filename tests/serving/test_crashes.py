@@ -47,7 +47,7 @@ def test_killed_during_training(crash, tmp_path):
     visitor, restart = crash
     heavy = {"rows": 50, "columns": 50, "n_steps": 10**6, "n_members": 20}
     job = visitor.live("map", "wevos_som", heavy).json()["job"]
-    eventually(lambda: any(child.nice() > 0 for child in psutil.Process().children(recursive=True)))
+    eventually(lambda: visitor.get(f"/api/jobs/{job}").json()["share"])
     restart()
     assert visitor.wait_for(job)["state"] == "failed"
     assert stored(tmp_path, visitor).map.setting.values.items() >= heavy.items()
