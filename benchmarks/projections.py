@@ -17,7 +17,6 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean
 from core import BHL
-from core.declarations import Values
 from core.projections import PROJECTIONS, train_projection
 from core.projections.measures import separation
 from core.projections.planted import FOUND_COSINE, N_ROWS, PLANTED, odd_cosine, planted_data
@@ -25,8 +24,6 @@ from core.training_set import TrainingSet
 
 COMPARED = ("pca", "bhl", "mlhl", "fastica", "cluster_pursuit", "neighbour_pursuit")
 PLANTED_SEEDS = 50
-THESIS_RULES: dict[str, Values] = {"3.6": {"alpha": 1.8, "beta": 1.8}, "3.9": {"alpha": 4, "beta": 10}}
-"""The thesis's own α and β, where `PLANTED` departs from them."""
 
 
 def separations(X: np.ndarray, classes: np.ndarray) -> list[float]:
@@ -48,8 +45,8 @@ def report_separation(title: str, tables: Tables) -> None:
 def planted_rows() -> Iterator[list[object]]:
     for figure, planted in PLANTED.items():
         trials = [(planted.values, planted.n_rows)]
-        if figure in THESIS_RULES:
-            thesis = planted.values | THESIS_RULES[figure]
+        if planted.thesis_rule:
+            thesis = planted.values | planted.thesis_rule
             plain = {name: thesis[name] for name in PLANTED["3.3"].values}
             trials = [(plain, N_ROWS), *[(thesis, planted.n_rows)] * (thesis != plain), *trials]
         for values, n_rows in trials:

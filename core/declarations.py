@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import InputError
+from core.scaling import SCALES
+from core.training_set import TrainingSet
 
 Value = bool | int | float | str
 Values = dict[str, Value]
@@ -90,6 +92,19 @@ class Method:
         """This method's parameters from `values`, with defaults for those absent; others are dropped."""
         return {p.name: p.checked(values.get(p.name, p.default)) for p in self.parameters}
 
+    def strictly_checked(self, values: Mapping[str, object]) -> Values:
+        """As `checked`, for values that a program gave for this very method: a name that it lacks is a mistake."""
+        names = [parameter.name for parameter in self.parameters]
+        if unknown := [name for name in values if name not in names]:
+            raise InputError(f"{self.label} has no parameter {unknown[0]!r}. It has: {', '.join(names)}.")
+        return self.checked(values)
+
+    def values_for(self, training: TrainingSet, given: Mapping[str, object]) -> Values:
+        """The `given` values, and for the others those that suit these rows."""
+        values = self.strictly_checked({"scale": training.scale, **given})
+        training.require_scale(values["scale"])
+        return values
+
 
 def method_named(methods: Mapping[str, Method], key: object) -> Method:
     if not isinstance(key, str) or key not in methods:
@@ -114,6 +129,6 @@ SCALE = Choice(
     "Scaling",
     "Give every column the same weight, or keep their relative sizes, as spectra and pixels need.",
     "columns",
-    {"columns": "Each column alone", "common": "One common scale"},
+    SCALES,
 )
 SEED = Number("random_state", "Seed", "The same seed always gives the same picture.", 0, 0, 9999)

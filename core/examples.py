@@ -82,6 +82,13 @@ def _planted_table(figure: str) -> pd.DataFrame:
     return pd.DataFrame(X, columns=[f"column {i + 1}" for i in range(X.shape[1])])
 
 
+def _departure(planted: Planted) -> str:
+    if not planted.thesis_rule:
+        return ""
+    own, thesis = (f"α = {rule['alpha']:g}, β = {rule['beta']:g}" for rule in (planted.values, planted.thesis_rule))
+    return f" It uses {own}, not the thesis's {thesis}, with which the column is not reliably found here."
+
+
 def _planted(figure: str, planted: Planted) -> Example:
     plain = {
         "Gaussian": "bell-shaped",
@@ -94,7 +101,7 @@ def _planted(figure: str, planted: Planted) -> Example:
         f"planted_{figure.replace('.', '_')}",
         f"Fig. {figure}: {planted.odd} among {planted.among}",
         f"Column {ODD_COLUMN + 1} is {odd} and the others are {among}, all equally spread: "
-        "see it take by far the largest weight in the Hinton map.",
+        f"see it take by far the largest weight in the Hinton map.{_departure(planted)}",
         partial(_planted_table, figure),
         projection=("bhl", planted.values),
         family="Planted directions",

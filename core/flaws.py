@@ -5,7 +5,7 @@ from enum import StrEnum
 
 
 class Flaw(StrEnum):
-    """Its value is the short word that is stamped on a figure."""
+    """Its value is the short word that is stamped on a figure. The gravest comes first."""
 
     COLLAPSED = "Collapsed"
     WORSE_THAN_UNTRAINED = "Worse than untrained"

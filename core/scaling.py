@@ -1,4 +1,4 @@
-"""Standardising columns in a way that a few wild rows cannot upset."""
+"""Standardising columns in a way that a few far-out rows cannot upset."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,12 @@ from core.compiled import kernel, read
 from core.errors import InputError
 from core.sampling import sample_rows
 
-WILD_RANGES = 5.0
-"""A row is wild when it lies more than this many 1–99% ranges from a column's median."""
+SCALES = {"columns": "Each column alone", "common": "One common scale"}
 
-MOST_WILD = 0.05
+FAR_OUT_RANGES = 5.0
+"""A row is far out when it lies more than this many 1–99% ranges from a column's median."""
+
+MOST_FAR_OUT = 0.05
 """Rows that make up more than this share are the data, not outliers."""
 
 ROUNDING = 1e-14
@@ -25,14 +27,14 @@ LARGEST_STANDARD_VALUE = 1e12  # its square still fits a float32
 
 
 @kernel(read(float64, 2), read(float64, 1), read(float64, 1))
-def _wildness(X: np.ndarray, median: np.ndarray, per_range: np.ndarray) -> np.ndarray:
-    wildness = np.empty(len(X))
+def _remoteness(X: np.ndarray, median: np.ndarray, per_range: np.ndarray) -> np.ndarray:
+    remoteness = np.empty(len(X))
     for i in range(len(X)):
         furthest = 0.0
         for j in range(X.shape[1]):
             furthest = max(furthest, abs(X[i, j] - median[j]) * per_range[j])
-        wildness[i] = furthest
-    return wildness
+        remoteness[i] = furthest
+    return remoteness
 
 
 @kernel(read(float64, 2), read(int64, 1), read(float64, 1), read(float64, 1))
@@ -73,7 +75,7 @@ def with_columns(X: np.ndarray, n_columns: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Scaling:
-    """Per column: `centre` and `spread` standardise it; `median` and `per_range` say what is wild."""
+    """Per column: `centre` and `spread` standardise it; `median` and `per_range` say what is far out."""
 
     centre: np.ndarray
     spread: np.ndarray
@@ -89,14 +91,16 @@ class Scaling:
     def restore(self, Z: np.ndarray) -> np.ndarray:
         return Z * self.spread + self.centre
 
-    def wild(self, X: np.ndarray) -> np.ndarray:
+    def far_out(self, X: np.ndarray) -> np.ndarray:
         """Which rows lie too far out to be trained on."""
-        return _wildness(with_columns(X, len(self.centre)), self.median, self.per_range) > 1
+        return _remoteness(with_columns(X, len(self.centre)), self.median, self.per_range) > 1
+
+    wild = far_out
 
 
 def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndarray]:
-    """The scaling of `X`, and the positions of the rows that it was fitted on: those that are not wild."""
-    if scale not in ("columns", "common"):
+    """The scaling of `X`, and the positions of the rows that it was fitted on: those that are not far out."""
+    if scale not in SCALES:
         raise InputError(f'scale must be "columns" or "common", not {scale!r}.')
     X = as_matrix(X)
     median, span = _median_and_span(X)
@@ -106,15 +110,15 @@ def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndar
         # On one scale, a column that hardly varies is no more telling of outliers than the others.
         span = np.maximum(span, _root_mean_square(span))
     per_span = np.divide(1, span, out=np.zeros_like(span), where=span > 1e-300)
-    wildness = _wildness(X, median, per_span)
-    limit = WILD_RANGES if len(X) >= FEWEST_TO_JUDGE else np.inf
-    if np.mean(wildness > limit) > MOST_WILD:
-        limit = max(limit, np.quantile(wildness, 1 - MOST_WILD, method="lower") * (1 + 1e-9))
-    tame = np.flatnonzero(wildness <= limit)
+    remoteness = _remoteness(X, median, per_span)
+    limit = FAR_OUT_RANGES if len(X) >= FEWEST_TO_JUDGE else np.inf
+    if np.mean(remoteness > limit) > MOST_FAR_OUT:
+        limit = max(limit, np.quantile(remoteness, 1 - MOST_FAR_OUT, method="lower") * (1 + 1e-9))
+    inner = np.flatnonzero(remoteness <= limit)
 
     # Working in each column's own range keeps squares of very large or small values finite.
     unit = np.where(per_span > 0, span, 1.0)
-    mean, mean_square, not_binary = _moments(X, tame, median, 1 / unit)
+    mean, mean_square, not_binary = _moments(X, inner, median, 1 / unit)
     spread = unit * np.sqrt(np.maximum(mean_square - mean**2, 0))
     measured = spread > rounding
     if scale == "common" and measured.any():
@@ -122,7 +126,7 @@ def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndar
     else:
         # Dividing an indicator by its deviation would let a rare level dominate.
         spread = np.where(measured & (not_binary > 0), spread, 1.0)
-    return Scaling(median + unit * mean, spread, median, per_span / limit), tame
+    return Scaling(median + unit * mean, spread, median, per_span / limit), inner
 
 
 def _root_mean_square(sizes: np.ndarray) -> float:

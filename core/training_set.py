@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from core.errors import InputError
 from core.sampling import sample_rows
 from core.scaling import as_matrix, fit_scaling
 
@@ -28,7 +29,7 @@ class PrincipalAxes:
 
 
 class TrainingSet:
-    """The rows that a model learns from: standardised, without wild ones, and a sample of a large table.
+    """The rows that a model learns from: standardised, without far-out ones, and a sample of a large table.
 
     `rows` are their positions in X, and `standard` their standardised values as float32.
     """
@@ -39,9 +40,20 @@ class TrainingSet:
         sampled = sample_rows(self.n_rows, min(MOST_ROWS, MOST_CELLS // self.n_columns))
         self.is_sample = len(sampled) < self.n_rows
         sample = as_matrix(X[sampled] if self.is_sample else X)
-        self.scaling, tame = fit_scaling(sample, scale)
-        self.rows = sampled[tame]
-        self.standard = self.scaling.standardise(sample, tame)
+        self.scaling, inner = fit_scaling(sample, scale)
+        self.rows = sampled[inner]
+        self.standard = self.scaling.standardise(sample, inner)
+
+    def far_out(self, X: np.ndarray) -> np.ndarray:
+        """Which rows of X lie too far out to be trained on, under this set's scale."""
+        return self.scaling.far_out(X)
+
+    def require_scale(self, scale: object) -> None:
+        if scale != self.scale:
+            raise InputError(
+                f"The scale is {scale!r}, but these rows were prepared with {self.scale!r}. "
+                "Give TrainingSet the same scale."
+            )
 
     @cached_property
     def total_variance(self) -> float:

@@ -127,7 +127,7 @@ class _Study:
 def _checked(contenders: Contenders) -> Contenders:
     if not contenders:
         raise InputError("Choose at least one map to compare.")
-    return {name: (key, method_named(MAPS, key).checked(values)) for name, (key, values) in contenders.items()}
+    return {name: (key, method_named(MAPS, key).strictly_checked(values)) for name, (key, values) in contenders.items()}
 
 
 def _scores(split: Split, contenders: Contenders, fold: int) -> pd.DataFrame:

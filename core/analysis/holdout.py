@@ -35,10 +35,10 @@ class Split:
         self.X_train, self.y_train, self.X_test, self.y_test = X_train, y_train, X_test, y_test
         self._training = cache(lambda scale: TrainingSet(X_train, scale))
         self._scaling = self._training(scale).scaling
-        # One wild row's distance would drown those of all the others.
-        wild = self._scaling.wild(X_test)
-        self._tame = np.flatnonzero(~wild | wild.all())
-        self._standard = self._scaling.standardise(X_test, self._tame)
+        # One far-out row's distance would drown those of all the others.
+        far_out = self._scaling.far_out(X_test)
+        self._inner = np.flatnonzero(~far_out | far_out.all())
+        self._standard = self._scaling.standardise(X_test, self._inner)
 
     def train(self, key: str, values: Values) -> MapRun:
         """`values` are checked ones, which always name a scale."""
@@ -47,14 +47,14 @@ class Split:
     def errors(self, run: MapRun) -> tuple[float, float]:
         """The mean quantization error and the topographic error."""
         found = run.assign(self.X_test)
-        residuals = self._standard - self._scaling.standardise(run.weights)[found.units[self._tame]]
+        residuals = self._standard - self._scaling.standardise(run.weights)[found.units[self._inner]]
         return float(np.linalg.norm(residuals, axis=1).mean()), topographic_error(found, run.lattice)
 
     def classification_error(self, run: MapRun) -> float:
         return run.classification_error(self.X_train, self.y_train, self.X_test, self.y_test)
 
     def all_measures(self, run: MapRun) -> dict[str, float]:
-        return asdict(run.measure(self.X_test[self._tame])) | {"classification_error": self.classification_error(run)}
+        return asdict(run.measure(self.X_test[self._inner])) | {"classification_error": self.classification_error(run)}
 
 
 def search_splits(X: np.ndarray, labels: np.ndarray | None, scale: str) -> list[Split]:

@@ -9,6 +9,7 @@ import numpy as np
 from core.analysis.holdout import search_splits
 from core.declarations import Values, method_named
 from core.errors import InputError
+from core.flaws import Flaw
 from core.maps import MAPS
 from core.progress import Progress, in_parallel, unwatched
 from core.projections import PROJECTIONS, train_projection
@@ -32,17 +33,18 @@ SWEEP_MEASURES = {
 }
 NEEDS_LABELS = frozenset({"separation", "classification_error"})
 
-Measurer = Callable[[Values], dict[str, float]]
-"""Trains with the given values and returns the measures, or none of them for a collapsed result."""
+Cell = tuple[Flaw | None, dict[str, float]]
+"""One setting's flaw, and its measures."""
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Each of `scores` is betas × alphas: NaN where training collapsed, or where labels are lacking."""
+    """`flaws` and each of `scores` are betas × alphas. A score is NaN where training collapsed, or labels lack."""
 
     alphas: np.ndarray
     betas: np.ndarray
     scores: dict[str, np.ndarray]
+    flaws: list[list[Flaw | None]]
 
 
 def higher_is_better(measure: str) -> bool:
@@ -62,7 +64,7 @@ def sweep(
         raise InputError(f"The family must be one of: {', '.join(SWEEP_MEASURES)}.")
     methods, measurer = (MAPS, _map_measurer) if family == "map" else (PROJECTIONS, _projection_measurer)
     method = method_named(methods, key)
-    values = method.checked(values)
+    values = method.strictly_checked(values)
     if "alpha" not in values:
         raise InputError(f"{method.label} has no α and β to vary. Choose a Beta method.")
     if reason := method.inapplicable(values).get("alpha"):
@@ -71,13 +73,14 @@ def sweep(
     settings = [values | {"alpha": alpha, "beta": beta} for beta, alpha in product(GRID, GRID)]
     cells = in_parallel(measurer(key, str(values["scale"]), X, labels), settings, progress)
     scores = {
-        measure: np.reshape([cell.get(measure, np.nan) for cell in cells], (len(GRID), len(GRID)))
+        measure: np.reshape([found.get(measure, np.nan) for _, found in cells], (len(GRID), len(GRID)))
         for measure in SWEEP_MEASURES[family]
     }
-    return Sweep(np.array(GRID), np.array(GRID), scores)
+    flaws = [[flaw for flaw, _ in cells[start : start + len(GRID)]] for start in range(0, len(cells), len(GRID))]
+    return Sweep(np.array(GRID), np.array(GRID), scores, flaws)
 
 
-def _projection_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray | None) -> Measurer:
+def _projection_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray | None) -> Callable[[Values], Cell]:
     training = TrainingSet(X, scale)
     some = sample_rows(len(training.rows), min(MOST_ROWS, int(np.sqrt(MOST_PRODUCTS / X.shape[1]))))
     standard, X_some = training.standard[some], X[training.rows[some]]
@@ -86,12 +89,12 @@ def _projection_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray
     labelled = labelled[sample_rows(len(labelled), MOST_ROWS)]
     X_labelled = X[labelled]
 
-    def measure(values: Values) -> dict[str, float]:
+    def measure(values: Values) -> Cell:
         run = train_projection(key, values, training)
-        if run.flaw:
-            return {}
+        if run.flaw is Flaw.COLLAPSED:
+            return run.flaw, {}
         # The first two outputs are the picture that a click on the cell opens.
-        return {
+        return run.flaw, {
             "trustworthiness": trustworthiness(standard, run.project(X_some)[:, :2]),
             "separation": separation(run.project(X_labelled)[:, :2], codes[labelled]),
         }
@@ -99,14 +102,15 @@ def _projection_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray
     return measure
 
 
-def _map_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray | None) -> Measurer:
+def _map_measurer(key: str, scale: str, X: np.ndarray, labels: np.ndarray | None) -> Callable[[Values], Cell]:
     splits = search_splits(X, labels, scale)
 
-    def measure(values: Values) -> dict[str, float]:
+    def measure(values: Values) -> Cell:
         runs = [split.train(key, values) for split in splits]
-        if any(run.flaw for run in runs):
-            return {}
+        flaw = next((flaw for flaw in Flaw if any(run.flaw is flaw for run in runs)), None)
+        if flaw is Flaw.COLLAPSED:
+            return flaw, {}
         found = [split.all_measures(run) for split, run in zip(splits, runs, strict=True)]
-        return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
+        return flaw, {name: float(np.mean([each[name] for each in found])) for name in found[0]}
 
     return measure

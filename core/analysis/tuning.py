@@ -35,7 +35,7 @@ def tune_map(
     Settings that collapse are left out. The given ones are always reported, but not recommended if they do.
     """
     method = method_named(MAPS, key)
-    values = method.checked(values)
+    values = method.strictly_checked(values)
     return tune_on(method, values, search_splits(X, None, str(values["scale"])), n_trials, progress)
 
 

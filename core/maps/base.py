@@ -1,19 +1,23 @@
-"""What every map shares: scikit-learn's interface around training in standardised units."""
+"""What every map shares: training in standardised units, and finding each row's unit."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from numpy.typing import ArrayLike
 
+from core.estimator import Estimator
 from core.influence import Rule
 from core.maps.lattice import Lattice
 from core.maps.tiles import Assignment, Tiles
 from core.progress import Progress, in_parallel, unwatched
 from core.scaling import Scaling
 from core.training_set import TrainingSet
+
+if TYPE_CHECKING:
+    from core.maps.single import SingleMap
 
 CELLS_AT_ONCE = 250_000
 WORTH_THREADS = 3e8
@@ -58,38 +62,49 @@ def assign(X: np.ndarray, scaling: Scaling, lattice: Lattice, weights: np.ndarra
     return whole
 
 
-class Map(BaseEstimator, ABC):
-    """After `fit`: `weights_` (units × columns, in X's units), `positions_` (units × 2) and `lattice_`."""
+class Map(Estimator):
+    """A lattice of units, each with a weight vector in the space of the table's columns."""
+
+    shared_docs: ClassVar[Mapping[str, str]] = {
+        "attributes": """
+weights_ : ndarray of shape (n_units, n_columns)
+    Each unit's typical row, in X's units. Units are numbered row by row.
+positions_ : ndarray of shape (n_units, 2)
+    The units' places on the lattice, with neighbours 1 apart.
+lattice_ : Lattice
+    Which units are neighbours.
+"""
+    }
 
     @property
     @abstractmethod
-    def single(self) -> Any:
+    def single(self) -> "SingleMap":
         """The single map whose lattice, scaling and winner criterion apply."""
 
     @abstractmethod
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
         """Train, keeping about `n_frames` snapshots. Their number has no effect on the outcome."""
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        training = TrainingSet(validate_data(self, X, dtype=np.float64), self.single.scale)
-        learned = self.learn(training)
-        self.scaling_, self.lattice_ = training.scaling, self.single.lattice
+    @property
+    def training_scale(self) -> str:
+        return self.single.scale
+
+    def _fit(self, training: TrainingSet, progress: Progress) -> None:
+        learned = self.learn(training, progress=progress)
+        self.lattice_ = self.single.lattice
         self.positions_ = self.lattice_.positions.copy()
         self.weights_ = self.scaling_.restore(learned.weights)
         if learned.members is not None:
             self.members_ = self.scaling_.restore(learned.members)
-        return self
 
-    def assign(self, X: Any) -> Assignment:
+    def assign(self, X: ArrayLike) -> Assignment:
         """Each row's two best units, and its distance to the best in standardised units."""
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        return assign(X, self.scaling_, self.lattice_, self.weights_, self.single.winner)
+        return assign(self._new_rows(X), self.scaling_, self.lattice_, self.weights_, self.single.winner)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's winning unit."""
         return self.assign(X).units
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: ArrayLike, y: object = None) -> float:
         """Minus the mean quantization error, so that higher is better."""
         return -float(self.assign(X).errors.mean())

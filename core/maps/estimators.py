@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from core import influence
+from core.estimator import BetaShape, Exponent, Limit
 from core.influence import TABLE_SIZES, WORKING_SPREAD, Influence, Rule
 from core.maps import kernels
-from core.maps.single import SingleMap
+from core.maps.single import Rate, SingleMap, Start
 from core.maps.starts import shuffled_rows
 from core.maps.tiles import SMALLEST_RADIUS, Tiles, neighbourhood_sums
 from core.sampling import sample_rows
@@ -26,14 +27,32 @@ MOST_EPOCHS = 200
 
 
 class SOM(SingleMap):
-    """Kohonen's self-organising map: Δw_k = η · h(c, k) · (x − w_k). `SingleMap` explains the parameters."""
+    """Kohonen's self-organising map: Δw_k = η · h(c, k) · (x − w_k), for the winner c.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
 
 
 @dataclass(eq=False, repr=False)
 class CompetitiveLearning(SingleMap):
-    """A SOM without a neighbourhood: only the winner moves, so the radii have no effect."""
+    """A SOM without a neighbourhood: only the winner moves, so the radii have no effect.
 
-    init: str = "random"
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
+
+    init: Start = "random"
 
     random_spread: ClassVar[float] = 1.0  # a unit that starts away from the rows would never win
 
@@ -45,7 +64,15 @@ class CompetitiveLearning(SingleMap):
 class BatchSOM(SingleMap):
     """Every epoch sets each unit to the h-weighted mean of the rows, so `learning_rate` has no effect.
 
-    `n_steps` counts the rows shown. Where that is too few for 20 epochs of all rows, each takes a sample.
+    Where `n_steps` is too few for 20 epochs of all rows, each takes a sample.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
     """
 
     def stretches(
@@ -79,12 +106,21 @@ class ViSOM(SingleMap):
     """The visualisation-induced SOM, whose units keep distances in proportion to those on the lattice.
 
     Δw_k = η · h(c, k) · [(x − w_c) + (w_c − w_k) · min(1, d_ck / (λ · Δ_ck) − 1)], with d the distance in
-    the data and Δ that on the lattice. λ makes the longer side `spacing` standard deviations of the first
-    principal component long.
+    the data and Δ that on the lattice.
+
+    Parameters
+    ----------
+    spacing : float, default=4
+        Sets λ, so that the longer side is this many standard deviations of the first principal component long.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
     """
 
-    learning_rate: float = 0.1
-    spacing: float = 4.0
+    learning_rate: Rate = 0.1
+    spacing: Annotated[float, Limit(0.01, 100)] = 4.0
 
     update: ClassVar[int] = kernels.EVENLY_SPACED
 
@@ -96,10 +132,18 @@ class ViSOM(SingleMap):
 class SIM(SingleMap):
     """The scale-invariant map: Δw_k = η · h(c, k) · g(x − w_c), here with g(e) = e.
 
-    All neighbours share the winner's residual. The parameters are those of `SingleMap`.
+    All neighbours share the residual of the winner c.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
     """
 
-    learning_rate: float = 0.05
+    learning_rate: Rate = 0.05
 
     update: ClassVar[int] = kernels.SHARED_RESIDUAL
 
@@ -122,9 +166,20 @@ class SIM(SingleMap):
 
 @dataclass(eq=False, repr=False)
 class MLHLSIM(SIM):
-    """A `SIM` with the maximum-likelihood rule g(e) = sign(e) · |e|^(p−1)."""
+    """A `SIM` with the maximum-likelihood rule g(e) = sign(e) · |e|^(p−1).
 
-    p: float = 1.5
+    Parameters
+    ----------
+    p : float, default=1.5
+        Above 2, rows that fit badly pull harder; below 2, they pull less.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
+
+    p: Exponent = 1.5
 
     update: ClassVar[int] = kernels.SHARED_INFLUENCE
 
@@ -135,10 +190,23 @@ class MLHLSIM(SIM):
 
 @dataclass(eq=False, repr=False)
 class BetaSIM(SIM):
-    """A `SIM` with the Beta rule: g is sign(e) times the absolute slope of the Beta(α, β) density at |e|."""
+    """A `SIM` with the Beta rule: g is sign(e) times the absolute slope of the Beta(α, β) density at |e|.
 
-    alpha: float = 3.0
-    beta: float = 4.0
+    Parameters
+    ----------
+    alpha : float, default=3
+        The Beta rule's α. Raising it gives weight to large residuals.
+    beta : float, default=4
+        The Beta rule's β. Raising it gives weight to small residuals.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
+
+    alpha: BetaShape = 3.0
+    beta: BetaShape = 4.0
 
     update: ClassVar[int] = kernels.SHARED_INFLUENCE
 

@@ -1,5 +1,6 @@
 """A trained map as a plain record, and the way from slider values to one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,14 +90,14 @@ class MapRun:
 
 
 def train_map(
-    key: str, values: Values, training: TrainingSet, watch: bool = False, progress: Progress = unwatched
+    key: str, values: Mapping[str, object], training: TrainingSet, watch: bool = False, progress: Progress = unwatched
 ) -> MapRun:
     """Train the map `key`, keeping frames for playback if `watch` is set."""
     method = method_named(MAPS, key)
-    values = method.checked(values)
-    model = method.build(**values)
+    checked = method.values_for(training, values)
+    model = method.build(**checked)
     single, restore = model.single, training.scaling.restore
-    cells = single.lattice.n_units * training.n_columns * int(values.get("n_members", 1))
+    cells = single.lattice.n_units * training.n_columns * int(checked.get("n_members", 1))
     n_frames = min(FRAMES, max(4, FRAME_CELLS // cells)) if watch else 1
     learned = model.learn(training, n_frames, progress)
 
@@ -108,7 +109,7 @@ def train_map(
     diagnosis = diagnose(single, training, learned.weights, sample, found)
     return MapRun(
         method=key,
-        values=values,
+        values=checked,
         scaling=training.scaling,
         weights=restore(learned.weights),
         members=None if learned.members is None else restore(learned.members),

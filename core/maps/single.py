@@ -1,14 +1,13 @@
 """The parameters and the course of training that all single maps share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
-from core.errors import InputError
+from core.estimator import Count, Limit, Scale, Seed, seed_of
 from core.influence import Rule
 from core.maps import kernels
 from core.maps.base import Learned, Map
@@ -27,15 +26,32 @@ NARROW_START, WIDE_START = 0.2, 0.5
 PROGRESS_REPORTS = 20
 
 _NO_TABLE = np.zeros(0, np.float32)
-_LIMITS = {
-    "learning_rate": (0, 1),
-    "radius": (0, 10_000),
-    "final_radius": (0, 10_000),
-    "alpha": (1, 100),
-    "beta": (1, 100),
-    "p": (0.1, 20),
-    "spacing": (0.01, 100),
-}
+
+Rate = Annotated[float, Limit(0, 1)]
+Start = Annotated[str, Limit(named=tuple(STARTS))]
+
+_PARAMETERS = """
+shape : tuple of two ints, default=(10, 10)
+    The lattice's rows and columns.
+topology : {"rectangular", "hexagonal", "chain", "ring"}, default="rectangular"
+    How units are joined. A chain or ring strings all rows × columns units together.
+n_steps : int, default=20_000
+    How many rows are shown to the map.
+learning_rate : float
+    The first η, which falls linearly to 0. Each kind of map has its own default.
+radius : float or None, default=None
+    The first σ of the neighbourhood h. None suits it to the lattice.
+final_radius : float, default=1
+    The last σ. Lower fits the rows more closely, and higher orders the map better.
+winner : {"distance", "activation"}, default="distance"
+    Whether the nearest unit wins a row, or that with the largest w · x.
+init : {"principal", "random"}
+    Whether the map starts flat on the principal plane, as all but `CompetitiveLearning` do by default.
+scale : {"columns", "common"}, default="columns"
+    Whether each column is standardised alone, or all share one divisor.
+random_state : int, RandomState, Generator or None, default=0
+    Sets the order of the rows, and a random start.
+"""
 
 
 def frame_steps(n_steps: int, n_frames: int) -> list[int]:
@@ -47,25 +63,20 @@ def frame_steps(n_steps: int, n_frames: int) -> list[int]:
 
 @dataclass(eq=False, repr=False)
 class SingleMap(Map):
-    """A row x moves its winning unit c, and every other unit k by the share h(c, k) = exp(−gap² / 2σ²).
-
-    `shape` is (rows, columns), and `topology` "rectangular", "hexagonal", "chain" or "ring".
-    Each of the `n_steps` steps shows one row. Meanwhile η falls from `learning_rate` to 0, and the σ of h
-    from `radius` (None suits it to the lattice) to `final_radius`. `winner` is "distance" or "activation",
-    `init` "principal" or "random", and `scale` "columns" or "common".
-    """
+    """A row x moves its winning unit c, and every other unit k by the share h(c, k) = exp(−gap² / 2σ²)."""
 
     shape: tuple[int, int] = (10, 10)
     topology: str = "rectangular"
-    n_steps: int = 20_000
-    learning_rate: float = 0.5
-    radius: float | None = None
-    final_radius: float = 1.0
-    winner: str = "distance"
-    init: str = "principal"
-    scale: str = "columns"
-    random_state: Any = 0
+    n_steps: Count = 20_000
+    learning_rate: Rate = 0.5
+    radius: Annotated[float | None, Limit(0, 10_000, named=(None,))] = None
+    final_radius: Annotated[float, Limit(0, 10_000)] = 1.0
+    winner: Annotated[str, Limit(named=tuple(WINNERS))] = "distance"
+    init: Start = "principal"
+    scale: Scale = "columns"
+    random_state: Seed = 0
 
+    shared_docs: ClassVar[Mapping[str, str]] = {**Map.shared_docs, "parameters": _PARAMETERS}
     update: ClassVar[int] = kernels.TOWARDS_ROW
     random_spread: ClassVar[float] = 0.01
     """A random start is a small knot: a SIM grows out of a tangle, but never undoes a large one."""
@@ -87,8 +98,7 @@ class SingleMap(Map):
         return float(self.radii(np.ones(1))[0])
 
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
-        self.check_parameters()
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(seed_of(self.random_state))
         rule = self.rule(training)
         steps = frame_steps(self.n_steps, n_frames)
         reports = [] if progress is unwatched else frame_steps(self.n_steps, PROGRESS_REPORTS)
@@ -99,18 +109,6 @@ class SingleMap(Map):
                 frames.append(tiles.weights)
             progress(stop / self.n_steps)
         return Learned(frames, steps, rule)
-
-    def check_parameters(self) -> None:
-        if not isinstance(self.n_steps, Integral) or self.n_steps < 1:
-            raise InputError(f"n_steps must be a whole number of 1 or more, not {self.n_steps!r}.")
-        for name, options in (("winner", WINNERS), ("init", STARTS)):
-            if getattr(self, name) not in options:
-                raise InputError(f"{name} must be one of: {', '.join(options)}.")
-        for name, (low, high) in _LIMITS.items():
-            value = getattr(self, name, low)
-            automatic = name == "radius" and value is None
-            if not (automatic or (isinstance(value, Real) and low <= float(value) <= high)):
-                raise InputError(f"{name} must be a number from {low} to {high:,}, not {value!r}.")
 
     def start(self, training: TrainingSet, rng: np.random.Generator) -> np.ndarray:
         if self.init == "random":

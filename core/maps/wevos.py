@@ -1,13 +1,13 @@
 """Weighted voting superposition: several maps, each trained on a resample, fused into one."""
 
 from dataclasses import dataclass, replace
-from numbers import Integral
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
+from core.estimator import Count, Seed, seed_of
 from core.influence import Rule
 from core.maps.base import Learned, Map
 from core.maps.estimators import BetaSIM
@@ -82,16 +82,32 @@ class _Member:
 
 @dataclass(eq=False, repr=False)
 class WeVoS(Map):
-    """An ensemble of `n_members` copies of `estimator` (a `BetaSIM` by default), fused by weighted voting.
+    """Several copies of a map, each trained on a resample, fused by weighted voting.
 
     Units can only be fused if they mean the same in every member, so all members go on from one map that
-    is already ordered. `random_state` replaces the estimator's own, as do `learning_rate`, `n_steps` and `scale`
-    where given. After `fit`, `members_` holds their weights: members × units × columns.
+    is already ordered.
+
+    Parameters
+    ----------
+    estimator : SingleMap or None, default=None
+        The map to copy. None stands for `BetaSIM()`.
+    n_members : int, default=5
+        How many copies vote.
+    random_state : int, RandomState, Generator or None, default=0
+        Replaces the estimator's own.
+    learning_rate, n_steps, scale : default=None
+        Each replaces the estimator's own, where it is given.
+
+    Attributes
+    ----------
+    {attributes}
+    members_ : ndarray of shape (n_members, n_units, n_columns)
+        The members' weights, in X's units.
     """
 
     estimator: SingleMap | None = None
-    n_members: int = 5
-    random_state: Any = 0
+    n_members: Count = 5
+    random_state: Seed = 0
     learning_rate: float | None = None
     n_steps: int | None = None
     scale: str | None = None
@@ -103,12 +119,13 @@ class WeVoS(Map):
         own: dict[str, Any] = {"learning_rate": self.learning_rate, "n_steps": self.n_steps, "scale": self.scale}
         return replace(self.estimator or BetaSIM(), **{name: value for name, value in own.items() if value is not None})
 
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        self.single.check_parameters()
+
     def learn(self, training: TrainingSet, n_frames: int = 1, progress: Progress = unwatched) -> Learned:
-        if not isinstance(self.n_members, Integral) or self.n_members < 1:
-            raise InputError(f"n_members must be a whole number of 1 or more, not {self.n_members!r}.")
         single = self.single
-        single.check_parameters()
-        first_seed, *seeds = np.random.default_rng(self.random_state).integers(2**63, size=self.n_members + 1)
+        first_seed, *seeds = np.random.default_rng(seed_of(self.random_state)).integers(2**63, size=self.n_members + 1)
         handover = MEMBER_RADIUS * single.final_radius
         n_ordering = max(1, int(ORDERING_SHARE * single.n_steps))
         ordering = replace(single, n_steps=n_ordering, final_radius=handover, random_state=first_seed)

@@ -1,15 +1,16 @@
 """The linear methods that the networks are compared with."""
 
 import warnings
+from dataclasses import dataclass
 from threading import Lock
-from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from core.estimator import Count, Seed, seed_of
 from core.progress import Progress
 from core.projections.alignment import best_signs
-from core.projections.linear import COUNT, LinearProjection, seed_of
+from core.projections.linear import LinearProjection
 from core.projections.sphering import leading_components
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
@@ -26,29 +27,20 @@ class PCA(LinearProjection):
 
     axis_name = "PC"
 
-    def __init__(self, n_components: int = 2, *, scale: str = "columns") -> None:
-        self.n_components = n_components
-        self.scale = scale
-
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
         self.variance_kept_ = leading_components(training, n_outputs).variance_kept
         return training.principal(n_outputs).axes
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FastICA(LinearProjection):
     """scikit-learn's FastICA on the leading `sphere` principal components, least Gaussian source first."""
 
+    sphere: Count = 6
+    random_state: Seed = None
+
     axis_name = "IC"
     most_rows = ICA_ROWS
-    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {"sphere": COUNT}
-
-    def __init__(
-        self, n_components: int = 2, *, sphere: int = 6, scale: str = "columns", random_state: Any = None
-    ) -> None:
-        self.n_components = n_components
-        self.sphere = sphere
-        self.scale = scale
-        self.random_state = random_state
 
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
         from sklearn.decomposition import fastica

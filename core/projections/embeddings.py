@@ -1,15 +1,19 @@
-"""Projections that are not linear. They place a sample of the rows, and take no new ones."""
+"""Projections that are not linear. They embed a sample of the rows, and place all others by those."""
 
 import warnings
-from typing import Any, ClassVar
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.errors import InputError
+from core.estimator import Count, Seed, seed_of
 from core.progress import Progress
 from core.projections.curvilinear import curvilinear_components
 from core.projections.landmarks import Landmarks
-from core.projections.linear import COUNT, Projection, seed_of
+from core.projections.linear import Projection
 from core.sampling import sample_rows
 from core.training_set import LEADING_AXES, TrainingSet
 
@@ -17,19 +21,15 @@ FEWEST_ROWS = 10
 
 
 class Embedding(Projection):
-    """`embedding_` holds the view of the rows of X at positions `rows_`: at most `most_rows`, none wild.
+    """`embedding_` holds the view of the rows of X at positions `rows_`: at most `most_rows`, none far out.
 
     A table with many columns is first cut down to its leading principal components.
     """
 
     most_rows = 2_000
-    _parameter_constraints: ClassVar[dict[str, Any]] = Projection._parameter_constraints | {
-        "n_steps": COUNT,
-        "n_neighbors": COUNT,
-        "perplexity": COUNT,
-    }
 
     def _fit(self, training: TrainingSet, progress: Progress) -> None:
+        super()._fit(training, progress)
         picked = sample_rows(len(training.standard), self.most_rows)
         principal = training.principal(LEADING_AXES)
         self.variance_kept_ = min(1.0, float(principal.variances.sum()) / (training.total_variance or 1.0))
@@ -47,39 +47,32 @@ class Embedding(Projection):
         self.landmarks_ = Landmarks.of(training, training.standard[picked])
         progress(1.0)
 
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The view of any rows, of shape (n_rows, n_components)."""
+        return self.landmarks_.place(self._new_rows(X), self.scaling_, self.embedding_)
+
+    @abstractmethod
     def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
         """The view of distinct rows, given as their principal components."""
-        raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CurvilinearComponents(Embedding):
     """Curvilinear component analysis, started from the principal components."""
 
-    most_rows = 3_000
+    n_steps: Count = 20_000
+    random_state: Seed = None
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_steps: int = 20_000,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.n_steps = n_steps
-        self.scale = scale
-        self.random_state = random_state
+    most_rows = 3_000
 
     def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
         start = scores[:, : self.n_components]
         return curvilinear_components(scores, start, self.n_steps, seed_of(self.random_state), progress)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NeighbourEmbedding(Embedding):
-    def __init__(self, n_components: int = 2, *, n_neighbors: int = 12, scale: str = "columns") -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.scale = scale
+    n_neighbors: Count = 12
 
     def _settings(self, scores: np.ndarray) -> dict[str, Any]:
         # The iterative solvers fail on graphs that fall into pieces, as those of clustered tables do.
@@ -108,16 +101,12 @@ class LLE(NeighbourEmbedding):
         return manifold.LocallyLinearEmbedding(**self._settings(scores)).fit_transform(scores)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TSNE(Embedding):
     """scikit-learn's t-SNE."""
 
-    def __init__(
-        self, n_components: int = 2, *, perplexity: int = 30, scale: str = "columns", random_state: Any = None
-    ) -> None:
-        self.n_components = n_components
-        self.perplexity = perplexity
-        self.scale = scale
-        self.random_state = random_state
+    perplexity: Count = 30
+    random_state: Seed = None
 
     def _embed(self, scores: np.ndarray, progress: Progress) -> np.ndarray:
         from sklearn import manifold

@@ -4,11 +4,12 @@ import numpy as np
 from numba import float32, int64
 
 from core.compiled import kernel, read
-from core.projections.neighbours import as_columns, nearest_rows, square_distances
+from core.projections.neighbours import as_columns, nearest_in_view, square_distances
 from core.sampling import sample_rows
 
 MOST_ROWS = 1_500
 NEIGHBOURS = 5
+TIE = 1e-6  # squared distances that differ by this share are equal but for float32 rounding
 
 
 def separation(coordinates: np.ndarray, labels: np.ndarray) -> float:
@@ -22,24 +23,30 @@ def separation(coordinates: np.ndarray, labels: np.ndarray) -> float:
     picked = labelled[sample_rows(len(labelled), MOST_ROWS)]
     view, classes = coordinates[picked], np.asarray(labels)[picked]
     spread = view.std(axis=0)
-    nearest = nearest_rows((view - view.mean(axis=0)) / np.where(spread > 0, spread, 1), NEIGHBOURS)
+    nearest = nearest_in_view(view / np.where(spread > 0, spread, 1), NEIGHBOURS)
     votes = np.sort(classes[nearest], axis=1)
     winner = (votes[:, :, None] == votes[:, None, :]).sum(axis=2).argmax(axis=1)
     return float(np.mean(votes[np.arange(len(votes)), winner] == classes))
 
 
 @kernel(read(float32, 2), read(int64, 2))
-def _excess_rank(points: np.ndarray, shown_nearest: np.ndarray) -> int:
-    """By how much, in all, the neighbours in the view miss being the nearest among `points`."""
-    squares, excess = np.empty(points.shape[1], np.float32), 0
+def _excess_rank(points: np.ndarray, shown_nearest: np.ndarray) -> float:
+    """By how much, in all, the neighbours in the view miss being the nearest among `points`.
+
+    Points that are equally far share their ranks: each counts as the mean over every way of ordering them.
+    """
+    squares, excess, count = np.empty(points.shape[1], np.float32), 0.0, shown_nearest.shape[1]
     for i in range(len(squares)):
         square_distances(points, i, squares)
         squares[i] = np.inf
         for neighbour in shown_nearest[i]:
-            rank, its_square = 1, squares[neighbour]
+            low, high = squares[neighbour] * np.float32(1 - TIE), squares[neighbour] * np.float32(1 + TIE)
+            nearer, no_further = 0, 0
             for j in range(len(squares)):
-                rank += squares[j] < its_square
-            excess += max(0, rank - shown_nearest.shape[1])
+                nearer += squares[j] < low
+                no_further += squares[j] <= high
+            first, last = max(0, nearer - count), max(0, no_further - count)
+            excess += (last * (last + 1) - first * (first + 1)) / 2 / max(1, no_further - nearer)
     return excess
 
 
@@ -49,5 +56,5 @@ def trustworthiness(standard: np.ndarray, coordinates: np.ndarray) -> float:
     n, k = len(picked), min(NEIGHBOURS, (len(picked) - 1) // 2)
     if k < 1:
         return np.nan
-    excess = _excess_rank(as_columns(standard[picked]), nearest_rows(coordinates[picked], k))
+    excess = _excess_rank(as_columns(standard[picked]), nearest_in_view(coordinates[picked], k))
     return 1 - 2 * excess / (n * k * (2 * n - 3 * k - 1))

@@ -151,7 +151,7 @@ _METHODS = (
     Method(
         "cooperative_mlhl",
         "Cooperative MLHL",
-        "MLHL whose outputs are never negative, so that each takes up one side of the data.",
+        "MLHL in which each output learns from the rows on one side of the centre. The view shows both sides.",
         CooperativeMLHL,
         (EXPONENT, TAU, RATE, SPHERE, *TRAINING),
         THESIS,

@@ -5,6 +5,8 @@ from numba import boolean, float32, int64
 
 from core.compiled import kernel, read
 
+NUDGE = 1e-5
+
 
 @kernel(read(float32, 2), int64, float32[::1])
 def square_distances(points: np.ndarray, i: int, squares: np.ndarray) -> None:
@@ -52,6 +54,13 @@ def nearest_rows(rows: np.ndarray, count: int) -> np.ndarray:
     return _nearest(np.ascontiguousarray(rows, np.float32), as_columns(rows), max(1, min(count, len(rows) - 1)), True)[
         0
     ]
+
+
+def nearest_in_view(view: np.ndarray, count: int) -> np.ndarray:
+    """As `nearest_rows`, but with ties broken at random: the order of a file often follows its classes."""
+    centred = view - view.mean(axis=0)
+    nudges = np.random.default_rng(0).standard_normal(view.shape)
+    return nearest_rows(centred / (np.abs(centred).mean() or 1) + NUDGE * nudges, count)
 
 
 def nearest_among(rows: np.ndarray, others: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

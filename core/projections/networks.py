@@ -1,19 +1,19 @@
 """Neural PCA, MLHL, BHL and their relatives: one network under different rules."""
 
+from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Annotated
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from core import influence
+from core.estimator import BetaShape, Count, Exponent, Limit, Seed, seed_of
 from core.flaws import SOUND, Diagnosis, collapsed
 from core.influence import WORKING_SPREAD, RuleCurve, rule_curve, tabulate
 from core.progress import Progress
 from core.projections.alignment import best_order, best_rotation
 from core.projections.feedback import learn
-from core.projections.linear import COUNT, LinearProjection, seed_of
+from core.projections.linear import LinearProjection
 from core.projections.sphering import Inputs, sphered
 from core.sampling import sample_rows
 from core.training_set import TrainingSet
@@ -28,47 +28,57 @@ SHORTEST_WEIGHT = 0.15
 LONGEST_WEIGHT = 4.0
 """A network that has settled has nearly orthonormal weights; these limits are far from that."""
 
-POSITIVE = [Interval(Real, 0, None, closed="neither")]
-Sphere = int | str | None
+Sphere = Annotated[int | str | None, Limit(0, whole=True, named=("auto", "all", None))]
+
+_SHARED_DOCS = {
+    "parameters": """
+n_components : int, default=2
+    The number of outputs.
+sphere : int, "auto", "all" or None
+    How many leading principal components the network sees, each with the same variance. None or 0 shows it
+    the standardised columns, "all" spheres them along their own axes, and "auto" chooses for the table,
+    whatever the rule. The default is "auto" for a rule with parameters, and None for the others.
+learning_rate : float, default=0.035
+    The first η, relative to the size of g and of the rows. It falls linearly to zero.
+n_steps : int, default=100_000
+    How many random rows are shown to the network.
+scale : {"columns", "common"}, default="columns"
+    Whether each column is standardised alone, or all share one divisor.
+random_state : int, RandomState, Generator or None, default=None
+    Sets the first weights and the order of the rows.
+""",
+    "attributes": """
+components_ : ndarray of shape (n_components, n_columns)
+    The weights on X's own units: the view is `(X − mean_) @ components_.T`.
+mean_ : ndarray of shape (n_columns,)
+    The mean of the training rows.
+weights_ : ndarray of shape (n_components, n_columns)
+    The weights on standardised columns, which can be compared with each other.
+variance_kept_ : float
+    The share of the variance that the network was given to work with.
+frames_ : ndarray of shape (n_frames, n_components, n_columns)
+    `weights_` as it was after each of `frame_steps_`.
+convergence_ : ndarray of shape (n_frames,)
+    How far each frame's WᵀW is from the last one's, from about 1 to 0.
+raw_learning_rate_ : float
+    The η of the formula.
+flaw_ : Flaw or None
+    What is wrong with the view, if anything; `warning_` says it in a sentence.
+""",
+}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FeedbackNetwork(LinearProjection):
-    """y = Wx, e = x − Wᵀy, ΔW = η · y · g(e)ᵀ, on rows drawn at random while η falls linearly to zero.
+    """y = Wx, e = x − Wᵀy, ΔW = η · y · g(e)ᵀ, on rows drawn at random while η falls linearly to zero."""
 
-    `sphere` is the number of leading principal components that the network sees, each with the same
-    variance: a count, "all" (which keeps the columns' own axes), None or 0 (no sphering), or "auto"
-    (one more than `n_components`). `learning_rate` is relative to the size of g and of the rows;
-    `raw_learning_rate_` is the η of the formula. `frames_` holds `weights_` as it was after each of
-    `frame_steps_`, and `convergence_` how far each frame's WᵀW is from the last one's, from about 1 to 0.
-    """
+    sphere: Sphere = None
+    learning_rate: Annotated[float, Limit(1e-12)] = LEARNING_RATE
+    n_steps: Count = N_STEPS
+    random_state: Seed = None
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {
-        "sphere": [Interval(Integral, 0, None, closed="left"), StrOptions({"all", "auto"}), None],
-        "learning_rate": POSITIVE,
-        "n_steps": COUNT,
-        "alpha": [Interval(Real, 1, None, closed="left")],
-        "beta": [Interval(Real, 1, None, closed="left")],
-        "p": POSITIVE,
-        "tau": [Interval(Real, 0, 1, closed="both")],
-    }
+    shared_docs = _SHARED_DOCS
     _alignment = staticmethod(best_rotation)
-
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        sphere: Sphere = None,
-        learning_rate: float = LEARNING_RATE,
-        n_steps: int = N_STEPS,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.sphere = sphere
-        self.learning_rate = learning_rate
-        self.n_steps = n_steps
-        self.scale = scale
-        self.random_state = random_state
 
     def _influence(self, e: np.ndarray) -> np.ndarray:
         return influence.hebbian(e)
@@ -156,11 +166,29 @@ def _diagnose(W: np.ndarray) -> Diagnosis:
 
 
 class NeuralPCA(FeedbackNetwork):
-    """The Hebbian rule g(e) = e, which is Oja's subspace rule: it spans the leading principal components."""
+    """The Hebbian rule g(e) = e, which is Oja's subspace rule: it spans the leading principal components.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
 
 
 class WeightedSubspace(FeedbackNetwork):
-    """Oja's weighted rule Δw_i = η · y_i · (x − θ_i Σ_k y_k w_k): the principal components, in order."""
+    """Oja's weighted rule Δw_i = η · y_i · (x − θ_i Σ_k y_k w_k): the principal components, in order.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
 
     _alignment = staticmethod(best_order)
 
@@ -168,61 +196,50 @@ class WeightedSubspace(FeedbackNetwork):
         return np.linspace(1, 2, n_outputs)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MLHL(FeedbackNetwork):
-    """Maximum Likelihood Hebbian Learning: g(e) = sign(e) · |e|^(p−1). See `FeedbackNetwork`."""
+    """Maximum Likelihood Hebbian Learning: g(e) = sign(e) · |e|^(p−1).
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        p: float = 1.5,
-        sphere: Sphere = "auto",
-        learning_rate: float = LEARNING_RATE,
-        n_steps: int = N_STEPS,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            n_components,
-            sphere=sphere,
-            learning_rate=learning_rate,
-            n_steps=n_steps,
-            scale=scale,
-            random_state=random_state,
-        )
-        self.p = p
+    Parameters
+    ----------
+    p : float, default=1.5
+        Above 2, rows that fit badly pull harder; below 2, they pull less.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
+
+    p: Exponent = 1.5
+    sphere: Sphere = "auto"
 
     def _influence(self, e: np.ndarray) -> np.ndarray:
         return influence.maximum_likelihood(e, self.p)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CooperativeMLHL(MLHL):
-    """MLHL with y ← max(0, y − τAy) between the two passes, where A_ij = δ_ij − cos(2π(i − j)/M)."""
+    """MLHL that learns with y ← max(0, y − τAy) between the two passes, where A_ij = δ_ij − cos(2π(i − j)/M).
+
+    The view is the linear one, Wx, so it has negative coordinates too.
+
+    Parameters
+    ----------
+    p : float, default=1.5
+        Above 2, rows that fit badly pull harder; below 2, they pull less.
+    tau : float, default=0.1
+        How strongly the outputs act on each other.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
+    """
+
+    tau: Annotated[float, Limit(0, 1)] = 0.1
 
     _alignment = staticmethod(best_order)
-
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        p: float = 1.5,
-        tau: float = 0.1,
-        sphere: Sphere = "auto",
-        learning_rate: float = LEARNING_RATE,
-        n_steps: int = N_STEPS,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            n_components,
-            p=p,
-            sphere=sphere,
-            learning_rate=learning_rate,
-            n_steps=n_steps,
-            scale=scale,
-            random_state=random_state,
-        )
-        self.tau = tau
 
     def _lateral(self, n_outputs: int) -> np.ndarray:
         angles = 2 * np.pi * np.arange(n_outputs) / n_outputs
@@ -230,34 +247,26 @@ class CooperativeMLHL(MLHL):
         return identity - self.tau * (identity - np.cos(angles[:, None] - angles))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BHL(FeedbackNetwork):
     """Beta Hebbian Learning: g(e) is sign(e) times the absolute slope of the Beta(α, β) density at |e|.
 
-    See `FeedbackNetwork` for the other parameters and the fitted attributes.
+    Parameters
+    ----------
+    alpha : float, default=3
+        The Beta rule's α. Raising it gives weight to large residuals.
+    beta : float, default=4
+        The Beta rule's β. Raising it gives weight to small residuals.
+    {parameters}
+
+    Attributes
+    ----------
+    {attributes}
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        alpha: float = 3.0,
-        beta: float = 4.0,
-        sphere: Sphere = "auto",
-        learning_rate: float = LEARNING_RATE,
-        n_steps: int = N_STEPS,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            n_components,
-            sphere=sphere,
-            learning_rate=learning_rate,
-            n_steps=n_steps,
-            scale=scale,
-            random_state=random_state,
-        )
-        self.alpha = alpha
-        self.beta = beta
+    alpha: BetaShape = 3.0
+    beta: BetaShape = 4.0
+    sphere: Sphere = "auto"
 
     def _influence(self, e: np.ndarray) -> np.ndarray:
         return influence.beta(e, self.alpha, self.beta)

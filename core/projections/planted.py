@@ -1,7 +1,7 @@
 """The thesis's planted-direction experiments: one odd column among eight of another kind."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,12 +23,16 @@ DISTRIBUTIONS: dict[str, Callable[[np.random.Generator, tuple[int, ...]], np.nda
 
 @dataclass(frozen=True)
 class Planted:
-    """The kinds of distribution in one experiment, and the settings of BHL that find the odd one."""
+    """The kinds of distribution in one experiment, and the settings of BHL that find the odd one.
+
+    `thesis_rule` holds the thesis's α and β, where `values` departs from them.
+    """
 
     odd: str
     among: str
     values: Values
     n_rows: int = N_ROWS
+    thesis_rule: Values | None = None
 
 
 def _planted(odd: str, among: str, alpha: float, beta: float, n_rows: int = N_ROWS, **more: float) -> Planted:
@@ -41,10 +45,13 @@ PLANTED = {
     "3.4": _planted("Gaussian", "platykurtic", 4.0, 4.0),
     "3.5": _planted("leptokurtic", "Gaussian", 10.0, 10.0),
     # Among Gaussian columns the pull fades as the odd one is neared, so noise must be kept very low.
-    "3.6": _planted("platykurtic", "Gaussian", 2.3, 1.5, 100_000, learning_rate=0.002, n_steps=1_000_000),
+    "3.6": replace(
+        _planted("platykurtic", "Gaussian", 2.3, 1.5, 100_000, learning_rate=0.002, n_steps=1_000_000),
+        thesis_rule={"alpha": 1.8, "beta": 1.8},
+    ),
     "3.7": _planted("platykurtic", "leptokurtic", 2.0, 2.0),
     "3.8": _planted("beta", "platykurtic", 10.0, 10.0),
-    "3.9": _planted("skewed", "Gaussian", 20.0, 4.0),
+    "3.9": replace(_planted("skewed", "Gaussian", 20.0, 4.0), thesis_rule={"alpha": 4.0, "beta": 10.0}),
 }
 
 

@@ -4,15 +4,16 @@ Both methods estimate the scatter S of rows around others of their kind, and kee
 the least wᵀSw / wᵀCw, for the covariance C. That is Fisher's discriminant analysis without labels.
 """
 
-from numbers import Integral
-from typing import Any, ClassVar
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
 
+from core.estimator import Count, Limit, Seed, seed_of
 from core.progress import Progress
 from core.projections.alignment import best_signs
-from core.projections.linear import COUNT, LinearProjection, seed_of
+from core.projections.linear import LinearProjection
 from core.projections.neighbours import nearest_rows
 from core.projections.sphering import bulk, leading_components, whitening
 from core.training_set import TrainingSet
@@ -24,7 +25,11 @@ TIE_BREAK = 0.001
 K_MEANS_ROUNDS = 12
 TAIL_PENALTY = 0.5
 
+Start = Annotated[str, Limit(named=("scaled", "sphered"))]
+Rounds = Annotated[int, Limit(0, whole=True)]
 
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class Pursuit(LinearProjection):
     """Searches the leading `sphere` principal components, on a sample that `random_state` draws.
 
@@ -32,19 +37,12 @@ class Pursuit(LinearProjection):
     `trim` is the percentage of outermost rows that have no say.
     """
 
+    sphere: Count = 10
+    start: Start = "scaled"
+    trim: Annotated[int, Limit(0, 50, whole=True)] = 3
+    random_state: Seed = None
+
     most_rows = 1_000
-    sphere: int
-    start: str
-    trim: int
-    random_state: Any
-    _parameter_constraints: ClassVar[dict[str, Any]] = LinearProjection._parameter_constraints | {
-        "sphere": COUNT,
-        "start": [StrOptions({"sphered", "scaled"})],
-        "trim": [Interval(Integral, 0, 50, closed="both")],
-        "n_groups": COUNT,
-        "n_neighbors": COUNT,
-        "n_rounds": [Interval(Integral, 0, None, closed="left")],
-    }
 
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
         count = max(self.sphere, n_outputs)
@@ -70,34 +68,18 @@ class Pursuit(LinearProjection):
         weights = inputs.on_columns(chosen / np.linalg.norm(chosen, axis=1, keepdims=True))
         return best_signs(weights, training) @ weights
 
+    @abstractmethod
     def _scatter(self, sphered: np.ndarray, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """S plus the ridge, for rows whose covariance is the identity."""
-        raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NeighbourPursuit(Pursuit):
     """S is the scatter between each row and its nearest neighbours, found anew under S⁻¹ in each round."""
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        sphere: int = 10,
-        n_neighbors: int = 8,
-        n_rounds: int = 2,
-        start: str = "sphered",
-        trim: int = 3,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.sphere = sphere
-        self.n_neighbors = n_neighbors
-        self.n_rounds = n_rounds
-        self.start = start
-        self.trim = trim
-        self.scale = scale
-        self.random_state = random_state
+    n_neighbors: Count = 8
+    n_rounds: Rounds = 2
+    start: Start = "sphered"
 
     def _scatter(self, sphered: np.ndarray, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         places, ridge = start, RIDGE * np.eye(sphered.shape[1])
@@ -108,29 +90,12 @@ class NeighbourPursuit(Pursuit):
         return scatter
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ClusterPursuit(Pursuit):
     """S is the scatter within `n_groups` groups: k-means, then rounds of EM for Gaussians that share S."""
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        sphere: int = 10,
-        n_groups: int = 10,
-        n_rounds: int = 25,
-        start: str = "scaled",
-        trim: int = 3,
-        scale: str = "columns",
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.sphere = sphere
-        self.n_groups = n_groups
-        self.n_rounds = n_rounds
-        self.start = start
-        self.trim = trim
-        self.scale = scale
-        self.random_state = random_state
+    n_groups: Count = 10
+    n_rounds: Rounds = 25
 
     def _scatter(self, sphered: np.ndarray, start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         shares, total = _k_means(start, self.n_groups, rng), (1 + RIDGE) * np.eye(sphered.shape[1])

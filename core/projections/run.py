@@ -150,9 +150,9 @@ ProjectionRun = LinearRun | EmbeddedRun
 def train_projection(
     key: str, values: Mapping[str, object], training: TrainingSet, progress: Progress = unwatched
 ) -> ProjectionRun:
-    """Train a declared method on rows that were prepared with the same `scale`."""
+    """Train a declared method. Absent `values` are its defaults for these rows, and their scale."""
     method = method_named(PROJECTIONS, key)
-    checked = method.checked(values)
+    checked = method.values_for(training, values)
     model = method.build(**checked).fit_prepared(training, progress)
     shared = {
         "method": key,

@@ -12,10 +12,11 @@ from sklearn.utils.validation import validate_data
 
 from core.declarations import SEED, Values
 from core.errors import InputError
+from core.estimator import Seed, seed_of
 from core.progress import Progress, in_parallel, unwatched
 from core.projections import measures
 from core.projections.interest import COMPONENTS, Interest, whitened
-from core.projections.linear import LinearProjection, seed_of
+from core.projections.linear import LinearProjection
 from core.projections.methods import PROJECTIONS
 from core.sampling import sample_rows
 from core.threads import one_blas_thread
@@ -100,7 +101,7 @@ def search_views(
     training: TrainingSet,
     scale: str,
     n_views: int = 6,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     labels: np.ndarray | None = None,
     progress: Progress = unwatched,
 ) -> list[FoundView]:
@@ -130,7 +131,7 @@ def search_views(
     return _different(views, np.array(planes), n_views)
 
 
-def find_views(X: Any, n_views: int = 6, random_state: Any = 0, y: Any = None) -> list[LinearProjection]:
+def find_views(X: Any, n_views: int = 6, random_state: Seed = 0, y: Any = None) -> list[LinearProjection]:
     """Fitted projections that give different views of X, best first. Classes `y`, if given, rank them."""
     check_consistent_length(X, y)
     training = TrainingSet(check_array(X, dtype=np.float64, ensure_min_samples=2))

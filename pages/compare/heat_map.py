@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 from dash import Input, Output, State, callback, dcc, html
 
-from core.analysis.sweep import NEEDS_LABELS, SWEEP_MEASURES, Sweep, higher_is_better, sweep
+from core.analysis.sweep import NEEDS_LABELS, SWEEP_MEASURES, Sweep, sweep
 from core.errors import InputError
 from core.families import METHODS
+from core.flaws import Flaw
 from core.progress import Progress
 from core.project import settings
 from core.project.project import Project
 from core.project.state import Setting
-from pages.figures.comparison import sweep_figure
+from pages.figures.comparison import FLAW_MARK, sweep_figure
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -25,6 +26,10 @@ BETA_METHODS = {
     for family, methods in METHODS.items()
     for key, method in methods.items()
     if any(parameter.name == "alpha" for parameter in method.parameters)
+}
+FLAW_NOTES = {
+    Flaw.COLLAPSED: "A collapsed picture is not measured.",
+    Flaw.WORSE_THAN_UNTRAINED: f"{FLAW_MARK} marks a map that fits the rows worse than an untrained one.",
 }
 METHOD = State("swept", "value")
 
@@ -103,12 +108,13 @@ def show(_: object, key: str, measure: str, project_id: str) -> tuple[Any, Any, 
 def _result(found: Sweep | None, measure: str, title: str) -> Any:
     if not found:
         return hint("Press Try every α and β to see how a measure changes with them.")
+    flaws = {flaw for line in found.flaws for flaw in line}
+    if flaws == {Flaw.COLLAPSED}:
+        return hint("Every setting collapsed.")
     if np.isnan(found.scores[measure]).all():
-        lacking = "This measure needs a label with classes." if measure in NEEDS_LABELS else "Every setting collapsed."
-        return hint(lacking)
-    figure = sweep_figure(
-        found.alphas.tolist(), found.betas.tolist(), found.scores[measure], title, higher_is_better(measure)
-    )
+        return hint("This measure needs " + ("a label with classes." if measure in NEEDS_LABELS else "more rows."))
+    figure = sweep_figure(found, measure, title)
     figure["layout"]["meta"] = {"picks": "picked-cell"}
-    note = hint("Yellow is best. A collapsed picture is not measured. Click a cell to open that setting.")
+    notes = [note for flaw, note in FLAW_NOTES.items() if flaw in flaws]
+    note = hint(" ".join(["Yellow is best.", *notes, "Click a cell to open that setting."]))
     return figure_card("main", title, figure, below=[note], kind="grow taller")

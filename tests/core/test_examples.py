@@ -97,3 +97,9 @@ def test_the_fused_grid_is_smoother_than_every_member():
         return sum(np.square(np.diff(grid, 2, axis)).sum() for axis in (0, 1))
 
     assert roughness(run.weights) < min(map(roughness, run.members))
+
+
+def test_a_tile_says_where_it_departs_from_the_thesis():
+    departing = {key: e.description for key, e in EXPERIMENTS.items() if "not the thesis's" in e.description}
+    assert list(departing) == ["planted_3_6", "planted_3_9"]
+    assert "α = 20, β = 4, not the thesis's α = 4, β = 10" in departing["planted_3_9"]

@@ -45,7 +45,7 @@ def test_few_rows_need_no_matrix_of_columns_by_columns():
     assert peak < 3_000**2
 
 
-def test_rows_are_positions_in_the_table_after_sampling_and_wild_rows(monkeypatch):
+def test_rows_are_positions_in_the_table_after_sampling_and_far_out_rows(monkeypatch):
     monkeypatch.setattr(training_set, "MOST_ROWS", 900)
     X = factor_table(1_000, 4)
     X[500:504] *= 1e6

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, load_wine
 
 from core.analysis.sweep import SWEEP_MEASURES, higher_is_better, sweep
 from core.analysis.tuning import tune_map
 from core.errors import InputError
+from core.flaws import Flaw
 from core.maps import MAPS, train_map
 from core.projections import PROJECTIONS
 from core.projections.measures import separation
@@ -78,3 +79,10 @@ def test_tuning_measures_rows_that_the_map_has_not_seen():
     noise = np.random.default_rng(0).normal(size=(20, 30))
     # A hundred units could sit on all twenty rows, and so have no error on them.
     assert min(trial.quantization_error for trial in tune_map("som", {"n_steps": 2000}, noise, n_trials=8)) > 4
+
+
+def test_a_map_that_is_only_worse_than_untrained_is_measured_and_not_called_collapsed():
+    found = sweep("map", "beta_sim", {"n_steps": 3000, "learning_rate": 0.1}, load_wine().data, None)
+    flaws = np.array(found.flaws, object)
+    assert (flaws == Flaw.WORSE_THAN_UNTRAINED).any()
+    np.testing.assert_array_equal(np.isnan(found.scores["distortion"]), flaws == Flaw.COLLAPSED)

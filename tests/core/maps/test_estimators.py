@@ -87,7 +87,7 @@ def test_the_seed_decides_and_the_units_do_not(model, wine):
     assert not np.allclose(clone(model).set_params(random_state=1).fit(wine).weights_, weights)
 
 
-def test_one_wild_row_does_not_spoil_the_map_of_the_others(wine):
+def test_one_far_out_row_does_not_spoil_the_map_of_the_others(wine):
     spoiled = BetaSIM().fit(np.vstack([wine, 1000 * wine[0]]))
     assert spoiled.score(wine) == pytest.approx(BetaSIM().fit(wine).score(wine), rel=0.03)
 

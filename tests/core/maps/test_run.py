@@ -122,3 +122,10 @@ def test_the_estimate_grows_with_the_work():
     assert estimated_seconds("beta_sim", {}, 2000) > 10 * light
     assert estimated_seconds("beta_sim", {"rows": 50, "columns": 50}, 36) > 10 * light
     assert estimated_seconds("beta_sim", {"n_steps": 1_000_000}, 36) > 10 * light
+
+
+def test_a_misspelt_name_or_another_scale_is_refused(wine_training):
+    with pytest.raises(InputError, match="no parameter 'alpha'"):
+        train_map("som", {"alpha": 9}, wine_training)
+    with pytest.raises(InputError, match="prepared with 'columns'"):
+        train_map("som", {"scale": "common"}, wine_training)

@@ -37,7 +37,7 @@ def test_a_curved_sheet_is_unfolded_better_than_by_pca(key):
 
 @pytest.mark.parametrize("key", NOT_LINEAR)
 @pytest.mark.filterwarnings("error")
-def test_distant_clumps_with_copies_and_a_wild_row(key):
+def test_distant_clumps_with_copies_and_a_far_out_row(key):
     X, clumps = make_blobs(60, 4, centers=3, cluster_std=0.1, random_state=0)
     X, clumps = np.vstack([np.full(4, 1e9), X, X]), np.r_[-1, clumps, clumps]
     run = train_projection(key, {}, TrainingSet(X))

@@ -111,7 +111,7 @@ def test_the_picture_seldom_jumps_between_neighbouring_values():
     assert sum(np.sqrt(np.mean((a - b) ** 2)) > 0.4 for a, b in same_plane) <= 1
 
 
-def test_one_wild_row_does_not_spoil_the_view():
+def test_one_far_out_row_does_not_spoil_the_view():
     spoiled = np.vstack([WINE, 1_000 * WINE[0]])
     view = BHL(random_state=0).fit_transform(spoiled)
     np.testing.assert_allclose(view[:-1], BHL(random_state=0).fit_transform(WINE), atol=0.05)

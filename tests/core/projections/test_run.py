@@ -65,7 +65,7 @@ def test_linear_methods_are_scikit_learn_estimators(key):
 
 @pytest.mark.parametrize("key", LINEAR)
 def test_a_run_has_the_numbers_of_its_estimator_and_the_stated_abilities(key):
-    method, run = PROJECTIONS[key], train_projection(key, {"random_state": 3}, TRAINING)
+    method, run = PROJECTIONS[key], train_projection(key, {}, TRAINING)
     view = method.build(**run.values).fit(WINE).transform(WINE)
     np.testing.assert_array_equal(run.project(WINE), view)
     np.testing.assert_allclose(TRAINING.standard @ run.weights.T, view, atol=1e-4)
@@ -140,6 +140,11 @@ def test_a_rule_is_inapplicable_when_nothing_is_left_over():
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match="must be a number"):
         train_projection("bhl", {"alpha": 0}, TRAINING)
+    with pytest.raises(InputError, match="no parameter 'aplha'"):
+        train_projection("bhl", {"aplha": 9}, TRAINING)
+    with pytest.raises(InputError, match="prepared with 'columns'"):
+        train_projection("bhl", {"scale": "common"}, TRAINING)
+    assert train_projection("pca", {}, TrainingSet(WINE, "common")).values["scale"] == "common"
     with pytest.raises(ValueError, match="sphere"):
         PROJECTIONS["bhl"].build(sphere="some").fit(WINE)
     run = train_projection("pca", {}, TRAINING)

@@ -31,7 +31,10 @@ def test_each_pursuit_finds_clusters_that_pca_misses(key):
     X = X @ ortho_group.rvs(6, random_state=0)
     training = TrainingSet(X)
     assert separation(train_projection("pca", {}, training).project(X), clusters) < 0.6
-    assert separation(train_projection(key, {"start": "sphered"}, training).project(X), clusters) > 0.95
+    assert (
+        separation(train_projection(key, PROJECTIONS[key].checked({"start": "sphered"}), training).project(X), clusters)
+        > 0.95
+    )
 
 
 def test_views_differ_come_best_first_and_can_be_set_on_the_sliders():
@@ -55,7 +58,7 @@ def test_a_few_outliers_do_not_win():
     rng = np.random.default_rng(1)
     for clump in np.split(np.arange(24), 3):
         X[clump] += 6 * rng.normal(size=9)
-    assert len(TrainingSet(X).rows) == len(X), "they are not far enough out to be left out as wild"
+    assert len(TrainingSet(X).rows) == len(X), "they are not far enough out to be left out as far-out"
     assert shows(find_views(X)[0].transform(X)[24:], source[24:])
 
 
