@@ -42,6 +42,10 @@ class TableState(Model):
     def label(self) -> str | None:
         return next((column.name for column in self.columns if column.role == "label"), None)
 
+    def drop_originals(self) -> None:
+        """For a project file, which holds the tables but not the uploads that they were read from."""
+        self.source = None
+
     def blobs(self) -> set[Blob]:
         """Every stored file that this state refers to."""
         new = [self.new_rows.table, self.new_rows.written] if self.new_rows else []
