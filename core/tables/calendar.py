@@ -68,11 +68,11 @@ def _unnamed_parts(frame: pd.DataFrame, name: str, following: str, previous: str
 
 def _sample(column: pd.Series) -> np.ndarray:
     values = column.iloc[:SAMPLE_ROWS].to_numpy(np.float64) if is_numeric(column) else np.empty(0)
-    return values[~np.isnan(values)]
+    return values[values > -99]  # without gaps and codes for them
 
 
 def _can_be(part: str, column: pd.Series) -> bool:
-    """ "HR" may be a heart rate, and "second" a duration: the range tells."""
+    """The range tells an hour from a heart rate, and a second from a duration."""
     values = _sample(column)
     if not len(values) or values.min() < 0 or (values != np.floor(values)).any():
         return False

@@ -17,4 +17,6 @@ class Column:
     histogram: tuple[int, ...]  # equal bins for numbers, the commonest values for text
     skewed: bool
     suspect_code: float | None  # a value that looks like a code for "missing"
+    codes: tuple[float, ...] = ()  # the codes for "missing" that are beyond doubt
+    variants: tuple[tuple[str, ...], ...] = ()  # classes that differ only in case or spacing, the commonest first
     date_order: str = ""  # the user's answer on the order of day and month

@@ -19,16 +19,18 @@ CODE_WORDS = vocabulary(
 ID_WORDS = vocabulary("id uid uuid guid identifier zip zipcode postcode phone ip mac isbn fips barcode")
 RECORD_WORDS = vocabulary(
     "subject patient participant specimen user customer serial rownames index idx row record sample case obs "
-    "observation key run trial replicate scan instant probe proben muestra seq sequence rec"
+    "observation key run trial replicate scan instant proben muestra seq sequence rec"
 )
 NUMBER_WORDS = vocabulary("no nr num number nummer numero número #")
 PORT_WORDS = vocabulary("port sport dport srcport dstport dsport spt dpt")
+END_WORDS = vocabulary("src dst source dest destination local remote client server in out tcp udp")
 WELL_WORDS = vocabulary("well wells plate position pos id sample barcode")
 DATE_WORDS = vocabulary("date datetime timestamp fecha datum zeitstempel mjd yyyymmdd yyyymm")
 CLOCK_WORDS = vocabulary(
     "time t ts epoch elapsed zeit uhrzeit tiempo hora temps heure seconds secs millis hhmm hhmmss uptime "
     "utc gmt lst mst est cst pst cet"
 )
+DURATION_WORDS = vocabulary("minutes hours days sec ms")
 MOMENT_WORDS = CLOCK_WORDS | vocabulary("start end first last seen created updated stime ltime at unix")
 AMOUNT_WORDS = vocabulary("count counts n num number total age score size length amount of per")
 MEASURE_WORDS = vocabulary(

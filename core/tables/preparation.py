@@ -1,7 +1,7 @@
 """From a table's columns to the matrix that models see: codes, gaps, logarithms and one-hot encoding."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,15 @@ from core.errors import InputError
 from core.tables.columns import Column
 from core.tables.frames import is_numeric
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
+from core.tables.variants import respelt
 from core.text import cell_text, counted, listed, quoted
 
 MOST_LEVELS, MOST_POOLED = 20, 5000
 OTHER, MISSING = "(other)", "(missing)"
 BLOCK_CELLS = 250_000
+LARGEST = float(np.finfo(np.float64).max)
+
+Codes = float | tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,31 @@ class Recipe:
     categorical: tuple[str, ...] = ()  # numeric features to one-hot encode; text always is
     logged: tuple[str, ...] = ()
     gaps: str = "fill"  # or "drop"
-    missing_codes: dict[str, float] = field(default_factory=dict)
+    missing_codes: dict[str, Codes] = field(default_factory=dict)
+    spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # classes that take in their variants
 
     @classmethod
     def suggested(cls, columns: Sequence[Column]) -> "Recipe":
-        return cls(tuple(column.name for column in columns if column.role == "feature"))
+        """The features as they are, with the codes for "missing" that are beyond doubt as gaps."""
+        features = tuple(column.name for column in columns if column.role == "feature")
+        return cls(features).with_codes({column.name: column.codes for column in columns})
+
+    def codes_of(self, name: str) -> tuple[float, ...]:
+        codes = self.missing_codes.get(name, ())
+        return codes if isinstance(codes, tuple) else (codes,)
+
+    def with_codes(self, codes: Mapping[str, Collection[float]]) -> "Recipe":
+        """With these in place of the codes of the columns named."""
+        every = {name: self.codes_of(name) for name in self.missing_codes} | {
+            name: tuple(sorted(set(each))) for name, each in codes.items()
+        }
+        kept = {name: each[0] if len(each) == 1 else each for name, each in every.items() if each}
+        return replace(self, missing_codes=kept)
+
+    def column(self, frame: pd.DataFrame, name: str) -> pd.Series:
+        """With its codes as gaps and its variants merged."""
+        column = _without_codes(frame[name], self.missing_codes.get(name))
+        return respelt(column, self.spellings[name]) if name in self.spellings else column
 
 
 @dataclass(frozen=True)
@@ -84,7 +108,7 @@ class Preparation:
         _require(frame, recipe.features)
         encodings, varies, complete = [], False, np.ones(len(frame), bool)
         for name in dict.fromkeys(recipe.features):
-            column = _without_code(frame[name], recipe.missing_codes.get(name))
+            column = recipe.column(frame, name)
             if is_numeric(column) and name not in recipe.categorical:
                 values = _numbers(column)
                 present = np.isfinite(values)
@@ -124,7 +148,7 @@ class Preparation:
         sources, gaps = [], np.zeros(len(frame), np.int16)
         unseen = np.zeros(len(frame), bool)
         for encoding in self.encodings:
-            column = _without_code(frame[encoding.name], self.recipe.missing_codes.get(encoding.name))
+            column = self.recipe.column(frame, encoding.name)
             if encoding.levels:
                 codes, novel = _level_codes(column, encoding)
                 unseen |= novel
@@ -167,19 +191,23 @@ class Preparation:
         for encoding in self.encodings:
             if encoding.log_unit:
                 logs = restored[..., j]
-                restored[..., j] = np.sign(logs) * np.expm1(np.abs(logs)) * encoding.log_unit
+                with np.errstate(over="ignore"):
+                    sizes = np.expm1(np.abs(logs)) * encoding.log_unit
+                restored[..., j] = np.sign(logs) * np.minimum(sizes, LARGEST)
             j += len(encoding.columns)
         return restored
 
     def describe(self) -> str:
         """Sentences for a methods paragraph."""
         used = [encoding.name for encoding in self.encodings]
-        codes = [f"{code:g} in {name}" for name, code in self.recipe.missing_codes.items() if name in used]
+        codes = [f"{cell_text(code)} in {name}" for name in used for code in self.recipe.codes_of(name)]
         logged = [f"{e.name} (s = {e.log_unit:g})" for e in self.encodings if e.log_unit]
         encoded = [f"{e.name} ({counted(len(e.levels), 'level')})" for e in self.encodings if e.levels]
         sentences = [f"The analysis used {counted(len(used), 'feature')}: {listed(used, len(used))}."]
         if codes:
             sentences.append(f"These values were treated as missing: {', '.join(codes)}.")
+        if merged := [name for name in used if name in self.recipe.spellings]:
+            sentences.append(f"Categories that differed only in case or spacing were merged in {', '.join(merged)}.")
         if self.recipe.gaps == "drop":
             sentences.append("Rows with a missing value in any feature were left out.")
         else:
@@ -193,11 +221,11 @@ class Preparation:
         return " ".join(sentences)
 
 
-def mended(frame: pd.DataFrame, missing_codes: dict[str, float]) -> pd.DataFrame:
+def mended(frame: pd.DataFrame, missing_codes: Mapping[str, Codes]) -> pd.DataFrame:
     """The frame with each column's code for "missing" as gaps. Other columns are shared, not copied."""
     frame = frame.copy(deep=False)
     for name in missing_codes.keys() & set(frame.columns):
-        frame[name] = _without_code(frame[name], missing_codes[name])
+        frame[name] = _without_codes(frame[name], missing_codes[name])
     return frame
 
 
@@ -209,8 +237,8 @@ def _require(frame: pd.DataFrame, names: tuple[str, ...]) -> None:
         )
 
 
-def _without_code(column: pd.Series, code: float | None) -> pd.Series:
-    return column if code is None else column.mask(_numbers(column) == code)
+def _without_codes(column: pd.Series, codes: Codes | None) -> pd.Series:
+    return column if codes is None else column.mask(np.isin(_numbers(column), codes))
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
@@ -229,7 +257,7 @@ def _fit_measurement(name: str, values: np.ndarray, logged: bool) -> Encoding:
     sizes = np.abs(values[values != 0]) if logged else values[:0]
     # A unit near the smallest values makes the logarithm act alike on metres and on millimetres.
     smallest = max(np.quantile(sizes, 0.01, method="lower"), sizes.max() * 1e-30) if len(sizes) else 0
-    unit = float(f"{smallest:.2g}")
+    unit = min(float(f"{smallest:.2g}"), LARGEST)
     middle = [(len(values) - 1) // 2, len(values) // 2]
     values.sort()
     return Encoding(name, median=float((values[middle] / 2).sum()), log_unit=unit)

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.tables.codes import find_codes
 from core.tables.frames import is_numeric
+from core.tables.variants import variants_among
 
 BARS = 16
 SAMPLE_VALUES = 2000
-MISSING_CODES = {
-    *(-1, -9, -99, -99.9, -99.99, -200, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -99999, -999999),
-    *(999, 999.9, 9999, 9999.9, 99999, 999999, -32768),
-}
+MOST_COMPARED = 1000
 
 
 @dataclass(frozen=True)
 class Profile:
+    """The histogram, range and skew leave out the `codes`."""
+
     count: int  # cells that are not gaps
     distinct: int
     histogram: tuple[int, ...]
@@ -28,27 +29,29 @@ class Profile:
     high: float = 0.0
     skewed: bool = False
     suspect_code: float | None = None
+    codes: tuple[float, ...] = ()
+    variants: tuple[tuple[str, ...], ...] = ()
 
 
 def profile(column: pd.Series) -> Profile:
     if not is_numeric(column):
-        counts = column.value_counts().to_numpy()
-        total = int(counts.sum())
-        return Profile(total, len(counts), tuple(counts[:BARS].tolist()), False, counts[0] / total if total else 0.0)
+        return _text_profile(column)
     ordered = np.sort(column.to_numpy(np.float64))
     ordered = ordered[: np.searchsorted(ordered, np.inf)]  # gaps sort last
-    if not len(ordered):
+    if not (count := len(ordered)):
         return Profile(0, 0, (), True)
+    codes, suspect = find_codes(ordered)
+    if codes:
+        ordered = ordered[~np.isin(ordered, codes)]
     changes = ordered[1:] != ordered[:-1]
     distinct = 1 + int(np.count_nonzero(changes))
     sample = ordered[:: 1 + len(ordered) // SAMPLE_VALUES]
-    code = _suspect_code(ordered, distinct)
     few = distinct <= 200
     counts = np.diff(np.flatnonzero(np.r_[True, changes, True])) if few else np.zeros(1, int)
     whole = column.dtype.kind == "i" or all((part == np.floor(part)).all() for part in (sample, ordered))
     return Profile(
-        len(ordered),
-        distinct,
+        count,
+        distinct + len(codes),
         tuple((counts if whole and distinct <= BARS else _histogram(ordered)).tolist()),
         True,
         counts.max() / len(ordered),
@@ -56,8 +59,23 @@ def profile(column: pd.Series) -> Profile:
         float(ordered[0]),
         float(ordered[len(ordered) // 2]),
         float(ordered[-1]),
-        distinct > 10 and _is_skewed(sample[sample != code]),
-        code,
+        distinct > 10 and _is_skewed(sample[sample != suspect]),
+        suspect,
+        codes,
+    )
+
+
+def _text_profile(column: pd.Series) -> Profile:
+    counted = column.value_counts()
+    counts, total = counted.to_numpy(), int(counted.sum())
+    comparable = len(counts) <= MOST_COMPARED and column.dtype == "str"
+    return Profile(
+        total,
+        len(counts),
+        tuple(counts[:BARS].tolist()),
+        False,
+        counts[0] / total if total else 0.0,
+        variants=variants_among(counted.index) if comparable else (),
     )
 
 
@@ -75,19 +93,3 @@ def _is_skewed(ordered: np.ndarray) -> bool:
     centred = centred - centred.mean()
     squares = centred * centred
     return bool((squares * centred).mean() > 2 * squares.mean() ** 1.5)
-
-
-def _suspect_code(ordered: np.ndarray, distinct: int) -> float | None:
-    """A customary code for "missing" that stands apart from the column's other values."""
-    for code in (float(ordered[0]), float(ordered[-1])):
-        if code not in MISSING_CODES or distinct < 3:
-            continue
-        rest = ordered[ordered != code]
-        low, high = float(rest[0]), float(rest[-1])
-        if code in (-1, -9):  # these are also ordinary values
-            apart = distinct > 10 and low > 0 and len(ordered) - len(rest) > 1
-        else:
-            apart = code < 0 <= low or max(low - code, code - high) > (high - low) / 2
-        if apart:
-            return code
-    return None

@@ -7,50 +7,34 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
+from core.tables.calendar import calendar_parts, dated_numbers
 from core.tables.columns import Column
 from core.tables.frames import for_columns
+from core.tables.names import (
+    AMOUNT_WORDS,
+    CLOCK_WORDS,
+    CODE_WORDS,
+    DATE_WORDS,
+    DURATION_WORDS,
+    END_WORDS,
+    ID_WORDS,
+    KIND_WORDS,
+    LABEL_WORDS,
+    MEASURE_WORDS,
+    MOMENT_WORDS,
+    NUMBER_WORDS,
+    PORT_WORDS,
+    RECORD_WORDS,
+    words_of,
+)
+from core.tables.outsiders import find_outsiders
 from core.tables.profiles import Profile, profile
-from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS
+from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS, MONTH_NAMES
 
 MOST_CLASSES = 100
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-LABEL_WORDS = _words("class classes label labels target clase classe klasse etiqueta класс")
-KIND_WORDS = _words(
-    "species diagnosis outcome category cat variety cultivar group cluster type digit attack fault "
-    "especie tipo grupo gruppe"
-)
-CODE_WORDS = _words("protocol proto code status state site station region batch condition treatment mode flags")
-ID_WORDS = _words("id uid uuid guid identifier zip zipcode postcode phone ip mac isbn")
-RECORD_WORDS = _words(
-    "subject patient participant specimen user customer serial rownames index idx row record sample case obs "
-    "observation key run trial replicate scan instant"
-)
-NUMBER_WORDS = _words("no nr num number #")
-PORT_WORDS = _words("port sport dport srcport dstport dsport")
-DATE_WORDS = _words("date datetime timestamp fecha datum")
-CLOCK_WORDS = _words("time t ts epoch elapsed zeit tiempo temps seconds secs millis")
-MOMENT_WORDS = CLOCK_WORDS | _words("start end first last seen created updated stime ltime at")
-AMOUNT_WORDS = _words("count counts n num number total age score size length amount of per")
-MEASURE_WORDS = _words(
-    "wavelength wavenumber lambda wl nm frequency freq hz depth distance height altitude position "
-    "angle theta temperature temp pressure voltage energy mass dose age speed load mm cm km deg"
-)
-CALENDAR = {
-    **dict.fromkeys(("year", "yr", "año", "jahr"), 2200),
-    **dict.fromkeys(("month", "mnth", "mes", "monat"), 12),
-    **dict.fromkeys(("day", "doy", "day of year", "day of month"), 366),
-    **dict.fromkeys(("weekday", "day of week", "quarter"), 7),
-    **dict.fromkeys(("hour", "hr", "hour of day"), 24),
-    **dict.fromkeys(("week", "minute", "second"), 60),
-}
-MONTHS = re.compile(
-    r"(?i)(jan|febr?)(uary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
-)
+SAMPLE_ROWS = 10_000
+MONTHS = re.compile("|".join(MONTH_NAMES), re.IGNORECASE)
+BEFORE_A_SCORE = "Categories after the measurements"
 
 Verdict = tuple[str, str]
 """A role and the reason for it. The role "category" stands for a column that might be the label."""
@@ -81,14 +65,21 @@ class _Candidate:
 def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | None) -> tuple[Column, ...]:
     named = list(frame.items())
     profiles = for_columns(profile, [values for _, values in named], len(frame))
-    candidates = [_Candidate(j, name, values, profiles[j], _words_of(name)) for j, (name, values) in enumerate(named)]
-    verdicts = [_verdict(candidate, candidates) for candidate in candidates]
+    candidates = [_Candidate(j, name, values, profiles[j], words_of(name)) for j, (name, values) in enumerate(named)]
+    parts = calendar_parts(frame)
+    verdicts = [_verdict(candidate, candidates, parts) for candidate in candidates]
     if label is None:
         chosen = _guess_label(candidates, [role for role, _ in verdicts])
     else:
         chosen = (frame.columns.get_loc(label), "Given as the label")
     if chosen:
         verdicts[chosen[0]] = ("label", chosen[1])
+    features = {each.name: each.facts for each in candidates if verdicts[each.position][0] == "feature"}
+    outsiders = find_outsiders(frame, features)
+    if chosen and chosen[1] == BEFORE_A_SCORE:
+        outsiders[candidates[-1].name] = "A score after the classes: a colour only"
+    for name, reason in outsiders.items():
+        verdicts[frame.columns.get_loc(name)] = ("ignored", reason)
     return tuple(
         Column(
             candidate.name,
@@ -101,25 +92,24 @@ def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | No
             candidate.facts.histogram,
             candidate.facts.skewed,
             candidate.facts.suspect_code,
+            candidate.facts.codes if role != "label" else (),  # there it may be a class
+            candidate.facts.variants if role in ("label", "category") else (),
         )
         for candidate, (role, reason) in zip(candidates, verdicts, strict=True)
     )
 
 
-def _words_of(name: str) -> tuple[str, ...]:
-    if re.fullmatch(r"(Column|Unnamed:) \d+|\d+", name):
-        return ()
-    bare = re.sub(r"(?<=.)[(\[].*", "", name)
-    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())) or (name,)
-
-
-def _verdict(column: _Candidate, columns: list[_Candidate]) -> Verdict:
+def _verdict(column: _Candidate, columns: list[_Candidate], parts: dict[str, str]) -> Verdict:
     facts = column.facts
     if facts.count == 0:
         return "ignored", "Empty"
+    if column.name in parts:
+        return "time", "A part of a date or a time of day"
     if facts.distinct == 1:
         if column.ends_in(LABEL_WORDS):
             return "category", "A single class"
+        if not facts.numeric and DATE.fullmatch(str(column.values.dropna().iloc[0])[:60]):
+            return "time", "Dates or times"
         return "ignored", "The same value in every row"
     if not facts.numeric:
         return _text_verdict(column)
@@ -175,41 +165,53 @@ def _why_time(column: _Candidate) -> str | None:
     facts = column.facts
     if column.ends_in(DATE_WORDS) or (column.mentions(DATE_WORDS) and column.words[0] in DATE_WORDS):
         return "Named like a date"
-    name = " ".join(column.words)
-    # "HR" may be a heart rate, and "second" a duration: the range tells.
-    if facts.whole and facts.low >= 0 and facts.high <= CALENDAR.get(name, -1):
-        return "A part of a date or a time of day"
-    if facts.whole and column.ends_in(_words("year")) and 1800 <= facts.low <= facts.high <= 2200:
+    if facts.whole and column.words[-1:] in (("year",), ("yr",)) and 1800 <= facts.low <= facts.high <= 2200:
         return "Years"
-    since_1970 = any(8e8 * unit < facts.low and facts.high < 2.5e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-    if since_1970 and (column.mentions(MOMENT_WORDS) or _rises(column)) and not column.ends_in(ID_WORDS):
-        return "Timestamps"
-    # A capital T is more often a temperature.
-    clock = column.mentions(CLOCK_WORDS) and len(column.words) <= 2 and not re.match(r"T(?![a-zA-Z])", column.name)
-    if clock and facts.count > 4 and _rises(column, share=0.97):
+    if reason := _why_dated(column):
+        return reason
+    # A capital T is more often a temperature. X_Value is LabVIEW's name for time.
+    clock = column.mentions(CLOCK_WORDS | DURATION_WORDS) and not re.match(r"T(?![a-zA-Z])", column.name)
+    named = (clock and len(column.words) <= 3 and not column.mentions(AMOUNT_WORDS)) or column.words == ("x", "value")
+    steps = _steps(column) if named else np.empty(0)
+    if len(steps) > 3 and np.mean(steps >= 0) >= 0.97:
         return "Named like a time, and rising from row to row"
-    if facts.whole and 19000101 <= facts.low <= facts.high <= 21001231:
-        days = pd.to_datetime(
-            column.values.dropna().iloc[:100].astype(int).astype(str), format="%Y%m%d", errors="coerce"
-        )
-        return "Dates written as numbers" if days.notna().all() else None
     return None
 
 
+def _why_dated(column: _Candidate) -> str | None:
+    """Numbers in the range of dates are taken for dates only with a further sign."""
+    facts = column.facts
+    if facts.low < 10_000 or column.ends_in(ID_WORDS | NUMBER_WORDS) or column.mentions(MEASURE_WORDS):
+        return None
+    dated = dated_numbers(_sample(column), column.name)
+    if not dated:
+        return None
+    if column.mentions(DATE_WORDS | MOMENT_WORDS) or dated[1] == "Dates written as numbers":
+        return dated[1]
+    if dated[1] == "Timestamps":
+        return dated[1] if _rises(column) or (not column.words and facts.high < 1.02 * facts.low) else None
+    return dated[1] if _rises(column) and column.position < 3 else None
+
+
+def _sample(column: _Candidate) -> np.ndarray:
+    values = column.values.iloc[:SAMPLE_ROWS].to_numpy(np.float64)
+    return values[(values >= column.facts.low) & (values <= column.facts.high)]  # without gaps and codes
+
+
 def _steps(column: _Candidate) -> np.ndarray:
-    values = column.values.iloc[:10_000].to_numpy(np.float64)
     with np.errstate(over="ignore"):
-        return np.diff(values[~np.isnan(values)])
+        return np.diff(_sample(column))
 
 
-def _rises(column: _Candidate, share: float = 1.0) -> bool:
+def _rises(column: _Candidate) -> bool:
     steps = _steps(column)
-    return len(steps) > 0 and bool(np.mean(steps >= 0) >= share)
+    return len(steps) > 0 and bool((steps >= 0).all())
 
 
 def _why_named_identifier(column: _Candidate) -> str | None:
     facts, words = column.facts, set(column.words)
-    if column.ends_in(PORT_WORDS) or (words & PORT_WORDS and column.ends_in(NUMBER_WORDS)):
+    only_a_port = words & PORT_WORDS and words <= PORT_WORDS | NUMBER_WORDS | END_WORDS
+    if column.ends_in(PORT_WORDS) or only_a_port or column.words[-2:] in (("orig", "p"), ("resp", "p")):
         return "Port numbers are names, not amounts"
     signs = (
         column.ends_in(ID_WORDS | {"code"}) or column.words[:1] in (("id",), ("uid",)),
@@ -236,6 +238,10 @@ def _why_identifier(column: _Candidate, columns: list[_Candidate]) -> str | None
             return "Row numbers"
         if first and 1 < spread < 2 and facts.count >= 20 and not round_start and _rises(column):
             return "Row numbers, with some left out"
+        if first and not round_start and (steps := _steps(column)).size and steps.min() > 0:
+            long_and_close = facts.low >= 10_000 and facts.high < 1.1 * facts.low and facts.count >= 10
+            if steps.min() == steps.max() or long_and_close:
+                return "Running numbers, one for each row"
     if first and not column.words and facts.distinct > 0.8 * facts.count >= 16:
         largest = max((other.facts.median for other in columns[1:]), default=np.inf)
         if facts.median >= max(10_000, 20 * largest):
@@ -256,7 +262,14 @@ def _guess_label(columns: list[_Candidate], roles: list[str]) -> tuple[int, str]
     ends = [column for column in features[-1:] if column is columns[-1]]
     ends += [column for column in features[:1] if not texts and (not column.words or _rises(column))]
     if coded := [column for column in ends if _looks_coded(column, features)]:
-        return coded[0].position, "A few whole numbers beside the measurements, like classes"
+        # Two or three values are no score, and beside several text columns they are the likelier classes.
+        like_a_score = coded[0].facts.distinct > 3 or len(texts) == 1
+        if like_a_score and texts and texts[-1].position == coded[0].position - 1 and texts[-1].facts.commonest < 0.99:
+            return texts[-1].position, BEFORE_A_SCORE
+        if not texts or coded[0].facts.distinct <= 3:
+            return coded[0].position, "A few whole numbers beside the measurements, like classes"
+    if texts and roles[-3:] == ["feature", "category", "feature"] and not columns[-2].words and columns[-1].repeats:
+        return texts[-1].position, BEFORE_A_SCORE
     if texts:
         best = min(
             texts,

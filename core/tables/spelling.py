@@ -10,8 +10,14 @@ GAPS_IN_TEXT = ("", "?", "n/a", "N/A", "NaN", "nan", "<NA>", "NULL", "\\N", *SPR
 GAPS_IN_NUMBERS = (
     *GAPS_IN_TEXT,
     *("NA", "na", "n.a.", "N.A.", "NAN", "None", "none", "null", "Null", "missing", "Missing"),
-    *("-", "--", "---", "–", "—", ".", "*"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "…", ":", ": c", ": u", ": z", "*"),
 )
+NOT_DETECTED = r"(?i)^(n\.?d\.?|b\.?d\.?l?\.?|<? ?l?lo[dq]|< ?(m?dl|rl)|not detected|n\.n\.)$"
+
+BOUND = "(?:[<>]=?|[≤≥]) ?"
+FLAG = r" ?[*†‡#!?]{1,3}| ?[A-Za-z]{1,2}| ?[(\[][\w.,]{1,6}[)\]]| ?± ?[\d.,]+"
+NOT_FLAGS = r"[kKMGmghlLVW]|[kKMGTmcdnu][mgslLVAWJNBb]|[ap]m|[AP]M|st|nd|rd|th|bn|mn|Hz|Pa|lb|oz|ft|in|mi|hr|yr|mo|wk"
+"""Units and multipliers: without them the number would be another."""
 
 SYMBOL = "[%‰$€£¥]"
 GROUPING = "[ '’]"
@@ -54,7 +60,8 @@ _DAY = (
 DATE = re.compile(rf"{_DAY}([t ,_:]+{_CLOCK}( \d{{4}})?)?|(?=\d+:){_CLOCK}", re.IGNORECASE)
 ADDRESS = re.compile(r"(\d{1,3}\.){3}\d{1,3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}", re.IGNORECASE)
 NUMBER = re.compile(
-    rf"[<>≤≥~]? ?[(+−-]?{SYMBOL}? ?-?({UNSIGNED['.']}|{UNSIGNED[',']}|inf|Inf|Infinity) ?{SYMBOL}?[)-]?"
+    rf"({BOUND}|~ ?)?[(+−-]?{SYMBOL}? ?-?({UNSIGNED['.']}|{UNSIGNED[',']}|inf|Inf|Infinity) ?{SYMBOL}?[)-]?"
+    rf"((?<=\d)(?! ?({NOT_FLAGS})$)(?=[^A-Za-z])({FLAG})|(?<=[.,]\d)[a-f]|(?<=[.,]\d\d)[a-f])?"
 )
 
 UNIT = re.compile(
