@@ -6,16 +6,20 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from core.errors import InputError
+from core.project.carrying import carried_columns, carried_recipe, counterparts
 from core.project.files import ProjectFiles
 from core.project.project import Project
 from core.project.state import COLUMN, Rows, State
-from core.project.table_state import Blob, NewRows
-from core.tables import ROLES, Preparation, Table
+from core.project.table_state import NewRows
+from core.project.written import put_written, with_changes
+from core.tables import ROLES, Column, Preparation, Table, mended
+from core.tables.codes import CUSTOMARY, find_codes
+from core.tables.columns import CHOSEN
+from core.tables.profiles import recounted
+from core.tables.variants import respelt
 
-CHOSEN = "Your choice"
 FEWEST_ROWS = 3
 
 
@@ -23,7 +27,7 @@ def first_state(files: ProjectFiles, table: Table, name: str) -> State:
     state = State(
         name=name,
         table=files.put_frame(table.frame),
-        written=_put_written(files, table.written),
+        written=put_written(files, table.written),
         n_rows=len(table.frame),
         reading=table.reading,
         columns=list(table.columns),
@@ -36,39 +40,44 @@ def first_state(files: ProjectFiles, table: Table, name: str) -> State:
 
 def take_reading(project: Project, table: Table) -> None:
     """Swap in another reading of the same file, keeping the user's choices for columns that are still there."""
-    state = project.state
-    chosen = {(c.name, c.numeric): c.role for c in state.columns if c.reason == CHOSEN}
-    if "label" in chosen.values():
-        chosen = {(c.name, c.numeric): "ignored" for c in table.columns if c.role == "label"} | chosen
-    state.columns = [
-        replace(c, role=chosen[c.name, c.numeric], reason=CHOSEN) if (c.name, c.numeric) in chosen else c
-        for c in table.columns
-    ]
-    numeric = {column.name for column in state.columns if column.numeric}
-    state.recipe = replace(
-        state.recipe,
-        logged=tuple(name for name in state.recipe.logged if name in numeric),
-        categorical=tuple(name for name in state.recipe.categorical if name in numeric),
-        missing_codes={name: code for name, code in state.recipe.missing_codes.items() if name in numeric},
-    )
-    state.table, state.n_rows, state.reading = project.files.put_frame(table.frame), len(table.frame), table.reading
-    state.written = _put_written(project.files, table.written)
-    if state.colour.removeprefix(COLUMN) not in {"groups", "unit", "error", *table.frame.columns}:
-        state.colour = "none" if state.label is None else COLUMN + state.label
+    state, files = project.state, project.files
+    names = counterparts(state.columns, table.columns, state.reading.options.sheet == table.reading.options.sheet)
+    recipe = carried_recipe(state.recipe, state.columns, table.columns, names)
+    merged = {name: respelt(table.frame[name], kept) for name, kept in recipe.spellings.items()}
+    frame, written = with_changes(table.frame, table.written, merged)
+    columns = carried_columns(state.columns, table.columns, names)
+    state.columns = [recounted(each, merged[each.name]) if each.name in merged else each for each in columns]
+    state.recipe, state.n_rows, state.reading = recipe, len(frame), table.reading
+    state.table, state.written = files.put_frame(frame), put_written(files, written)
+    if state.colour.startswith(COLUMN):
+        name = names.get(state.colour.removeprefix(COLUMN), state.label)
+        state.colour = "none" if name is None else COLUMN + name
     state.projection.run = state.map.run = None
     refit(project)
 
 
 def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
-    prepared = project.dataset.preparation.transform(table.frame)
+    """With their codes for "missing" as gaps, also in columns where the table had none."""
+    codes = {column.name: codes for column in table.columns if (codes := _new_codes(project, table, column))}
+    cells = mended(table.frame, codes)
+    frame, written = with_changes(table.frame, table.written, {column: cells[column] for column in codes})
+    prepared = project.dataset.preparation.transform(frame)
     if not len(prepared.rows):
         raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
-    files = project.files
-    return NewRows(name=name, table=files.put_frame(table.frame), written=_put_written(files, table.written))
+    return NewRows(name=name, table=project.files.put_frame(frame), written=put_written(project.files, written))
 
 
-def _put_written(files: ProjectFiles, written: pd.DataFrame) -> Blob | None:
-    return None if written.empty else files.put_frame(written)
+def _new_codes(project: Project, table: Table, column: Column) -> tuple[float, ...]:
+    """Those that the table does not hold. A few rows show no range, so they are also set against the table's."""
+    known = next((each for each in project.state.columns if each.name == column.name), None)
+    if not (known and known.numeric and column.numeric) or known.role == "label":
+        return ()
+    old, new = (frame[column.name].dropna().to_numpy(np.float64) for frame in (project.frame, table.frame))
+    novel = np.unique(new[np.isin(new, list(CUSTOMARY))])
+    if not len(novel := novel[~np.isin(novel, old)]):
+        return ()
+    sure, _ = find_codes(np.sort(np.r_[old, novel]))
+    return tuple(code for code in novel.tolist() if code in (*sure, *column.codes))
 
 
 def refit(project: Project) -> None:
@@ -120,14 +129,6 @@ def set_gaps(project: Project, gaps: Any) -> None:
     if gaps not in ("fill", "drop"):
         raise InputError("Gaps are either filled, or their rows left out.")
     project.state.recipe = replace(project.state.recipe, gaps=gaps)
-    refit(project)
-
-
-def mend_missing_codes(project: Project, mend: bool) -> None:
-    """Treat every suspected code for "missing" as a gap, or again as a number."""
-    columns = project.state.columns
-    suspects = {column.name: column.suspect_code for column in columns if column.suspect_code is not None}
-    project.state.recipe = replace(project.state.recipe, missing_codes=suspects if mend else {})
     refit(project)
 
 

@@ -5,60 +5,37 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import pairwise_distances_argmin
 
 from core.analysis.assign import nearest_groups
 from core.families import Run
 from core.maps import MapRun
 from core.maps.measures import class_hits
-from core.project.dataset import Dataset, Sample
+from core.project.dataset import Dataset
 from core.project.project import Project
-from core.projections import ProjectionRun
-from core.projections.linear import project
-from core.training_set import LEADING_AXES
+from core.project.written import as_written
+from core.projections import LinearRun, ProjectionRun
 
 UNUSUAL = "Unlike training"
-
-
-def embedded(dataset: Dataset, run: ProjectionRun) -> tuple[Sample, np.ndarray]:
-    """The rows that a projection places, and their coordinates."""
-    if run.embedded_rows is None or run.embedding is None:
-        return dataset.whole, run.project(dataset.matrix)
-    return dataset.sample(run.embedded_rows), run.embedding
-
-
-def leaders(dataset: Dataset, run: ProjectionRun) -> np.ndarray:
-    """For each row of the dataset, the place in the embedding of the row that it is most like."""
-    placed, _ = embedded(dataset, run)
-    if len(placed.ids) == len(dataset.ids):
-        return placed.positions
-    axes = dataset.training(run.values["scale"]).principal(LEADING_AXES).axes / run.scaling.spread
-    rows, candidates = (
-        project(X, run.scaling.centre, axes).astype(np.float32) for X in (dataset.matrix, placed.matrix)
-    )
-    nearest = pairwise_distances_argmin(rows, candidates)
-    nearest[placed.positions] = np.arange(len(placed.positions))
-    return nearest
+FILLED = "used, with gaps filled"
 
 
 def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -> pd.DataFrame:
     """Every row and column of the table, in order, followed by what was found for each row."""
     dataset = project.dataset
-    placed, coordinates = embedded(dataset, projection)
-    found = pd.DataFrame(coordinates, placed.ids, projection.axis_names)
-    if projection.components is not None:
-        found["Projection error"] = projection.errors(dataset.matrix)
+    found = _axis_columns(projection, dataset.matrix).set_axis(dataset.ids)
     mapped = _unit_columns(grid, dataset.matrix).set_axis(dataset.ids)
     added = pd.concat([part.reindex(project.frame.index) for part in (found, mapped)], axis=1)
     added["Group"] = project.groups.names_of(project.groups.codes)
-    unplaced = np.setdiff1d(dataset.ids, placed.ids, assume_unique=True)
+    filled = dataset.preparation.gaps_per_row(project.frame)[dataset.ids]
     reasons = {
-        "used, but outside the projection's sample": unplaced,
+        FILLED: dataset.ids[filled > 0],
         "far out: placed, but not trained on": dataset.ids[dataset.wild],
         **{f"left out: {reason}": rows for reason, rows in dataset.left_out.items()},
     }
     added["Status"] = _statuses(len(added), reasons)
-    return side_by_side(project.frame, added)
+    if filled.any():
+        added["Filled features"] = pd.Series(filled, dataset.ids, "Int64")
+    return side_by_side(as_written(project), added)
 
 
 def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
@@ -77,29 +54,38 @@ def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.Da
         units, new_units = run.assign(dataset.matrix).units, added["Map unit"].to_numpy(int) - 1
         groups = _groups_by_unit(weights, units, project.groups.codes[dataset.ids])[new_units]
     else:
-        added = pd.DataFrame(run.project(prepared.matrix), columns=run.axis_names)
-        added["Projection error"] = run.errors(prepared.matrix)
+        added = _axis_columns(run, prepared.matrix)
         known, new = run.project(dataset.matrix)[:, outputs], added.to_numpy()[:, outputs]
         spread = known[~dataset.wild].std(axis=0).clip(1e-12)
         groups = nearest_groups(known / spread, project.groups.codes[dataset.ids], new / spread)
-    added["Group"] = project.groups.names_of(groups)
-    added[UNUSUAL] = np.where(are_unusual(run, prepared.matrix), "yes", "no")
+    added["Group"] = project.groups.names_of(np.where(prepared.too_empty, -1, groups))
+    unusual = are_unusual(run, prepared.matrix) | prepared.unseen
+    added[UNUSUAL] = pd.Series(np.where(unusual, "yes", "no")).mask(prepared.too_empty)
     added = added.set_axis(prepared.rows).reindex(range(len(frame)))
-    added["Status"] = _statuses(len(added), {f"left out: {why}": rows for why, rows in prepared.left_out.items()})
+    reasons = {
+        FILLED: prepared.rows[prepared.filled_features > 0],
+        "used, with a category that the table lacks": prepared.rows[prepared.unseen],
+        "no group: more than half of its features are gaps": prepared.rows[prepared.too_empty],
+        **{f"left out: {reason}": rows for reason, rows in prepared.left_out.items()},
+    }
+    added["Status"] = _statuses(len(added), reasons)
+    if prepared.filled:
+        added["Filled features"] = pd.Series(prepared.filled_features, prepared.rows, "Int64")
     return added
 
 
 def annotated_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
-    return side_by_side(project.new_frame, placed_new_rows(project, run, outputs))
+    return side_by_side(as_written(project, new_rows=True), placed_new_rows(project, run, outputs))
 
 
 def weights_table(dataset: Dataset, run: ProjectionRun) -> pd.DataFrame:
     """An output is the sum, over the columns, of (value − centre) × weight."""
-    if run.components is None or run.weights is None:
+    if not isinstance(run, LinearRun):
         return pd.DataFrame({"Note": ["This method has no weights."]})
     per_unit = {f"{name} per unit": row for name, row in zip(run.axis_names, run.components, strict=True)}
     per_spread = {f"{name} per deviation": row for name, row in zip(run.axis_names, run.weights, strict=True)}
-    return pd.DataFrame({"Column": dataset.preparation.columns, "Centre": run.scaling.centre} | per_unit | per_spread)
+    columns = {"Column": dataset.preparation.axis_names, "Centre": run.scaling.centre}
+    return pd.DataFrame(columns | per_unit | per_spread)
 
 
 def codebook_table(dataset: Dataset, run: MapRun) -> pd.DataFrame:
@@ -117,6 +103,11 @@ def possible_weights(dataset: Dataset, weights: np.ndarray) -> np.ndarray:
     return weights.clip(*dataset.limits)
 
 
+def _axis_columns(run: ProjectionRun, matrix: np.ndarray) -> pd.DataFrame:
+    columns = pd.DataFrame(run.project(matrix), columns=run.axis_names)
+    return columns.assign(**{"Projection error": run.errors(matrix)})
+
+
 def _unit_columns(run: MapRun, matrix: np.ndarray) -> pd.DataFrame:
     found = run.assign(matrix)
     x, y = run.lattice.positions[found.units].T
@@ -132,6 +123,7 @@ def _groups_by_unit(weights: np.ndarray, units: np.ndarray, codes: np.ndarray) -
 
 
 def _statuses(n_rows: int, reasons: Mapping[str, np.ndarray]) -> Any:
+    """Of several reasons for one row, the last is given."""
     codes = np.zeros(n_rows, np.int16)
     for code, rows in enumerate(reasons.values(), 1):
         codes[rows] = code

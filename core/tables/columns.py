@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 ROLES = ("feature", "label", "identifier", "time", "ignored")
+CHOSEN = "Your choice"
+COLOUR_ONLY = "a colour only"
+"""How the reason ends for a column that is set aside although it holds numbers that vary."""
 
 
 @dataclass(frozen=True)

@@ -151,8 +151,9 @@ def _likeliest(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         turns = {order: _turns(seconds) for order, seconds in known.items()}
         known = {order: seconds for order, seconds in known.items() if turns[order] <= 4 * min(turns.values())}
     holes = {order: _longest_step(seconds) for order, seconds in known.items()}
-    if min(holes.values()) <= 20:
-        known = {order: seconds for order, seconds in known.items() if holes[order] < 4 * min(holes.values())}
+    evenest = min(holes, key=holes.__getitem__)
+    if holes[evenest] <= (1.2 if _turns(known[evenest]) else 20):  # a log in time order may have dropouts
+        known = {order: seconds for order, seconds in known.items() if holes[order] < 4 * holes[evenest]}
     spans = {order: np.ptp(seconds) for order, seconds in known.items()}
     if len(known) > 1 and spans.get("ymd", 0) >= min(span for order, span in spans.items() if order != "ymd"):
         known.pop("ymd", None)  # the rarest order is offered only if it gathers the dates

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from core.tables.columns import COLOUR_ONLY
 from core.tables.names import vocabulary, words_of
 from core.tables.profiles import Profile
 
@@ -19,7 +20,7 @@ def find_outsiders(frame: pd.DataFrame, features: dict[str, Profile]) -> dict[st
     for find in (_beside_a_series, _beside_a_scale):
         outsiders, kind = find(frame, features)
         if 0 < len(outsiders) <= len(features) / 5:
-            return dict.fromkeys(outsiders, f"Unlike the {len(features) - len(outsiders):,} {kind}: a colour only")
+            return dict.fromkeys(outsiders, f"Unlike the {len(features) - len(outsiders):,} {kind}: {COLOUR_ONLY}")
     return {}
 
 

@@ -18,7 +18,8 @@ OTHER, MISSING = "(other)", "(missing)"
 BLOCK_CELLS = 250_000
 LARGEST = float(np.finfo(np.float64).max)
 
-Codes = float | tuple[float, ...]
+Code = float | str
+Codes = Code | tuple[Code, ...]
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ class Recipe:
         features = tuple(column.name for column in columns if column.role == "feature")
         return cls(features).with_codes({column.name: column.codes for column in columns})
 
-    def codes_of(self, name: str) -> tuple[float, ...]:
+    def codes_of(self, name: str) -> tuple[Code, ...]:
         codes = self.missing_codes.get(name, ())
         return codes if isinstance(codes, tuple) else (codes,)
 
-    def with_codes(self, codes: Mapping[str, Collection[float]]) -> "Recipe":
+    def with_codes(self, codes: Mapping[str, Collection[Code]]) -> "Recipe":
         """With these in place of the codes of the columns named."""
         every = {name: self.codes_of(name) for name in self.missing_codes} | {
-            name: tuple(sorted(set(each))) for name, each in codes.items()
+            name: tuple(sorted(set(each), key=str)) for name, each in codes.items()
         }
         kept = {name: each[0] if len(each) == 1 else each for name, each in every.items() if each}
         return replace(self, missing_codes=kept)
@@ -165,6 +166,10 @@ class Preparation:
         left_out = {reason: np.flatnonzero(unusable)} if unusable.any() else {}
         return Prepared(self._matrix(sources, rows), rows, left_out, gaps[rows], unseen[rows], len(sources))
 
+    def gaps_per_row(self, frame: pd.DataFrame) -> np.ndarray:
+        """As `Prepared.filled_features`, for every row of the table that was fitted, without making the matrix."""
+        return np.sum([self.recipe.column(frame, each.name).isna().to_numpy() for each in self.encodings], axis=0)
+
     def _matrix(self, sources: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
         """Filled in blocks that fit the cache, so that it is the only full copy."""
         matrix = np.empty((len(rows), len(self.columns)))
@@ -237,8 +242,15 @@ def _require(frame: pd.DataFrame, names: tuple[str, ...]) -> None:
         )
 
 
+def coded(column: pd.Series, codes: Collection[Code]) -> np.ndarray:
+    """Which cells hold one of the codes. The number -999 also stands for the text "-999"."""
+    texts, numbers = ([code for code in codes if isinstance(code, str) == wanted] for wanted in (True, False))
+    found = np.isin(_numbers(column), numbers) if numbers else np.zeros(len(column), bool)
+    return found | column.isin(texts).to_numpy() if texts and not is_numeric(column) else found
+
+
 def _without_codes(column: pd.Series, codes: Codes | None) -> pd.Series:
-    return column if codes is None else column.mask(np.isin(_numbers(column), codes))
+    return column if codes is None else column.mask(coded(column, codes if isinstance(codes, tuple) else (codes,)))
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The facts about one column that its role and its preview rest on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from core.tables.codes import find_codes
+from core.tables.columns import Column
 from core.tables.frames import is_numeric
 from core.tables.variants import variants_among
 
@@ -63,6 +64,11 @@ def profile(column: pd.Series) -> Profile:
         suspect,
         codes,
     )
+
+
+def recounted(column: Column, values: pd.Series) -> Column:
+    facts = profile(values)
+    return replace(column, distinct=facts.distinct, histogram=facts.histogram)
 
 
 def _text_profile(column: pd.Series) -> Profile:

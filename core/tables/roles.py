@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from core.tables.calendar import calendar_parts, dated_numbers
-from core.tables.columns import Column
+from core.tables.columns import COLOUR_ONLY, Column
 from core.tables.frames import for_columns
 from core.tables.names import (
     AMOUNT_WORDS,
@@ -77,7 +77,7 @@ def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | No
     features = {each.name: each.facts for each in candidates if verdicts[each.position][0] == "feature"}
     outsiders = find_outsiders(frame, features)
     if chosen and chosen[1] == BEFORE_A_SCORE:
-        outsiders[candidates[-1].name] = "A score after the classes: a colour only"
+        outsiders[candidates[-1].name] = f"A score after the classes: {COLOUR_ONLY}"
     for name, reason in outsiders.items():
         verdicts[frame.columns.get_loc(name)] = ("ignored", reason)
     return tuple(

@@ -28,7 +28,7 @@ def write_csv(frame: pd.DataFrame, path: str | PathLike[str], progress: Progress
     with pa.OSFile(str(path), "wb") as file:
         file.write("\ufeff".encode())
         for start, columns in _batches(frame):
-            table = pa.table([_defused(c) if pa.types.is_string(c.type) else c for c in columns], names)
+            table = pa.table(list(map(_for_csv, columns)), names)
             pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=start == 0))
             progress((start + len(table)) / len(frame) if len(frame) else 1.0)
 
@@ -69,22 +69,37 @@ def write_xlsx(sheets: dict[str, pd.DataFrame], path: str | PathLike[str], progr
 
 def _batches(frame: pd.DataFrame) -> Iterator[tuple[int, list[pa.Array]]]:
     """The first row and the columns, as numbers or text, of each stretch of rows."""
-    columns = [_as_arrow(plain_column(column)) for _, column in frame.items()]
+    columns = [_as_arrow(column) for _, column in frame.items()]
     step = max(1000, BATCH_CELLS // max(1, len(columns)))
     for start in range(0, max(1, len(frame)), step):
         yield start, [column[start : start + step] for column in columns]
 
 
 def _as_arrow(column: pd.Series) -> pa.Array:
+    """Numbers, text, or, for numbers with some "<0.3" among them, a pair of both."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) in ("mixed", "mixed-integer"):
+        kinds = column.map(type)
+        if kinds.isin([str, int, float, type(None)]).all():
+            is_text = kinds.isin([str])
+            parts = [_as_arrow(column.mask(is_text).astype(np.float64)), _as_arrow(column.where(is_text).astype("str"))]
+            return pa.StructArray.from_arrays(parts, ["number", "text"])
+    column = plain_column(column)
     if column.dtype.kind in "if":
         return pa.array(column.to_numpy(), from_pandas=True)
     return pa.chunked_array(pa.array(column.astype("str"))).cast(pa.string()).combine_chunks()
 
 
+def _for_csv(column: pa.Array) -> pa.Array:
+    if pa.types.is_struct(column.type):
+        numbers, texts = column.flatten()
+        return pc.coalesce(_defused(texts), numbers.cast(pa.string()))
+    return _defused(column) if pa.types.is_string(column.type) else column
+
+
 def _defused(text: pa.Array) -> pa.Array:
     runs = pc.and_not(
         pc.match_substring_regex(text, f"(?s)^{FORMULA_START}"),
-        pc.match_substring_regex(text, r"^-\d+(\.\d+)?$"),
+        pc.match_substring_regex(text, r"^-\d+(\.\d+)?$|^[+-][\d.,]+ ?%$"),
     )
     return pc.if_else(runs, _joined("'", text), text)
 
@@ -117,6 +132,8 @@ def _rows_xml(columns: list[pa.Array], first_row: int) -> pa.Buffer:
 
 
 def _cells_xml(column: pa.Array) -> pa.Array:
+    if pa.types.is_struct(column.type):
+        return pc.coalesce(*map(_cells_xml, column.flatten()))
     text = column.cast(pa.string())
     # Excel keeps 15 digits, so longer identifiers go as text.
     too_long = pa.types.is_integer(column.type) and pc.max(pc.abs(column)).as_py() >= 10**15

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import Input, State, callback, html, set_props
+from dash import Input, State, callback, dcc, html, set_props
 from dash_ag_grid import AgGrid
 
 from core.errors import InputError
-from core.project import preparing
+from core.project import mending, preparing
 from core.project.project import Project
 from core.tables import ROLES, Column
-from core.text import counted
+from pages.data.advice import advice_on
 from pages.scenes.captions import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button
@@ -91,6 +91,11 @@ def columns_section(project: Project) -> html.Div:
         html.Span("or use them as", className="muted"),
         *(button(label.capitalize(), treat, key) for key, label in TREATMENTS.items()),
     ]
+    coding = [
+        html.Span("In the ticked columns, the value", className="muted"),
+        dcc.Input(id="missing-code", placeholder="e.g. 0", maxLength=100, style={"width": 90}),
+        button("Means missing", give_code),
+    ]
     gaps = [
         html.Span("Gaps", className="muted"),
         html.Div(switch("gaps", GAPS, project.state.recipe.gaps), **data(label="Gaps")),
@@ -101,6 +106,7 @@ def columns_section(project: Project) -> html.Div:
             html.Div(_advice(project), id="advice", className="stack", role="status"),
             html.Div(bulk, className="row"),
             grid,
+            html.Div(coding, className="row"),
         ],
         className="stack",
     )
@@ -132,39 +138,6 @@ def _rows(project: Project) -> list[dict[str, Any]]:
     ]
 
 
-def _skewed(project: Project) -> list[str]:
-    recipe = project.state.recipe
-    treated = {*recipe.logged, *recipe.categorical}
-    return [c.name for c in project.state.columns if c.role == "feature" and c.skewed and c.name not in treated]
-
-
-def _advice(project: Project) -> list[Any]:
-    state = project.state
-    parts: list[Any] = [html.P(rows_used(project), className="" if state.preparation else "warning")]
-
-    def offer(text: str, control: html.Button) -> None:
-        parts.append(html.Div([html.Span(text, className="grow"), control], className="row advice"))
-
-    suspects = [column for column in state.columns if column.suspect_code is not None]
-    if suspects:
-        codes = ", ".join(sorted({f"{column.suspect_code:g}" for column in suspects}))
-        where = f"{codes} in {_some([column.name for column in suspects])}"
-        if state.recipe.missing_codes:
-            offer(f"{where} counts as a gap.", button("Use as a number again", mend, "no"))
-        else:
-            offer(f"{where} looks like a code for “missing”.", button("Treat as gaps", mend, "yes", "primary"))
-    if skewed := _skewed(project):
-        offer(
-            f"A few large values dwarf the rest in {_some(skewed)}.",
-            button("Use logarithms", log_skewed, kind="primary"),
-        )
-    return parts
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'more column')}" if len(names) > 3 else "")
-
-
 def _edit(project_id: str, change: Callable[[Project], None]) -> None:
     """Show the columns as they are stored afterwards, whether or not the change was refused."""
     try:
@@ -172,8 +145,17 @@ def _edit(project_id: str, change: Callable[[Project], None]) -> None:
             change(project)
     finally:
         project = access.project(project_id)
-        set_props("columns", {"rowData": _rows(project), "deselectAll": True})
+        set_props("columns", {"rowData": _rows(project)})
         set_props("advice", {"children": _advice(project)})
+    set_props("columns", {"selectedRows": []})
+
+
+def _advice(project: Project) -> list[Any]:
+    parts: list[Any] = [html.P(rows_used(project), className="" if project.state.preparation else "warning")]
+    for piece in advice_on(project):
+        buttons = [button(offer.label, follow, offer.key, "primary" if piece.open else "") for offer in piece.offers]
+        parts.append(html.Div([html.Span(piece.text, className="grow"), *buttons], className="row advice"))
+    return parts
 
 
 def _names(project: Project, rows: list[dict[str, Any]] | None) -> set[str]:
@@ -192,14 +174,23 @@ def treat(project_id: str, treatment: str, rows: list[dict[str, Any]]) -> None:
     _edit(project_id, lambda project: preparing.set_treatment(project, _names(project, rows), treatment))
 
 
-@action()
-def log_skewed(project_id: str, _: str) -> None:
-    _edit(project_id, lambda project: preparing.set_treatment(project, _skewed(project), "logged"))
+@action(TICKED, State("missing-code", "value"))
+def give_code(project_id: str, _: str, rows: list[dict[str, Any]], text: str | None) -> None:
+    if not text or not text.strip():
+        raise InputError("Type the code that stands for “missing” first, such as 0 or -999.")
+    _edit(project_id, lambda project: mending.add_code(project, _names(project, rows), mending.code_from(text)))
 
 
 @action()
-def mend(project_id: str, wanted: str) -> None:
-    _edit(project_id, lambda project: preparing.mend_missing_codes(project, wanted == "yes"))
+def follow(project_id: str, key: str) -> None:
+    """Take an offer, if it still stands."""
+
+    def change(project: Project) -> None:
+        offers = (offer for piece in advice_on(project) for offer in piece.offers if offer.key == key)
+        if offer := next(offers, None):
+            offer.take()
+
+    _edit(project_id, change)
 
 
 @callback(Input("gaps", "value"), PROJECT, prevent_initial_call=True)

@@ -14,7 +14,7 @@ from core.errors import InputError
 from core.project import archive, grouping, settings
 from core.project.archive import open_project, save_project
 from core.project.project import Project
-from core.project.results import annotated_new_rows, annotated_table, embedded
+from core.project.results import annotated_new_rows, annotated_table
 from core.projections import PROJECTIONS
 from tests.support import settle
 
@@ -69,7 +69,7 @@ def test_a_version_1_file_opens_whole(user_folder, monkeypatch):
     np.testing.assert_array_equal(table["Map unit"].astype(float), expected["Map unit"])
     assert table["Group"].astype(object).fillna("").tolist() == expected["Group"].fillna("").tolist()
     assert [pin.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
-    assert embedded(project.dataset_for(state.pins[0].scope), project.load(state.pins[0]))[1].shape[1] == 2
+    assert project.load(state.pins[0]).project(project.dataset_for(state.pins[0].scope).matrix).shape[1] == 2
     assert len(annotated_new_rows(project, view, [0, 1])) == 5 and state.trail and state.selection
 
 

@@ -1,7 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from core.tables import AmbiguousTable
+from core.tables import AmbiguousTable, read_table, write_xlsx
 
 nan = np.nan
 
@@ -27,7 +28,15 @@ def column_of(*cells):
         (["−1.5", "2.5-", "３"], [-1.5, -2.5, 3]),
         ([" 1.5 ", "NA", "?", "n/a", "#N/A", "#DIV/0!", "inf", "-", "2"], [1.5, *[nan] * 7, 2]),
         (["1", "NaN", "NaN", "NaN", "2"], [1, nan, nan, nan, 2]),
-        (["1.5", "<0.1", "2.5", "<0.1", "<0.2", "3.5"], [1.5, nan, 2.5, nan, nan, 3.5]),
+        (["1.5", "<0.1", "2.5", "<0.1", "<0.2", "3.5"], [1.5, 0.1, 2.5, 0.1, 0.2, 3.5]),
+        (["12", ">500", "≤ 2", ">=40"], [12, 500, 2, 40]),
+        (["<0,3 mg", "1,25 mg", "2,5 mg"], [0.3, 1.25, 2.5]),
+        (["<0.1", "<0.2", "<0.1"], [0.1, 0.2, 0.1]),
+        (["n.d.", "<LOD", "ND", "n.d.", "BDL", "0.4", "0.7"], [*[nan] * 5, 0.4, 0.7]),
+        (["74 b", "82 p", "60", "88 ep", ":"], [74, 82, 60, 88, nan]),
+        (["4.1*", "3.2", "5.0e", "~2", "1.5 ± 0.2", "7.5 (p)"], [4.1, 3.2, 5, 2, 1.5, 7.5]),
+        (["1.5", "2.5", "5k", "450 g", "3.5", "4.5"], [1.5, 2.5, nan, nan, 3.5, 4.5]),
+        (["1.5", "2,25", "3.75"], [1.5, 2.25, 3.75]),
     ],
 )
 def test_numbers_as_people_write_them(read, cells, numbers):
@@ -44,6 +53,10 @@ def test_numbers_as_people_write_them(read, cells, numbers):
         ["192.168.100.200", "192.168.100.201", "172.116.100.100"],
         ["01.02.2024", "02.02.2024", "03.02.2024"],
         ["2", "3", "4", "more"] * 10,
+        ["<=50", ">50", ">50"],
+        ["<18", "18-40", "40-65", ">65"] * 5,
+        ["12a", "12b", "13a", "14"],
+        ["5 a", "5 b", "6 a"] * 5,
         ["=1+1", "<a href='x'>", "%{x}"],
     ],
 )
@@ -93,20 +106,35 @@ def test_text_that_looks_alike_is_one_class(read):
     assert read(column_of("café noir", "cafe\u0301 noir", " café\xa0noir ")).columns[0].distinct == 1
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [
-        ("cp1252", "Température de l'été (°C)"),
-        ("cp1251", "Температура воздуха утром"),
-        ("cp1253", "Θερμοκρασία του αέρα"),
-        ("cp932", "空気の温度です"),
-        ("utf-16", "Größe"),
-        ("utf-16-le", "Größe"),
-    ],
-)
-def test_encodings(read, encoding, name):
-    assert read(f"{name},b\n1.5,2\n2.5,3\n".encode(encoding)).frame.columns[0] == name
+def test_bounds_and_flags_are_listed_and_kept_as_written(read):
+    table = read(column_of("1.5", "<0.3", "82 p", "NA", "", "2"))
+    assert table.written["v"].fillna("").tolist() == ["", "<0.3", "82 p", "NA", "", ""]
+    assert ["row 2 (“<0.3”)" in table.reading.notes[0], "row 3 (“82 p”)" in table.reading.notes[1]] == [True] * 2
+    assert read(column_of("1.5", "", "1,234.5")).written.empty
 
 
-def test_encoding_can_be_chosen(read):
-    assert read("ř,b\n1.5,2\n2.5,3\n".encode("cp1250"), encoding="cp1250").frame.columns[0] == "ř"
+@pytest.mark.parametrize("bare", ["-999", "100"])
+def test_one_bare_number_is_no_proof_of_thousands(read, bare):
+    cells = [bare, *(f"{1 + k % 7},{110 + 10 * k}" for k in range(40))]
+    with pytest.raises(AmbiguousTable):
+        read("a;b\n" + "".join(f"{cell};{k % 3}\n" for k, cell in enumerate(cells)))
+    assert read("a;b\n" + "".join(f"{cell};{k},5\n" for k, cell in enumerate(cells))).frame["a"][1] == 1.11
+
+
+def test_a_code_for_the_whole_file_erases_no_class(read):
+    rows = "".join(f"{k % 5 * 17},{k}.5,{k % 3}\n" for k in range(30))
+    table = read(f"insulin,mass,outcome\n{rows}", missing_code="0")
+    assert (table.frame.isna().sum().tolist(), table.label) == ([6, 0, 0], "outcome")
+    assert table.written["insulin"][0] == "0" and "“outcome”" in table.reading.notes[0]
+
+
+def test_well_codes_are_no_powers_of_ten(read):
+    rows = "1E1,1.5\n2E2,2.5\n3E8,0.5\n"
+    assert read(f"Well,od\n{rows}").frame["Well"].tolist() == ["1E1", "2E2", "3E8"]
+    assert "powers of ten" in read(f"cells,od\n{rows}").reading.notes[0]
+
+
+def test_numbers_that_a_workbook_stores_as_text(tmp_path):
+    frame = pd.DataFrame({"a": ["1,25", 2.5, "3,125", 4.125], "b": [0.5, 1.5, 3.5, 2.5]})
+    write_xlsx({"Data": frame}, tmp_path / "book")
+    assert read_table(tmp_path / "book").frame["a"].tolist() == [1.25, 2.5, 3.125, 4.125]

@@ -47,6 +47,16 @@ def test_new_rows_in_another_order_and_of_other_types():
         preparation.transform(new.assign(x=["one", "two"]))
 
 
+def test_rows_tell_what_was_filled_and_never_seen():
+    old = pd.DataFrame({"x": np.arange(60.0), "y": 1.0, "word": ["a"] * 30 + [f"w{k}" for k in range(30)]})
+    preparation = Preparation.fit(old, Recipe(("x", "y", "word"), logged=("x",)))
+    new = pd.DataFrame({"x": [1, nan, nan, 2], "y": [1, 1, nan, 1], "word": ["a", "w29", "new", None]})
+    prepared = preparation.transform(new)
+    assert prepared.filled_features.tolist() == [0, 1, 2, 1]
+    assert prepared.unseen.tolist() == prepared.too_empty.tolist() == [False, False, True, False]
+    assert preparation.axis_names[:3] == ("log(x)", "y", "word = a")
+
+
 def test_rare_categories_are_pooled():
     frame = pd.DataFrame({"word": ["common"] * 50 + [f"w{k}" for k in range(500)]})
     preparation = Preparation.fit(frame, Recipe(("word",)))

@@ -41,6 +41,22 @@ def described(name, values):
         ("a", 20240101 + COUNT % 28, "time"),
         ("Year", 2000 + COUNT % 5, "time"),
         ("a", ["31/01/2024 10:00", "1 Feb 2024", "12:30:05"] * 100, "time"),
+        ("begin_yr", 1990 + COUNT % 3, "time"),
+        ("day_nu", 1 + COUNT % 28, "time"),
+        ("MST", COUNT % 24 * 100 + 30, "time"),
+        ("X_Value", COUNT * 0.37, "time"),
+        ("Sample date/time", 45_000 + COUNT * 5 // 4, "time"),
+        ("a", 45_000 + COUNT / 24, "time"),
+        ("Column 1", 1.6e9 + rng.random(N) * 100, "time"),
+        ("income", 45_000 + rng.random(N) * 1000, "feature"),
+        ("mm", rng.integers(1, 12, N), "feature"),
+        ("hours per week", rng.integers(1, 24, N), "feature"),
+        ("time", rng.integers(1, 60, N), "feature"),
+        ("a", 240_000 + 17 * COUNT, "identifier"),
+        ("id.resp_p", rng.choice([53, 80], N), "identifier"),
+        ("port_dst", rng.choice([53, 80], N), "identifier"),
+        ("anomaly", COUNT // 200, "label"),
+        ("changepoint", (COUNT == 200) * 1, "ignored"),
         ("a", [7] * N, "ignored"),
         ("a", np.where(COUNT < 5, COUNT, np.nan), "ignored"),
         ("class", COUNT % 50, "label"),
@@ -89,18 +105,55 @@ def test_answers_on_one_scale_have_no_label(read):
 
 
 @pytest.mark.parametrize(
-    ("values", "code"),
+    ("values", "suspect", "sure"),
     [
-        (np.where(COUNT % 10, rng.normal(size=N), -999), -999),
-        (np.where(COUNT % 10, rng.integers(2, 1500, N), -200), -200),
-        (np.where(COUNT % 10, rng.random(N), 9999), 9999),
-        (np.linspace(-200, 200, N), None),
-        (np.linspace(0, 999, N), None),
-        (COUNT % 3 - 1, None),
+        (np.where(COUNT % 10, rng.normal(size=N), -999), -999, (-999,)),
+        (np.where(COUNT % 10, rng.integers(2, 1500, N), -200), -200, (-200,)),
+        (np.where(COUNT % 10, rng.uniform(-500, 900, N), -999), -999, (-999,)),
+        (np.where(COUNT % 10, rng.random(N), 9999), 9999, (9999,)),
+        (np.r_[-7999, 7999, rng.random(N - 2)], -7999, (-7999, 7999)),
+        (np.where(COUNT % 10, rng.uniform(1, 600, N), 999), 999, ()),
+        (np.where(COUNT % 10, rng.uniform(1, 600, N), -1), -1, ()),
+        (np.linspace(-200, 200, N), None, ()),
+        (np.linspace(0, 999, N), None, ()),
+        (COUNT % 3 * 200 - 200, None, ()),
+        (COUNT % 3 - 1, None, ()),
     ],
 )
-def test_suspected_codes(values, code):
-    assert described("a", values).suspect_code == code
+def test_codes_for_missing(values, suspect, sure):
+    column = described("mass", values)
+    assert (column.suspect_code, column.codes) == (suspect, sure)
+
+
+def test_a_code_among_the_labels_classes_is_only_pointed_out():
+    column = described("class", np.where(COUNT % 10, COUNT % 3, -999))
+    assert (column.role, column.suspect_code, column.codes) == ("label", -999, ())
+
+
+def test_text_classes_beat_a_trailing_score(read):
+    frame = NOISE.assign(kind=rng.choice(["normal", "scan"], N), score=rng.integers(15, 22, N))
+    table = read(frame.to_csv(header=False, index=False))
+    assert (table.label, len(table.features)) == ("Column 4", 3)
+
+
+def test_columns_unlike_the_many_beside_them_are_colours():
+    def set_aside(frame, **more):
+        return [column.name for column in table_from_frame(frame.assign(**more)).columns if column.role == "ignored"]
+
+    spectra = pd.DataFrame(rng.normal(size=(N, 1)) + rng.normal(0, 0.01, (N, 30)), columns=range(850, 880))
+    answers = pd.DataFrame(rng.integers(1, 7, (N, 20))).add_prefix("Q")
+    sensors = pd.DataFrame(rng.normal(size=(N, 30))).add_prefix("sensor ")
+    assert set_aside(spectra, fat=rng.random(N)) == ["fat"]
+    assert set_aside(answers, Q20=rng.integers(2, 6, N), gender=COUNT % 2, years=rng.integers(18, 80, N)) == [
+        "gender",
+        "years",
+    ]
+    assert set_aside(sensors, flow=rng.random(N)) == []
+
+
+def test_classes_that_differ_in_case_or_spacing():
+    column = described("class", ["low dose", "low dose", "Low  dose", "lowdose", "high"] * 60)
+    assert column.variants == (("low dose", "Low  dose", "lowdose"),)
 
 
 def test_histogram_gaps_and_distinct_values():
