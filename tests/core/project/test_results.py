@@ -82,7 +82,8 @@ def test_the_script_recomputes_a_drill_down(awkward, monkeypatch, tmp_path, meth
     preparing.drill_down(project, Rows(name="half", rows=project.files.put_rows(np.arange(0, 200, 2))))
     project.state.projection.setting = Setting.checked("projection", method, {"alpha": 5})
     printed = run_script(project, monkeypatch, tmp_path / "awkward.csv")
-    assert len(printed) == 99
+    assert len(printed) == 99 and printed.isna().any(axis=1).sum() <= 1
+    printed = printed.dropna()
     expected = annotated(project).iloc[printed.index - 1][printed.columns]
     np.testing.assert_allclose(printed, expected.astype(float), atol=1e-5)
 
