@@ -11,8 +11,8 @@ from core.monitor.ranges import Bounds, RelationBounds, Scale
 SMOOTHING = 0.1
 """The weight of the newest row in a moving average."""
 
-LEVEL_WEIGHT = 0.25
-FEW_SWINGS = 12.0
+SURPRISE_WEIGHT, LEVEL_WEIGHT = 0.5, 0.5
+FEW_SWINGS = 14.0
 """A feature with fewer independent values than this in the reference has not shown its range."""
 
 LOUDEST = 20.0
@@ -42,6 +42,29 @@ def _smooth(series: np.ndarray, start: float) -> np.ndarray:
     return series
 
 
+class Steps:
+    """What is left of each row once `carry` times the row before is taken away."""
+
+    def __init__(self, Z: np.ndarray, before: np.ndarray, carry: np.ndarray) -> None:
+        self.carry = carry
+        steps = self._between(before, Z)
+        self.scale = Scale.fit(steps)
+        gaussian = Gaussian.fit(self.scale(steps), self.scale.flat)
+        self.precision, self.relations = gaussian.precision, RelationBounds.fit(gaussian)
+
+    def _between(self, before: np.ndarray, Z: np.ndarray) -> np.ndarray:
+        return Z - np.where(self.carry != 0, self.carry * before, 0)
+
+    def blame(self, Z: np.ndarray, before: np.ndarray, weight: float, parts: np.ndarray) -> None:
+        """Add to `parts` the moving average of the steps' squared Mahalanobis distance, and any leap."""
+        steps, width = self.precision.complete(self.scale(self._between(before, Z))), Z.shape[1]
+        pulls = self.precision(steps)
+        own = steps * pulls
+        own *= (weight / width * _damping(row_dots(steps, pulls) / width))[:, None]
+        parts += _smooth(own, weight / width)
+        self.relations.blame(steps, pulls, parts)
+
+
 class DynamicModel:
     """Fitted on `rows` of `X`, which are in time order and may skip stretches."""
 
@@ -64,24 +87,17 @@ class DynamicModel:
         before = self.scale(X[np.maximum(rows - 1, 0)])
         paired = np.isfinite(Z + before)
         now, then = np.where(paired, Z, 0), np.where(paired, before, 0)
-        self.carry = 2 * (now * then).sum(axis=0) / np.maximum((now**2 + then**2).sum(axis=0), 1e-12)
-        steps = Z - self.carry * before
-        self.step_scale = Scale.fit(steps)
-        surprises = Gaussian.fit(self.step_scale(steps), self.step_scale.flat)
-        self.step_precision, self.relations = surprises.precision, RelationBounds.fit(surprises)
+        carry = 2 * (now * then).sum(axis=0) / np.maximum((now**2 + then**2).sum(axis=0), 1e-12)
+        self.surprises = Steps(Z, before, carry)
+        # Only the steps of a slow feature say anything, so they stand in for its values.
+        self.values = Steps(Z, before, np.where(slack > 0.01, carry * slack / (1 + slack), 0))
 
     def parts(self, X: np.ndarray) -> np.ndarray:
         """Each feature's part of each row's squared distance. No row depends on a later one."""
-        Z, width = self.scale(X), X.shape[1]
-        steps = Z.copy()
-        steps[1:] -= self.carry * Z[:-1]
-        steps[:1] = np.nan
-        steps = self.step_precision.complete(self.step_scale(steps))
-        pulls = self.step_precision(steps)
-        parts = steps * pulls
-        parts *= (_damping(parts.sum(axis=1) / width) / width)[:, None]
-        _smooth(parts, 1 / width)
-        self.relations.blame(steps, pulls, parts)
+        Z, width, parts = self.scale(X), X.shape[1], np.zeros(X.shape)
+        before = np.vstack([np.full_like(Z[:1], np.nan), Z[:-1]])
+        self.values.blame(Z, before, 1.0, parts)
+        self.surprises.blame(Z, before, SURPRISE_WEIGHT, parts)
 
         Z = self.level_precision.complete(Z)
         self.bounds.blame(Z, parts)

@@ -7,7 +7,7 @@ import numpy as np
 from core.monitor.dynamics import independent_values
 
 RAREST = 1e-9
-TAIL_SHARE = 0.1
+TAIL_SHARE, HIGHEST_SHARE = 0.1, 0.02
 TIES = 1 + 1e-6
 
 
@@ -21,7 +21,8 @@ class Limits:
     def fit(cls, scores: np.ndarray, ordered: bool) -> "Limits":
         ascending = np.sort(scores)
         top = ascending[-1 - max(int(TAIL_SHARE * len(scores)), min(5, len(scores) - 1)) :]
-        independent = independent_values((scores > top[0])[:, None] * 1.0)[0] if ordered else len(scores)
+        highest = scores > ascending[-1 - max(int(HIGHEST_SHARE * len(scores)), 1)]
+        independent = independent_values(highest[:, None] * 1.0)[0] if ordered else len(scores)
         return cls(ascending, float(independent), float(np.mean(top[1:] - top[0])) if len(top) > 1 else 0.0)
 
     def at(self, false_alarms: float) -> float:

@@ -9,7 +9,7 @@ from core.monitor.dynamics import independent_values
 from core.monitor.episodes import leading, stretches
 from core.monitor.limits import Limits
 from core.monitor.metric import Metric
-from core.monitor.neighbours import PANELS, _nearest_of_panels
+from core.monitor.search import NEIGHBOURS, PANELS, Anchors
 
 
 @pytest.mark.parametrize("shape", [(50, 6), (5, 30)])
@@ -29,12 +29,19 @@ def test_gaps_are_completed_by_the_conditional_mean():
     np.testing.assert_allclose(Metric.fit(Z, 0.01).complete(row[None])[0], np.r_[expected, row[3:]])
 
 
-def test_the_search_finds_the_nearest_of_each_panel():
+@pytest.mark.parametrize("n_anchors", [3, PANELS, 500])
+def test_the_search_finds_the_nearest_anchors(n_anchors):
     rng = np.random.default_rng(0)
-    points, anchors = rng.normal(size=(300, 5)), rng.normal(size=(43, 5))
-    search = np.column_stack([-2 * anchors, (anchors**2).sum(axis=1)]).astype(np.float32)
-    expected = [panel + PANELS * cdist(points, anchors[panel::PANELS]).argmin(axis=1) for panel in range(PANELS)]
-    np.testing.assert_array_equal(_nearest_of_panels(points, search), expected)
+    points, anchors = rng.normal(size=(300, 5)), rng.normal(size=(n_anchors, 5))
+    found, exact = Anchors(anchors).nearest(points).T, cdist(points, anchors).argsort(axis=1)[:, :NEIGHBOURS]
+    np.testing.assert_array_equal(found[:, 0], exact[:, 0])
+    shared = np.mean([np.isin(*pair) for pair in zip(found, exact, strict=True)])
+    assert shared >= (1 if n_anchors <= PANELS else 0.85)
+
+
+def test_a_row_is_not_its_own_neighbour_but_its_twin_is():
+    anchors = Anchors(np.array([[0.0], [1.0], [1.0], [4.0]]))
+    np.testing.assert_allclose(anchors.squared_offsets(np.array([[0.0], [1.0]])), [[1 + 2**2], [0 + (2 / 3) ** 2]])
 
 
 @pytest.mark.parametrize("carry", [0, 0.5, 0.9])
