@@ -23,7 +23,7 @@
 
   /** @param {JobStatus} status */
   function caption({ label, waiting, seconds_left: seconds }) {
-    if (waiting) return `${label}: waiting for other work to finish`;
+    if (waiting) return `${label}: waiting for its turn`;
     if (!seconds || seconds < 3) return `${label}`;
     const left = seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`;
     return `${label}: about ${left} left`;
@@ -33,7 +33,7 @@
   function progressBar(name) {
     const cancel = () => app.ask(`jobs/${name}/cancel`, { method: "POST" }).catch(app.report);
     // The text has a place of its own, so that Cancel stays where it is while the text changes.
-    const text = app.make("span", { style: "width: 330px" });
+    const text = app.make("span", { style: "display: block; width: 280px" });
     const bar = app.activity(text, cancel);
     return {
       end: bar.end,

@@ -29,7 +29,9 @@ def clear_leftovers(folder: Path, urgently: bool = False) -> None:
     """Tidy one user's folder. When room is short, nothing is kept just in case a request comes back for it."""
     for path in older_than(ABANDONED_SECONDS, [*folder.glob("uploads/*"), *folder.glob("*.draft")]):
         discard(path)
-    for path in older_than(MOMENT_SECONDS if urgently else GRACE_SECONDS, _job_products(folder, urgently)):
+    products = list(_job_products(folder, urgently))
+    partial = [path for path in products if path.suffix == ".file" and not path.with_suffix(".outcome").exists()]
+    for path in (*partial, *older_than(MOMENT_SECONDS if urgently else GRACE_SECONDS, products)):
         discard(path)
     for project in folder.glob("projects/*"):
         _tidy_project(ProjectFiles(project), urgently)

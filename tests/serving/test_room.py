@@ -141,6 +141,13 @@ def test_an_export_that_fills_the_disk_is_removed_and_says_so(user):
     assert "disk is full" in start_export(user, 3, fail).status()["message"] and user.used() < MB
 
 
+def test_an_export_that_a_crash_cut_short_goes_at_the_next_tidying(user):
+    (user.subfolder("jobs/download") / "a.file").write_bytes(bytes(MB))
+    whole = start_export(user, 1, name="other")
+    clear_leftovers(user.folder)
+    assert list(user.folder.rglob("*.file")) == [whole.file("a", "file")]
+
+
 def test_a_cancelled_job_leaves_neither_its_download_nor_its_upload(user):
     upload = user.subfolder("uploads") / "table"
     upload.write_bytes(bytes(MB))
