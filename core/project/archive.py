@@ -22,7 +22,7 @@ NOT_TOUCHED = "Your current work is unchanged."
 
 def save_project(files: ProjectFiles, path: Path, progress: Progress = unwatched) -> None:
     state = files.read()
-    state.source = None
+    state.drop_originals()
     blobs = sorted(state.blobs())
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(STATE_FILE, state.model_dump_json(indent=1), zipfile.ZIP_DEFLATED)
@@ -68,7 +68,7 @@ def _read_state(archive: zipfile.ZipFile) -> State:
     if json.loads(text)["format_version"] > FORMAT_VERSION:
         raise InputError("This project was saved by a newer Betascope. Update Betascope to open it.")
     state = State.model_validate_json(text)
-    state.source = None
+    state.drop_originals()
     return state
 
 

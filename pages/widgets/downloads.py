@@ -65,7 +65,7 @@ def export_menu() -> html.Details:
         offers(report="Report (HTML)", script="Python script"),
         html.H3("Project"),
         html.P("Your work is saved here as you go. The file takes it to another computer.", className="help"),
-        offers(files="Save project file"),
+        offers(project="Save project file"),
     ]
     return html.Details([html.Summary("Export"), html.Div(panel)], id="export", className="menu export")
 
