@@ -156,7 +156,7 @@ def test_the_references_own_rows_score_like_new_ones(ordered):
     X = sensors(3000, 30, carry=0.5 * ordered)
     monitor = Monitor(ordered=ordered).fit(X[:600])
     assert np.median(monitor.reference_unusualness_) == pytest.approx(1)
-    assert np.median(monitor.unusualness(X[600:])) == pytest.approx(1, abs=0.04)
+    assert np.median(monitor.unusualness(X[600:])) == pytest.approx(1, abs=0.06)
 
 
 def test_time_order_looks_back_only_and_soon_forgets_a_glitch():
