@@ -5,11 +5,13 @@ row, less the chance that it scores lower. For a yes-or-no score that is the dif
 is why numbers, categories and gaps can be ranked together.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 import pandas as pd
 
+from core.analysis.effects import numeric_effects
 from core.text import either_text, number_text, percent_text, rounded_text
 
 MOST_BINS = 24
@@ -17,6 +19,19 @@ MOST_LEVELS = 12
 MOST_NAMED = 3
 MISSING = "(missing)"
 OTHER = "(other)"
+
+
+class Kind(Enum):
+    """What a positive effect means: higher, more spread out, more gaps, or more often some levels."""
+
+    LEVEL = "level"
+    SPREAD = "spread"
+    GAPS = "gaps"
+    CATEGORY = "category"
+
+
+NUMERIC_KINDS = (Kind.LEVEL, Kind.SPREAD, Kind.GAPS)
+"""In the order of `Effects.choice`."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,7 @@ class Difference:
     """
 
     column: str
+    kind: Kind
     effect: float
     direction: str
     summary: str
@@ -34,32 +50,45 @@ class Difference:
     inside: np.ndarray
     outside: np.ndarray
     logarithmic: bool = False  # whether the bins are evenly spaced in their logarithm
-
-
-def cliffs_delta(inside: np.ndarray, outside: np.ndarray) -> float:
-    """Both arguments are sorted."""
-    return float(2 * _places(inside, outside).mean() - 1)
+    is_feature: bool = True  # other columns had no part in making the groups, so they are independent evidence
 
 
 def numeric_difference(column: str, inside: np.ndarray, outside: np.ndarray) -> Difference:
     """The strongest of three differences: in level, in spread, and in the share of gaps (NaN)."""
     a, b = np.sort(inside[~np.isnan(inside)]), np.sort(outside[~np.isnan(outside)])
-    gaps_a, gaps_b = 1 - len(a) / len(inside), 1 - len(b) / len(outside)
-    effect, direction, summary = _compare_values(a, b) if len(a) and len(b) else (0.0, "", "")
-    # A column says nothing about the rows that it has no value for.
-    effect *= 1 - max(gaps_a, gaps_b)
-    if abs(gaps_a - gaps_b) > abs(effect) or not summary:
-        effect = gaps_a - gaps_b
+    effects = numeric_effects(inside[None], outside[None])
+    kind, effect = NUMERIC_KINDS[effects.choice[0]], float(effects.strongest[0])
+    if kind is Kind.GAPS:
         direction = _direction(effect, "more gaps", "fewer gaps")
-        summary = f"Missing in {_against(gaps_a, gaps_b)}"
+        summary = f"Missing in {_against(1 - len(a) / len(inside), 1 - len(b) / len(outside))}"
+    else:
+        direction, summary = _compare_values(a, b, kind, effect)
     both = np.concatenate([a, b])
     if not _spans_decades(both):
-        return Difference(column, effect, direction, summary, *_histograms(a, b))
+        return Difference(column, kind, effect, direction, summary, *_histograms(a, b))
     least = both[both > 0].min()
     powers, shares_a, shares_b = _histograms(*(np.log10(np.maximum(side, least)) for side in (a, b)))
     return Difference(
-        column, effect, direction, summary, tuple(10**power for power in powers), shares_a, shares_b, True
+        column, kind, effect, direction, summary, tuple(10**power for power in powers), shares_a, shares_b, True
     )
+
+
+def time_difference(column: str, inside: np.ndarray, outside: np.ndarray) -> Difference:
+    """As for numbers, in words of time. The values are seconds since 1970."""
+    found = numeric_difference(column, inside, outside)
+    centres, shares_a, shares_b = _histograms(*(np.sort(side[~np.isnan(side)]) for side in (inside, outside)))
+    by_day = len(centres) > 1 and np.diff(centres).min() >= 86_400
+
+    def text(seconds: float) -> str:
+        return str(np.datetime64(round(seconds), "s"))[: 10 if by_day else None].replace("T", " ")
+
+    found = replace(found, bins=tuple(map(text, centres)), inside=shares_a, outside=shares_b, logarithmic=False)
+    if found.kind is Kind.GAPS:
+        return found
+    direction = {"higher": "later", "lower": "earlier"}.get(found.direction, found.direction)
+    own, others = (" to ".join(map(text, np.nanquantile(side, [0.25, 0.75]))) for side in (inside, outside))
+    summary = f"{direction.capitalize()}: the central half runs from {own} in the group, against {others}."
+    return replace(found, direction=direction, summary=summary)
 
 
 def _spans_decades(values: np.ndarray) -> bool:
@@ -82,7 +111,7 @@ def categorical_difference(column: str, inside: pd.Series, outside: pd.Series) -
         shown = np.union1d(chosen, np.arange(MOST_LEVELS - 1))
         names = np.append(names[shown], OTHER)
         a, b = (np.append(shares[shown], np.delete(shares, shown).sum()) for shares in (a, b))
-    return Difference(column, effect, direction, summary, tuple(names), a, b)
+    return Difference(column, Kind.CATEGORY, effect, direction, summary, tuple(names), a, b)
 
 
 def _telling_levels(a: np.ndarray, b: np.ndarray, n_a: int, n_b: int) -> np.ndarray:
@@ -107,41 +136,28 @@ def _level_shares(inside: pd.Series, outside: pd.Series) -> tuple[np.ndarray, np
     return levels.to_numpy(object)[order], a[order], b[order]
 
 
-def _compare_values(a: np.ndarray, b: np.ndarray) -> tuple[float, str, str]:
-    """The effect, its direction and a sentence, for two sorted samples."""
-    a_in_b, b_in_a = _places(a, b), _places(b, a)
-    shift = float(2 * a_in_b.mean() - 1)
-    # How far each value ranks from the middle of an even mix of both sides.
-    out_a, out_b = (
-        np.sort(np.abs(own + other - 1).round(12)) for own, other in [(_places(a, a), a_in_b), (_places(b, b), b_in_a)]
-    )
-    spread = cliffs_delta(out_a, out_b)
-
+def _compare_values(a: np.ndarray, b: np.ndarray, kind: Kind, effect: float) -> tuple[str, str]:
+    """The direction and a sentence, for two sorted samples."""
     (low_a, median_a, high_a), (low_b, median_b, high_b) = _quartiles(a), _quartiles(b)
     detail = max(abs(median_a - median_b), min(high_a - low_a, high_b - low_b))
 
     def text(value: float) -> str:
         return rounded_text(value, detail)
 
-    if abs(spread) - 1 / np.sqrt(min(len(a), len(b))) > abs(shift):
-        direction = _direction(spread, "more spread out", "in the middle")
+    if kind is Kind.SPREAD:
+        direction = _direction(effect, "more spread out", "in the middle")
         ranges = f"{text(low_a)} to {text(high_a)} in the group, against {text(low_b)} to {text(high_b)}"
-        return spread, direction, f"{direction.capitalize()}: the central half runs from {ranges}."
+        return direction, f"{direction.capitalize()}: the central half runs from {ranges}."
 
-    direction = _direction(shift, "higher", "lower")
-    if median_a != median_b or shift == 0:
+    direction = _direction(effect, "higher", "lower")
+    if median_a != median_b or effect == 0:
         medians = f"{text(median_a)} in the group, against {text(median_b)}"
-        return shift, direction, f"{direction.capitalize()}: the median is {medians}."
+        return direction, f"{direction.capitalize()}: the median is {medians}."
     # Equal medians, as in a column that is mostly zero, would say nothing.
-    upwards = shift > 0 or min(a[0], b[0]) == median_a
+    upwards = effect > 0 or min(a[0], b[0]) == median_a
     side, beyond = ("above", np.greater) if upwards and max(a[-1], b[-1]) > median_a else ("below", np.less)
     shares = _against(beyond(a, median_a).mean(), beyond(b, median_a).mean())
-    return shift, direction, f"{direction.capitalize()}: {side} {number_text(median_a)} in {shares}"
-
-
-def _places(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The share of sorted `among` below each value; ties count half."""
-    return (among.searchsorted(values, "left") + among.searchsorted(values, "right")) / (2 * len(among))
+    return direction, f"{direction.capitalize()}: {side} {number_text(median_a)} in {shares}"
 
 
 def _quartiles(ordered: np.ndarray) -> np.ndarray:

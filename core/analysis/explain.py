@@ -1,27 +1,38 @@
 """What sets a group of rows apart: the columns that differ most, and a short rule."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_any_real_numeric_dtype
+from scipy.stats import hypergeom
 
-from core.analysis.differences import Difference, categorical_difference, numeric_difference
+from core.analysis.columns import Columns
+from core.analysis.differences import (
+    NUMERIC_KINDS,
+    Difference,
+    Kind,
+    categorical_difference,
+    numeric_difference,
+    time_difference,
+)
+from core.analysis.effects import numeric_effects
 from core.analysis.rules import Cases, learn_rule, rule_text
 from core.errors import InputError
 from core.sampling import sample_rows
-from core.text import number_text
 
-# Limits on rows are for each side, the group and the others.
-MOST_ROWS = 10_000
-MOST_CELLS = 1_000_000
-FEWEST_SAMPLED = 500
-MOST_RULE_ROWS = 30_000
+MOST_DESCRIBED = 100
+MOST_RULE_ROWS = 30_000  # for each side, the group and the others
 FEWEST_FOR_RULE = 6
 RULE_COLUMNS = 20
+LEAST_GAIN = 1 / 3
+"""A rule's precision must go this far from the group's share of the rows towards 100%."""
 
-__all__ = ["Difference", "Explanation", "GroupRule", "explain"]
+LEAST_RECALL = 0.25
+RULE_LEVEL = 0.01
+NEAR_TIE = 0.05
+
+__all__ = ["Difference", "Explanation", "GroupRule", "Kind", "explain"]
 
 
 @dataclass(frozen=True)
@@ -39,10 +50,17 @@ class GroupRule:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The largest difference comes first. There is no rule for very few rows, or when none holds up."""
+    """The largest difference comes first. There is no rule for very few rows, or when none holds up.
+
+    `effects` has a row for every column: "Column", "Effect", "Kind" and "Feature". `differences` describe the
+    strongest hundred features and as many other columns. `rule` speaks of features, so it describes a group
+    that was cut from them and confirms nothing; `independent_rule` speaks of the other columns.
+    """
 
     differences: list[Difference]
+    effects: pd.DataFrame
     rule: GroupRule | None
+    independent_rule: GroupRule | None
 
 
 def explain(
@@ -51,10 +69,12 @@ def explain(
     inside: np.ndarray,
     outside: np.ndarray,
     categorical: Collection[str] = (),
+    others: Sequence[str] = (),
 ) -> Explanation:
     """Compare the rows at positions `inside` with those `outside`; a row in both counts as inside.
 
-    Numeric columns named in `categorical` are codes, to be compared level by level.
+    `columns` are the features, and `others` any further columns. Numeric columns named in `categorical` are
+    codes, to be compared level by level.
     """
     sides = np.zeros(len(frame), np.int8)
     sides[outside] = 2
@@ -64,61 +84,62 @@ def explain(
         raise InputError("This group has no rows. Select some rows first.")
     if not len(outside):
         raise InputError("No rows are left to compare this group with. Choose a smaller group.")
-    table = _Columns({name: frame[name] for name in columns}, categorical)
-    return Explanation(table.differences(inside, outside), _rule(table, inside, outside))
+    features = set(columns)
+    effects, differences, rules = [], [], []
+    for is_feature, names in ((False, [name for name in others if name not in features]), (True, columns)):
+        table = Columns(frame, names, categorical)
+        sampled = table.sampled(inside), table.sampled(outside)
+        effects.append(_effects(table, *sampled).assign(Feature=is_feature))
+        strongest = effects[-1]["Column"].iloc[:MOST_DESCRIBED]
+        differences += [replace(_difference(table, name, *sampled), is_feature=is_feature) for name in strongest]
+        rules.append(_rule(table, inside, outside))
+    # Features are flattered by having made the group, so a near tie goes to the independent column.
+    differences.sort(key=lambda each: NEAR_TIE * each.is_feature - abs(each.effect))
+    every = pd.concat(effects, ignore_index=True)
+    order = np.argsort((NEAR_TIE * every["Feature"] - every["Effect"].abs()).to_numpy(), kind="stable")
+    return Explanation(differences, every.iloc[order].reset_index(drop=True), rules[1], rules[0])
 
 
-@dataclass(frozen=True)
-class _Columns:
-    series: dict[str, pd.Series]
-    categorical: Collection[str]
-
-    def values(self, name: str, rows: np.ndarray) -> pd.Series:
-        """Floats or text, with NaN for a gap. Infinite numbers are gaps too."""
-        column = self.series[name]
-        if not is_any_real_numeric_dtype(column.dtype):
-            return column.iloc[rows].astype("str")
-        numbers = column.array[rows].to_numpy(float, na_value=np.nan)
-        numbers = pd.Series(np.where(np.isinf(numbers), np.nan, numbers), copy=False)
-        if name in self.categorical:
-            return numbers.map({code: number_text(code) for code in numbers.dropna().unique()}).astype("str")
-        return numbers
-
-    def differences(self, inside: np.ndarray, outside: np.ndarray) -> list[Difference]:
-        at_most = int(np.clip(MOST_CELLS // max(len(self.series), 1), FEWEST_SAMPLED, MOST_ROWS))
-        inside, outside = (side[sample_rows(len(side), at_most)] for side in (inside, outside))
-        rows, n = np.concatenate([inside, outside]), len(inside)
-        found = []
-        for name in self.series:
-            values = self.values(name, rows)
-            if values.dtype == float:
-                found.append(numeric_difference(name, *np.split(values.to_numpy(), [n])))
-            else:
-                found.append(categorical_difference(name, values.iloc[:n], values.iloc[n:]))
-        return sorted(found, key=lambda difference: -abs(difference.effect))
-
-    def cases(self, names: Collection[str], parts: Sequence[np.ndarray], totals: Sequence[int]) -> Cases:
-        """`parts` are some of the rows inside and outside, which stand for `totals` rows."""
-        rows, sizes = np.concatenate(parts), [len(part) for part in parts]
-        columns = {name: self.values(name, rows) for name in names}
-        return Cases(columns, np.repeat([True, False], sizes), np.repeat(np.divide(totals, sizes), sizes))
+def _difference(table: Columns, name: str, inside: np.ndarray, outside: np.ndarray) -> Difference:
+    a, b = table.values(name, inside), table.values(name, outside)
+    if a.dtype != float:
+        return categorical_difference(name, a, b)
+    return (time_difference if name in table.times else numeric_difference)(name, a.to_numpy(), b.to_numpy())
 
 
-def _rule(table: _Columns, inside: np.ndarray, outside: np.ndarray) -> GroupRule | None:
-    totals = len(inside), len(outside)
-    if min(totals) < FEWEST_FOR_RULE or not table.series:
+def _effects(table: Columns, inside: np.ndarray, outside: np.ndarray) -> pd.DataFrame:
+    """Every column's effect, strongest first."""
+    numeric = numeric_effects(*np.split(table.measurements(np.r_[inside, outside]), [len(inside)], axis=1))
+    effects = np.r_[numeric.strongest, [_difference(table, name, inside, outside).effect for name in table.categories]]
+    kinds = [NUMERIC_KINDS[choice].value for choice in numeric.choice] + [Kind.CATEGORY.value] * len(table.categories)
+    found = pd.DataFrame({"Column": table.numbers + table.times + table.categories, "Effect": effects, "Kind": kinds})
+    return found.iloc[np.argsort(-np.abs(effects), kind="stable")]
+
+
+def _cases(table: Columns, names: Collection[str], parts: Sequence[np.ndarray], totals: Sequence[int]) -> Cases:
+    """`parts` are some of the rows inside and outside, which stand for `totals` rows."""
+    rows, sizes = np.concatenate(parts), [len(part) for part in parts]
+    columns = {name: table.values(name, rows) for name in names}
+    return Cases(columns, np.repeat([True, False], sizes), np.repeat(np.divide(totals, sizes), sizes))
+
+
+def _rule(table: Columns, inside: np.ndarray, outside: np.ndarray) -> GroupRule | None:
+    totals, names = (len(inside), len(outside)), [name for name in table.names if name not in table.times]
+    if min(totals) < FEWEST_FOR_RULE or not names:
         return None
     learning, held_out = zip(_split(inside), _split(outside), strict=True)
-    names = list(table.series)
     if len(names) > RULE_COLUMNS:
         # Ranked afresh: a shortlist that had seen the held-out rows would flatter the rule.
-        names = [difference.column for difference in table.differences(*learning)[:RULE_COLUMNS]]
-    rule = learn_rule(table.cases(names, learning, totals))
+        ranked = _effects(table, *map(table.sampled, learning))["Column"]
+        names = list(ranked[~ranked.isin(table.times)].iloc[:RULE_COLUMNS])
+    rule = learn_rule(_cases(table, names, learning, totals))
     if not rule:
         return None
-    used = {condition.column for condition in rule}
-    precision, recall = table.cases(used, held_out, totals).precision_and_recall(rule)
-    if precision <= totals[0] / sum(totals):
+    tested = _cases(table, {condition.column for condition in rule}, held_out, totals)
+    (precision, recall), passed = tested.precision_and_recall(rule), tested.passing(rule)
+    base_rate = totals[0] / sum(totals)
+    by_chance = hypergeom.sf(np.sum(passed & tested.inside) - 1, len(passed), len(held_out[0]), passed.sum())
+    if precision < base_rate + LEAST_GAIN * (1 - base_rate) or recall < LEAST_RECALL or by_chance > RULE_LEVEL:
         return None
     return GroupRule(rule_text(rule), precision, recall, len(held_out[0]))
 

@@ -6,7 +6,8 @@ from sklearn.metrics import pairwise_distances
 from sklearn.mixture import GaussianMixture
 from sklearn.utils.extmath import randomized_svd
 
-from core.errors import InputError
+from core.groups.evidence import GapTest
+from core.groups.finding import check_count
 from core.progress import in_parallel
 from core.sampling import sample_rows
 from core.scaling import fit_scaling
@@ -22,13 +23,40 @@ MOST_PARTS = 10
 UNIT_AXES = 20
 
 
+def groups_in_picture(test: GapTest, coordinates: np.ndarray, n_slices: int | None = None) -> np.ndarray:
+    """A code for each row, 0 for the largest group and −1 for a row at NaN.
+
+    Left to choose, it makes only groups that real gaps part, so one cloud gives all 0.
+    """
+    placed, codes = np.isfinite(coordinates).all(axis=1), np.full(len(coordinates), -1)
+    codes[placed] = suggest_groups(coordinates[placed], n_slices)
+    if n_slices:
+        return codes
+    codes = test.joined(codes)
+    if codes.max() == 0 and (inside := test.real_cut(coordinates)) is not None:
+        codes[placed] = _largest_first(inside[placed].astype(np.int64))
+    return codes
+
+
+def groups_on_map(
+    test: GapTest, standard_weights: np.ndarray, units: np.ndarray, n_slices: int | None = None
+) -> np.ndarray:
+    """As `groups_in_picture`, for rows that lie on the given `units` of a map. A unit's rows stay together."""
+    hits = np.bincount(units, minlength=len(standard_weights))
+    if n_slices:
+        return suggest_unit_groups(standard_weights, hits, n_slices)[units]
+    # Small parts follow a curved edge; large ones have more rows to show a gap with.
+    tried = [test.joined(suggest_unit_groups(standard_weights, hits, count)[units]) for count in (None, MOST_PARTS)]
+    return max(tried, key=np.max)
+
+
 def suggest_groups(coordinates: np.ndarray, n_groups: int | None = None) -> np.ndarray:
     """A group code for every row, 0 for the largest group.
 
     Gaussian pieces are fitted to the view, and those with no valley between them are joined, so a group
     may be long or curved. Left to choose, it gives one group only where one Gaussian describes the view.
     """
-    _check_count(n_groups)
+    check_count(n_groups)
     sample = coordinates[sample_rows(len(coordinates), MOST_ROWS)]
     scaling, tame = fit_scaling(sample)
     points = scaling.standardise(sample, tame).astype(np.float64)
@@ -55,7 +83,7 @@ def suggest_groups(coordinates: np.ndarray, n_groups: int | None = None) -> np.n
 
 def suggest_unit_groups(standard_weights: np.ndarray, hits: np.ndarray, n_groups: int | None = None) -> np.ndarray:
     """A group code for every unit, 0 for the group with the most rows. A unit counts as often as it wins."""
-    _check_count(n_groups)
+    check_count(n_groups)
     units = standard_weights - np.average(standard_weights, axis=0, weights=hits + 1e-9)
     if min(units.shape) > UNIT_AXES:
         units = units @ randomized_svd(units, UNIT_AXES, random_state=0)[2].T
@@ -63,11 +91,6 @@ def suggest_unit_groups(standard_weights: np.ndarray, hits: np.ndarray, n_groups
     if n_groups == 1 or len(np.unique(units[busy], axis=0)) < 2:
         return np.zeros(len(units), np.int64)
     return _largest_first(_compact_parts(units[busy], hits[busy], n_groups).predict(units), hits)
-
-
-def _check_count(n_groups: int | None) -> None:
-    if n_groups is not None and n_groups < 1:
-        raise InputError("Ask for at least one group, or leave the number empty to have it chosen.")
 
 
 def _mixture(points: np.ndarray, count: int) -> GaussianMixture:
