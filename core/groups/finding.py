@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from core.errors import InputError
+from core.estimator import seed_of
 from core.groups.cells import Cells
 from core.groups.evidence import REAL, TABLE_SENTENCES, Evidence, GapTest, evidence_of, largest_first
 from core.groups.pairs import Join, after_joins
 from core.groups.pictures import best_plane
 from core.groups.search import best_split
 from core.progress import Progress, unwatched
-from core.projections.linear import seed_of
 from core.scaling import Scaling
 from core.threads import one_blas_thread
 from core.training_set import TrainingSet

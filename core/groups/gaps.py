@@ -72,7 +72,7 @@ class Lines:
         standard = scaling.standardise(sample)
         kept = without_repeats(standard)
         columns, shrink = untied(standard[kept], np.random.default_rng(0))
-        tame = ~scaling.wild(sample)[kept]
+        tame = ~scaling.far_out(sample)[kept]
         axes = principal_axes(columns[tame], COMPONENT_COUNTS[-1])
         return cls(sampled[kept], tame, standard[kept], columns, (columns @ axes.T).astype(np.float64), axes * shrink)
 

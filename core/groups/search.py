@@ -63,7 +63,7 @@ REPLACE = False
 
 
 def _reined_in(scores: np.ndarray) -> np.ndarray:
-    """Wild rows are drawn in along their own direction, so that they do not take up a group each."""
+    """Far-out rows are drawn in along their own direction, so that they do not take up a group each."""
     centred = scores - np.median(scores, axis=0)
     distances = np.linalg.norm(centred, axis=1, keepdims=True)
     return centred * np.minimum(1, FURTHEST * np.quantile(distances, 0.95) / np.maximum(distances, 1e-30))
