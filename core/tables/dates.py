@@ -28,6 +28,7 @@ class Dates:
 
     readings: dict[str, np.ndarray]
     dated: bool
+    yearless: bool = False
 
 
 def read_dates(column: pd.Series, order: str = "", clock: np.ndarray | None = None) -> Dates | None:
@@ -55,7 +56,8 @@ def read_dates(column: pd.Series, order: str = "", clock: np.ndarray | None = No
     if max(counts.values()) <= 0.8 * filled:
         return None
     readings = {each: seconds for each, seconds in readings.items() if counts[each] == max(counts.values())}
-    return Dates({order: readings[order]} if order in readings else _likeliest(readings), dated=True)
+    yearless = all(map(_lacks_year, fields))
+    return Dates({order: readings[order]} if order in readings else _likeliest(readings), True, yearless)
 
 
 def _days_and_clock(texts: pa.ChunkedArray) -> tuple[pa.ChunkedArray, np.ndarray]:
@@ -88,8 +90,15 @@ def _fields(text: str) -> list[str]:
     """The numbers in a date, and its month, quarter or week by name."""
     if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)\D?", text):
         return list(compact.groups())
+    if monthly := re.fullmatch(r"([^\W\d_]+)[-'](\d\d)", text):  # a spreadsheet's Mar-24; a log's "Mar 24" is a day
+        text = f"{monthly[1]} {_year(monthly[2])}"
     tokens = re.findall(r"[qw]\d\d?|\d{1,4}|[^\W\d_]+", text[:60])
     return [token for token in tokens if token[-1].isdecimal() or token in MONTH_NAMES]
+
+
+def _lacks_year(parts: list[str]) -> bool:
+    numbers = [part for part in parts if part.isdecimal()]
+    return not numbers or (len(numbers) == 1 and len(numbers[0]) <= 2)
 
 
 def _possible_orders(fields: list[list[str]], texts: pd.Index) -> list[str]:
@@ -111,7 +120,7 @@ def _day_number(parts: list[str], order: str) -> float:
     word = next((part for part in reversed(parts) if not part.isdecimal()), "")
     try:
         if word in MONTH_NAMES:
-            date = _in_month(MONTH_NAMES[word], numbers, month_leads=parts[0] == word)
+            date = _in_month(MONTH_NAMES[word], numbers)
         elif word:
             (year,), count = map(_year, numbers), int(word[1:])
             weekly = word[0] == "w"
@@ -127,12 +136,12 @@ def _day_number(parts: list[str], order: str) -> float:
     return (date - FIRST_DAY).days
 
 
-def _in_month(month: int, numbers: list[str], month_leads: bool) -> datetime.date:
+def _in_month(month: int, numbers: list[str]) -> datetime.date:
     if not numbers:
         return datetime.date(LEAP_YEAR, month, 1)
-    if len(numbers) == 1:  # a spreadsheet writes Mar-24 for a month and 24-Mar for a day
-        is_year = len(numbers[0]) == 4 or (month_leads and len(numbers[0]) == 2)
-        return datetime.date(*((_year(numbers[0]), month, 1) if is_year else (LEAP_YEAR, month, int(numbers[0]))))
+    if len(numbers) == 1:
+        number = int(numbers[0])
+        return datetime.date(number, month, 1) if len(numbers[0]) == 4 else datetime.date(LEAP_YEAR, month, number)
     year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
     return datetime.date(_year(year), month, int(day))
 

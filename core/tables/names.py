@@ -14,7 +14,7 @@ KIND_WORDS = vocabulary(
 )
 CODE_WORDS = vocabulary(
     "protocol proto code status state site station region batch condition treatment mode flag flags qc changepoint "
-    "plate block plot rep fold"
+    "plate block plot fold"
 )
 ID_WORDS = vocabulary("id uid uuid guid identifier zip zipcode postcode phone ip mac isbn fips barcode")
 RECORD_WORDS = vocabulary(
@@ -30,7 +30,7 @@ CLOCK_WORDS = vocabulary(
     "time t ts epoch elapsed zeit uhrzeit tiempo hora temps heure seconds secs millis hhmm hhmmss uptime "
     "utc gmt lst mst est cst pst cet"
 )
-DURATION_WORDS = vocabulary("minutes hours days sec ms")
+DURATION_WORDS = vocabulary("minutes hours days")
 MOMENT_WORDS = CLOCK_WORDS | vocabulary("start end first last seen created updated stime ltime at unix")
 AMOUNT_WORDS = vocabulary("count counts n num number total age score size length amount of per")
 MEASURE_WORDS = vocabulary(

@@ -59,7 +59,7 @@ class TextColumn:
         """`gap` is a further text that means "missing"."""
         self._name, self._gap, self._in_workbook = name, gap, in_workbook
         self._cells, self._unit = cells, ""
-        self._digits = without(cells, [gap]) if gap else cells
+        self._digits = without(cells, ["", gap] if gap else [""])
         self._bounds = self._flags = np.zeros(len(cells), bool)
         self._is_text = self._decorated = False
         self._plain_mark, self._plain = _plain_numbers(self._digits)  # most columns need nothing more
@@ -126,7 +126,7 @@ class TextColumn:
             if not _are_strays(self._cells.filter(strays & np.isnan(numbers)), present, whole):
                 return None
         notes = (
-            self._note(strays, "cell", "without a number became gaps"),
+            self._note(strays, "cell", f"without a number became {'a gap' if strays.sum() == 1 else 'gaps'}"),
             self._note(self._bounds & finite, "cell", "beyond a limit counted as that limit"),
             self._note(self._flags & finite, "number", "with a flag counted without it"),
             f"cells such as {self._digits.drop_null()[0]} were read as powers of ten." * self._like_wells,

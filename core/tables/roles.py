@@ -173,7 +173,7 @@ def _why_time(column: _Candidate) -> str | None:
     clock = column.mentions(CLOCK_WORDS | DURATION_WORDS) and not re.match(r"T(?![a-zA-Z])", column.name)
     named = (clock and len(column.words) <= 3 and not column.mentions(AMOUNT_WORDS)) or column.words == ("x", "value")
     steps = _steps(column) if named else np.empty(0)
-    if len(steps) > 3 and np.mean(steps >= 0) >= 0.97:
+    if len(steps) > 3 and facts.distinct > 2 and np.mean(steps >= 0) >= 0.97:
         return "Named like a time, and rising from row to row"
     return None
 
@@ -218,6 +218,8 @@ def _why_named_identifier(column: _Candidate) -> str | None:
         words & RECORD_WORDS and words <= RECORD_WORDS | NUMBER_WORDS,
         # "No" and "number" may also name a gas or a count.
         words and words <= NUMBER_WORDS and facts.distinct == facts.count and _rises(column),
+        # "townid" and "docno", but not "acid".
+        column.name.lower().endswith(("id", "no")) and facts.distinct >= 10 and _rises(column),
         len(words) > 1 and column.ends_in(NUMBER_WORDS) and facts.distinct > 0.9 * facts.count >= 18,
     )
     return "Named like an identifier" if any(signs) else None

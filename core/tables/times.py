@@ -1,5 +1,6 @@
 """When each row was taken, from whichever columns say so."""
 
+from calendar import month_abbr
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -9,7 +10,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from core.tables.calendar import calendar_parts, dated_numbers, seconds_of_day, seconds_of_parts
-from core.tables.dates import DAY, read_dates
+from core.tables.dates import DAY, Dates, read_dates
 from core.tables.frames import is_numeric
 from core.tables.spelling import MONTH_NAMES
 
@@ -27,6 +28,7 @@ class Times:
     order: str = ""  # of day, month and year, where a text date does not show it: "dmy", "mdy" or "ymd"
     choices: dict[str, float] = field(default_factory=dict)  # if `order` is a guess: row `example` in each order
     example: int = 0
+    yearless: bool = False  # the dates name no year, and are counted in a leap year
 
     @property
     def ambiguous(self) -> bool:
@@ -52,7 +54,8 @@ class Times:
             return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         text = str(np.datetime64(round(number), "s")).replace("T", " ")
         some = self.numbers[:: 1 + len(self.numbers) // 997]
-        return text[:10] if not _has_steps_within(some, DAY) else text if _has_steps_within(some, 60) else text[:16]
+        end = 19 if _has_steps_within(some, 60) else 16 if _has_steps_within(some, DAY) else 10
+        return f"{int(text[8:10])} {month_abbr[int(text[5:7])]}{text[10:end]}" if self.yearless else text[:end]
 
 
 def times_of(frame: pd.DataFrame, names: Sequence[str], orders: Mapping[str, str] | None = None) -> Times | None:
@@ -91,7 +94,7 @@ def _of_column(column: pd.Series, name: str, order: str) -> Times | None:
         dated = dated_numbers(values, name)
         return Times(dated[0], "date", (name,)) if dated else Times(values, "number", (name,))
     dates = read_dates(column, order)
-    return _from_readings(dates.readings, "date" if dates.dated else "clock", (name,)) if dates else None
+    return _from_dates(dates, (name,)) if dates else None
 
 
 def _in_first_zone(column: pd.Series) -> pd.Series:
@@ -99,18 +102,19 @@ def _in_first_zone(column: pd.Series) -> pd.Series:
     return column.dt.tz_convert(None) + column.dropna().iloc[0].utcoffset()
 
 
-def _from_readings(readings: dict[str, np.ndarray], kind: Literal["date", "clock"], names: tuple[str, ...]) -> Times:
-    (order, numbers), *others = readings.items()
+def _from_dates(dates: Dates, names: tuple[str, ...]) -> Times:
+    (order, numbers), *others = dates.readings.items()
+    times = Times(numbers, "date" if dates.dated else "clock", names, order, yearless=dates.yearless)
     if not others:
-        return Times(numbers, kind, names, order)
+        return times
     row = int(np.argmax(np.abs(numbers - others[0][1]) > 0))
-    return Times(numbers, kind, names, order, {each: float(seconds[row]) for each, seconds in readings.items()}, row)
+    return replace(times, choices={each: float(seconds[row]) for each, seconds in dates.readings.items()}, example=row)
 
 
 def _at_time_of_day(frame: pd.DataFrame, date: Times, clock: Times) -> Times:
     names, seconds = (*date.columns, *clock.columns), np.nan_to_num(clock.numbers)
     if date.ambiguous and (dates := read_dates(frame[names[0]], clock=seconds)):  # the hours may settle it
-        return _from_readings(dates.readings, "date", names)
+        return _from_dates(dates, names)
     return replace(date, numbers=date.numbers + seconds, columns=names)
 
 
@@ -126,9 +130,9 @@ def _parts(frame: pd.DataFrame, names: Sequence[str]) -> tuple[dict[str, np.ndar
     return parts, sources
 
 
-def _fineness(times: Times) -> tuple[bool, int]:
+def _fineness(times: Times) -> tuple[bool, bool, int]:
     some = times.numbers[:: 1 + len(times.numbers) // 997]
-    return _has_steps_within(some, DAY), len(np.unique(some))
+    return not times.yearless, _has_steps_within(some, DAY), len(np.unique(some))
 
 
 def _has_steps_within(seconds: np.ndarray, period: int) -> bool:

@@ -43,10 +43,10 @@ def _dates(project: Project) -> Iterator[Advice]:
                 for order, seconds in times.choices.items()
             ]
             cell = project.frame[column.name].iat[times.example]
-            yield Advice(f"Which day is {quoted(cell)} in {column.name}?", offers, open=True)
+            yield Advice(f"Which day is {quoted(cell)} in {quoted(column.name)}?", offers, open=True)
         elif column.date_order in ORDERS:
             offer = Offer("Change", f"order {place}", partial(answer, ""))
-            yield Advice(f"Dates in {column.name} are read {ORDERS[column.date_order]}.", [offer])
+            yield Advice(f"Dates in {quoted(column.name)} are read {ORDERS[column.date_order]}.", [offer])
 
 
 def _day(seconds: float) -> str:
@@ -82,10 +82,10 @@ def _variants(project: Project) -> Iterator[Advice]:
         spelt = " and ".join(map(quoted, first[:3])) + (f" (and {counted(len(others), 'more set')})" if others else "")
         if column.name in project.state.recipe.spellings:
             offer = Offer("Keep them apart", f"part {place}", partial(merge, False))
-            yield Advice(f"In {column.name}, {spelt} count as one class.", [offer])
+            yield Advice(f"In {quoted(column.name)}, {spelt} count as one class.", [offer])
         elif column.role != "ignored" or project.state.colour == COLUMN + column.name:
             offer = Offer("Merge them", f"merge {place}", partial(merge, True))
-            yield Advice(f"In {column.name}, {spelt} differ only in case or spacing.", [offer], open=True)
+            yield Advice(f"In {quoted(column.name)}, {spelt} differ only in case or spacing.", [offer], open=True)
 
 
 def _unused(project: Project) -> Iterator[Advice]:
@@ -113,4 +113,5 @@ def _skew(project: Project) -> Iterator[Advice]:
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {counted(len(names) - 3, 'more column')}" if len(names) > 3 else "")
+    more = f" and {counted(len(names) - 3, 'more column')}" if len(names) > 3 else ""
+    return ", ".join(map(quoted, names[:3])) + more

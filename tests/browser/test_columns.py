@@ -50,7 +50,7 @@ def test_roles_change_in_bulk_and_one_by_one_and_the_ticks_go(user):
 
 def test_a_code_is_a_gap_from_the_start_and_every_page_says_what_is_left_out(biologist):
     user = biologist
-    expect(advice(user)).to_contain_text("−999 counts as a gap in level (10 cells)")
+    expect(advice(user)).to_contain_text("−999 counts as a gap in “level” (10 cells)")
     user.button("Use as a number again").click()
     expect(advice(user)).not_to_contain_text("gaps filled")
     user.button("Treat as gaps").click()
@@ -58,7 +58,7 @@ def test_a_code_is_a_gap_from_the_start_and_every_page_says_what_is_left_out(bio
     tick(user, 1)
     user.page.locator("#missing-code").fill("0")
     user.button("Means missing").click()
-    expect(advice(user)).to_contain_text("0 counts as a gap in flow (25 cells)")
+    expect(advice(user)).to_contain_text("0 counts as a gap in “flow” (25 cells)")
     user.page.get_by_text("Leave out their rows").click()
     expect(advice(user)).to_contain_text("70 of 100 rows used")
     for page in ("Projection", "Map", "Groups", "Compare"):
@@ -69,7 +69,7 @@ def test_a_code_is_a_gap_from_the_start_and_every_page_says_what_is_left_out(bio
 def test_dates_spellings_and_categories_take_one_click_each(biologist):
     user = biologist
     for click, said in {
-        "2 June 2024 (month first)": "Dates in seen are read month first",
+        "2 June 2024 (month first)": "Dates in “seen” are read month first",
         "Merge them": "count as one class",
         "Use as a feature": "3 features",
     }.items():

@@ -53,6 +53,8 @@ def described(name, values):
         ("hours per week", rng.integers(1, 24, N), "feature"),
         ("time", rng.integers(1, 60, N), "feature"),
         ("a", 240_000 + 17 * COUNT, "identifier"),
+        ("townid", COUNT // 7, "identifier"),
+        ("lipid", rng.integers(50, 90, N), "feature"),
         ("id.resp_p", rng.choice([53, 80], N), "identifier"),
         ("port_dst", rng.choice([53, 80], N), "identifier"),
         ("anomaly", COUNT // 200, "label"),

@@ -84,6 +84,11 @@ def test_clocks_run_past_midnight_and_counters_stay_numbers():
     assert (counter.kind, counter.numbers[0]) == ("number", 40_000.5)
 
 
+def test_dates_without_a_year_are_shown_without_one():
+    log = times(when=["Mar  9 23:59:58", "Mar 10 00:00:03"])
+    assert (np.diff(log.numbers).tolist(), log.text(log.numbers[1])) == ([5], "10 Mar 00:00:03")
+
+
 def test_a_change_to_summer_time_keeps_the_rows_evenly_spaced():
     local = pd.date_range("2024-10-26", periods=60, freq="h", tz="Europe/Madrid")
     for column in (local, local.strftime("%Y-%m-%d %H:%M%z")):
