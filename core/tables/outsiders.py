@@ -35,10 +35,19 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
     series = [name for name in features if _stem(name) == stem]
     if size < FEWEST_ALIKE or np.median([features[name].distinct for name in series]) <= 2:
         return [], ""
-    # A few numbered sensors may well belong with the named ones, unless they trace one curve.
-    if size < SURELY_ONE_KIND and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
-        return [], ""
-    return [name for name in features if stems[_stem(name)] < 5], f"columns {series[0]} to {series[-1]}"
+    others = [name for name in features if stems[_stem(name)] < 5]
+    if others and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
+        # A few numbered sensors may well belong with the named ones, and a named gene with the numbered.
+        medians = [features[name].median for name in series]
+        low, high, whole = min(medians), max(medians), features[series[0]].whole
+        others = [
+            name
+            for name in others
+            if size >= SURELY_ONE_KIND
+            and stems[_stem(name)] == 1
+            and (features[name].whole != whole or not 2 * low - high <= features[name].median <= 2 * high - low)
+        ]
+    return others, f"columns {series[0]} to {series[-1]}"
 
 
 def _trace_a_curve(columns: pd.DataFrame) -> bool:

@@ -150,6 +150,8 @@ def test_columns_unlike_the_many_beside_them_are_colours():
         "gender",
         "years",
     ]
+    genes = pd.DataFrame(rng.normal(np.linspace(5, 10, 60), size=(N, 60))).add_suffix("_at")
+    assert set_aside(genes, actin=rng.normal(9, size=N), age=rng.integers(20, 70, N)) == ["age"]
     assert set_aside(sensors, flow=rng.random(N)) == []
 
 
