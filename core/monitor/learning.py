@@ -9,9 +9,9 @@ from core.monitor.neighbours import NeighbourModel
 from core.monitor.ranges import Scale
 from core.monitor.trimming import bulk
 
-FOLDS, STRETCHES = 20, 5
+FOLDS, FOLDS_OF_LARGE, LARGE_CELLS = 20, 10, 200_000
+FEWEST_STRETCHES, STRETCH_ROWS = 5, 100
 FITTED_CELLS, FEWEST_FITTED, MOST_FITTED = 1_000_000, 800, 20_000
-SAMPLED_STRETCH = 100
 CACHED_CELLS = 32_000
 OVERALL = 0.3
 """The weight of the Mahalanobis distance in an unclean reference, where unusual rows may be each other's neighbours."""
@@ -51,7 +51,7 @@ def learn(
     rows = np.flatnonzero(usable)
     most = int(np.clip(FITTED_CELLS // width, FEWEST_FITTED, MOST_FITTED))
     if ordered:
-        turn = rng.permutation(n // SAMPLED_STRETCH + 1)[rows // SAMPLED_STRETCH]
+        turn = rng.permutation(n // STRETCH_ROWS + 1)[rows // STRETCH_ROWS]
         rows = np.sort(rows[np.argsort(turn, kind="stable")[:most]])
     else:
         rows = rng.permutation(rows)[:most]
@@ -65,11 +65,13 @@ def learn(
     def fitted(rows: np.ndarray) -> Model:
         return DynamicModel(X, rows, whole) if ordered else NeighbourModel(X, rows, whole, 0 if clean else OVERALL)
 
+    count = FOLDS if len(rows) * width < LARGE_CELLS else FOLDS_OF_LARGE
     if ordered:  # whole stretches, since a row's neighbours in time give it away
-        folds = np.searchsorted(rows[np.arange(1, STRETCHES) * len(rows) // STRETCHES], np.arange(n), "right")
+        count = int(np.clip(len(rows) // STRETCH_ROWS, FEWEST_STRETCHES, count))
+        folds = np.searchsorted(rows[np.arange(1, count) * len(rows) // count], np.arange(n), "right")
     else:
-        folds = np.arange(n) % FOLDS
-        folds[rows] = np.arange(len(rows)) % FOLDS
+        folds = np.arange(n) % count
+        folds[rows] = np.arange(len(rows)) % count
     squares = np.empty(n)
     for fold in np.unique(folds):
         squares[folds == fold] = squared_distances(fitted(rows[folds[rows] != fold]), X[folds == fold])
