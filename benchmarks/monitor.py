@@ -1,6 +1,6 @@
 """How well and how fast the monitor finds unusual rows, beside its peers.
 
-    python -m benchmarks.monitor DATA [plant pump outliers network unseen false-alarms speed]
+    python -m benchmarks.monitor DATA [plant pump outliers network labelled unseen false-alarms speed]
 
 DATA holds faults/tep, faults/skab, outliers, studies/nslkdd*.csv and benchmark; docs/monitor.md describes them.
 """
@@ -19,13 +19,13 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.labelled import in_folder, print_table, print_with_mean
-from core.monitor import Monitor
+from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean
+from core.monitor import Monitor, generated_plant
 
 Scorer = Callable[[np.ndarray], np.ndarray]
 Task = tuple[np.ndarray, np.ndarray]  # rows, and a mask of the unusual ones
 
-FAULT_STARTS, PUMP_REFERENCE = 160, 400
+FAULT_STARTS, PUMP_REFERENCE, PLANT_DAY = 160, 400, 1440
 
 
 def _forest(reference: np.ndarray) -> Scorer:
@@ -129,12 +129,30 @@ def _each_class_made_rare(X: np.ndarray, classes: np.ndarray) -> Iterator[Task]:
         yield X[rows], classes[rows] == rare
 
 
-def unseen(data: Path) -> None:
+def _rare_classes(title: str, tables: Tables) -> None:
     figures = {
         name: np.mean([_aucs(*task) for task in _each_class_made_rare(*table)], axis=0).tolist()
-        for name, table in in_folder(data / "benchmark").items()
+        for name, table in tables.items()
     }
-    print_with_mean("Labelled tables, each class in turn cut to 5% and called unusual: AUC", AUC_HEADER, figures)
+    print_with_mean(f"{title}, each class in turn cut to 5% and called unusual: AUC", AUC_HEADER, figures)
+
+
+def labelled(data: Path) -> None:
+    _rare_classes("Labelled tables", in_folder(data / "benchmark"))
+
+
+def unseen(data: Path) -> None:
+    """Data on which no default was chosen."""
+    tables = {name: table for name, table in bundled_and_generated().items() if name not in ("iris", "wine")}
+    _rare_classes("Bundled and generated tables", tables)
+    flags: dict[str, list[np.ndarray]] = {}
+    for seed in range(1, 21):
+        frame = generated_plant(seed)
+        X, faulty = frame.select_dtypes("number").to_numpy(), frame["state"].to_numpy()[PLANT_DAY:] != "normal"
+        for name, each in _alarms_in_order(X[:PLANT_DAY], [X[PLANT_DAY:]]).items():
+            flags.setdefault(name, []).extend(each)
+    rows = [[name, np.mean(each, 0)[faulty].mean(), np.mean(each, 0)[~faulty].mean()] for name, each in flags.items()]
+    print_table("Twenty generated plants", ["Method", "Caught", "False alarms"], rows)
 
 
 def network(data: Path) -> None:
@@ -176,7 +194,11 @@ def false_alarms(data: Path) -> None:
 
 def speed(data: Path) -> None:
     X, rows = _sensors(1_020_000, 30, 0.5, 0), []
-    methods = {"Monitor": Monitor(), "Monitor, ordered": Monitor(ordered=True), "Isolation forest": IsolationForest()}
+    methods = {
+        "Monitor": Monitor(),
+        "Monitor, ordered": Monitor(ordered=True),
+        "Isolation forest": IsolationForest(random_state=0),
+    }
     for name, method in methods.items():
         clocks = [(time.perf_counter(), time.process_time())]
         for step, part in ((method.fit, X[:20_000]), (method.score_samples, X[20_000:])):
@@ -189,7 +211,8 @@ def speed(data: Path) -> None:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__.replace("_", "-"): part for part in (plant, pump, outliers, network, unseen, false_alarms, speed)
+        part.__name__.replace("_", "-"): part
+        for part in (plant, pump, outliers, network, labelled, unseen, false_alarms, speed)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)

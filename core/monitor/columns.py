@@ -16,6 +16,9 @@ from core.text import cell_text, quoted
 
 Rows: TypeAlias = pd.DataFrame | np.ndarray
 
+FEWEST_ROWS = 3
+"""A column with fewer values than this has shown nothing of what is normal, and is passed over."""
+
 ROUTINELY_NEW = 0.05
 """Where a column of many categories has this share of rows in a category of their own, a new one is no news."""
 
@@ -73,13 +76,13 @@ class Encoder:
     @classmethod
     def fit(cls, X: Rows) -> "Encoder":
         if isinstance(X, np.ndarray):
-            return cls(np.flatnonzero(np.isfinite(X).any(axis=0)), {})
+            return cls(np.flatnonzero(np.isfinite(X).sum(axis=0) >= FEWEST_ROWS), {})
         measured, categories = [], {}
         for j, (_, column) in enumerate(X.items()):
             column = column.infer_objects()
             if is_numeric(column) or column.dtype.kind == "b":
-                measured += [j] * bool(np.isfinite(_numbers(column)).any())
-            elif column.dtype.kind not in "mM" and column.notna().any():
+                measured += [j] * bool(np.isfinite(_numbers(column)).sum() >= FEWEST_ROWS)
+            elif column.dtype.kind not in "mM" and column.count() >= FEWEST_ROWS:
                 categories[j] = Categories.fit(column)
         return cls(np.array(measured, int), categories)
 

@@ -11,15 +11,15 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.errors import InputError
-from core.monitor.columns import Constants, Encoder, Rows, as_rows, take
+from core.monitor.columns import FEWEST_ROWS, Constants, Encoder, Rows, as_rows, take
 from core.monitor.episodes import BRIEF_DIP, Episode, leading, stretches
 from core.monitor.learning import learn, squared_distances
 from core.monitor.limits import RAREST, Limits
-from core.monitor.trimming import within_fence
+from core.monitor.trimming import glitches, within_fence
 from core.progress import in_parallel
+from core.text import counted
 from core.threads import one_blas_thread
 
-FEWEST_ROWS = 3
 BLOCK_CELLS = 1_000_000
 BLAMED_ROWS = 500
 
@@ -92,25 +92,26 @@ class Monitor(OutlierMixin, BaseEstimator):
         self._fewest_known = max(np.median(known[known > 0]) / 2, 1) if known.any() else 1
         usable = known >= self._fewest_known
         if usable.sum() < FEWEST_ROWS:
-            raise InputError(
-                f"The reference needs at least {FEWEST_ROWS} rows with values, but has {usable.sum()} sample(s)."
-            )
+            found = counted(len(X), "sample") if len(X) < FEWEST_ROWS else "fewer"
+            raise InputError(f"The reference needs at least {FEWEST_ROWS} rows with values, but has {found}.")
         self._constants = Constants.fit(features)
-        self._model, squares = learn(
-            self._constants.varying(features), usable, self.ordered, self.clean, check_random_state(self.random_state)
-        )
+        varying = self._constants.varying(features)
+        normal, wild = usable.copy(), glitches(varying)
+        normal[wild] = False
+        sound = np.where(normal[:, None], varying, np.nan) if len(wild) else varying
+        self._model, squares = learn(sound, normal, self.ordered, self.clean, check_random_state(self.random_state))
+        squares[wild] = squared_distances(self._model, varying[wild])
         # The floor keeps unusualness positive where most rows have exact twins.
         self._floor = 0.01 * np.quantile(squares[usable], 0.75) + 1e-4
         self._typical = np.median(squares[usable]) + self._floor
         self.reference_unusualness_ = np.where(usable, self._in_typical_units(squares), np.nan)
-        normal = np.flatnonzero(usable)
         if not self.clean:
-            normal = normal[within_fence(self.reference_unusualness_[normal])]
+            normal[normal] = within_fence(self.reference_unusualness_[normal], self.ordered)
         self._limits = Limits.fit(self.reference_unusualness_[normal], self.ordered)
         self._novelty = self._typical * (2 * self._limits.at(RAREST)) ** 2
         self.limit_ = self.limit(self.false_alarms)
         self.offset_ = -self.limit_
-        self.bands_ = self._bands(features[normal[:: 1 + features.size // (10 * BLOCK_CELLS)]])
+        self.bands_ = self._bands(features[np.flatnonzero(normal)[:: 1 + features.size // (10 * BLOCK_CELLS)]])
         return self
 
     def limit(self, false_alarms: float) -> float:
@@ -205,9 +206,12 @@ class Monitor(OutlierMixin, BaseEstimator):
     def _by_blocks(self, work: Callable[[np.ndarray], np.ndarray], X: Rows, rows: np.ndarray) -> np.ndarray:
         """`work` on the features of these ascending rows, each preceded by the past that the model remembers."""
         size = max(BLOCK_CELLS // len(self._constants.fixed), 4 * self._model.memory)
-        one_block = partial(self._with_past, work, X)
-        blocks = np.split(rows, np.flatnonzero(np.diff(rows // size)) + 1)
-        return np.concatenate(in_parallel(one_block, blocks, brief=True))
+        if self._model.memory:
+            breaks = (np.diff(rows // size) > 0) | (np.diff(rows) > 4 * self._model.memory)
+            blocks = np.split(rows, np.flatnonzero(breaks) + 1)
+        else:
+            blocks = np.split(rows, np.arange(size, len(rows), size))
+        return np.concatenate(in_parallel(partial(self._with_past, work, X), blocks, brief=True))
 
     def _with_past(self, work: Callable[[np.ndarray], np.ndarray], X: Rows, rows: np.ndarray) -> np.ndarray:
         if not len(rows) or not self._model.memory:

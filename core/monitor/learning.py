@@ -1,20 +1,19 @@
 """Fitting a model to the reference, and scoring each of its rows by a model that never saw it."""
 
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
 from core.monitor.dynamics import DynamicModel
-from core.monitor.neighbours import NeighbourModel
+from core.monitor.neighbours import CleanModel, UncleanModel
 from core.monitor.ranges import Scale
 from core.monitor.trimming import bulk
 
 FOLDS, FOLDS_OF_LARGE, LARGE_CELLS = 20, 10, 200_000
-FEWEST_STRETCHES, STRETCH_ROWS = 5, 100
+FEWEST_STRETCHES, MOST_STRETCHES, STRETCH_ROWS = 5, 10, 100
 FITTED_CELLS, FEWEST_FITTED, MOST_FITTED = 1_000_000, 800, 20_000
 CACHED_CELLS = 32_000
-OVERALL = 0.3
-"""The weight of the Mahalanobis distance in an unclean reference, where unusual rows may be each other's neighbours."""
 
 
 class Model(Protocol):
@@ -59,20 +58,27 @@ def learn(
     # A feature that varies only in rows outside the sample still needs its scale.
     for j in np.flatnonzero(whole.flat):
         whole.spread[j] = Scale.fit(X[:, [j]]).spread[0]
+    normal = np.ones(n, bool)
     if not clean:
-        rows = rows[bulk(X[rows])]
+        normal[rows] = bulk(X[rows], ordered)
 
     def fitted(rows: np.ndarray) -> Model:
-        return DynamicModel(X, rows, whole) if ordered else NeighbourModel(X, rows, whole, 0 if clean else OVERALL)
+        kept = normal[rows]
+        if ordered:
+            return DynamicModel(X, rows[kept], whole)
+        return CleanModel(X[rows], whole) if clean else UncleanModel(X[rows], kept, whole)
 
-    count = FOLDS if len(rows) * width < LARGE_CELLS else FOLDS_OF_LARGE
+    squares = np.empty(n)
     if ordered:  # whole stretches, since a row's neighbours in time give it away
-        count = int(np.clip(len(rows) // STRETCH_ROWS, FEWEST_STRETCHES, count))
-        folds = np.searchsorted(rows[np.arange(1, count) * len(rows) // count], np.arange(n), "right")
+        count = np.clip(len(rows) // (2 * STRETCH_ROWS), FEWEST_STRETCHES, MOST_STRETCHES)
+        for start, stop in pairwise(np.unique([0, *rows[np.arange(1, count) * len(rows) // count], n])):
+            model = fitted(rows[(rows < start) | (rows >= stop)])
+            past = min(start, model.memory)
+            squares[start:stop] = squared_distances(model, X[start - past : stop])[past:]
     else:
+        count = FOLDS if len(rows) * width < LARGE_CELLS else FOLDS_OF_LARGE
         folds = np.arange(n) % count
         folds[rows] = np.arange(len(rows)) % count
-    squares = np.empty(n)
-    for fold in np.unique(folds):
-        squares[folds == fold] = squared_distances(fitted(rows[folds[rows] != fold]), X[folds == fold])
+        for fold in np.unique(folds):
+            squares[folds == fold] = squared_distances(fitted(rows[folds[rows] != fold]), X[folds == fold])
     return fitted(rows), squares

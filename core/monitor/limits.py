@@ -16,6 +16,7 @@ class Limits:
     scores: np.ndarray  # ascending
     independent: float  # how many independent scores they are worth
     tail: float  # how much the limit rises, beyond the scores, as false alarms fall by a factor of e
+    ordered: bool
 
     @classmethod
     def fit(cls, scores: np.ndarray, ordered: bool) -> "Limits":
@@ -23,14 +24,16 @@ class Limits:
         top = ascending[-1 - max(int(TAIL_SHARE * len(scores)), min(5, len(scores) - 1)) :]
         highest = scores > ascending[-1 - max(int(HIGHEST_SHARE * len(scores)), 1)]
         independent = independent_values(highest[:, None] * 1.0)[0] if ordered else len(scores)
-        return cls(ascending, float(independent), float(np.mean(top[1:] - top[0])) if len(top) > 1 else 0.0)
+        tail = np.median(top[1:] - top[0]) / np.log(2) if len(top) > 1 else 0.0  # an exponential's mean, robustly
+        return cls(ascending, float(independent), float(tail), ordered)
 
     def at(self, false_alarms: float) -> float:
         """A new score exceeds the k-th largest of n with probability k / (n + 1), whatever their distribution."""
+        n = len(self.scores)
         rank = max(false_alarms, RAREST) * (self.independent + 1)
-        if rank < 1:
-            return float(self.scores[-1] - self.tail * np.log(rank)) * TIES
-        last = len(self.scores) - 1
-        position = max(last - (rank - 1) * len(self.scores) / self.independent, 0)
+        # Correlated scores are worth few independent ones, yet a lone spike among them must not set the limit.
+        above = max((rank - 1) * n / self.independent, self.ordered * false_alarms * n / 2)
+        position = max(n - 1 - above, 0)
         low = int(position)
-        return float(np.interp(position - low, [0, 1], self.scores[[low, min(low + 1, last)]])) * TIES
+        limit = np.interp(position - low, [0, 1], self.scores[[low, min(low + 1, n - 1)]])
+        return float(limit - self.tail * np.log(min(rank, 1))) * TIES

@@ -1,4 +1,6 @@
-"""The model of independent rows: how far a row lies from the reference rows that are most like it."""
+"""The models of independent rows: how far a row lies from the reference rows that are most like it."""
+
+from abc import ABC, abstractmethod
 
 import numpy as np
 
@@ -6,7 +8,7 @@ from core.monitor.metric import Gaussian, Metric, row_dots
 from core.monitor.ranges import Bounds, RelationBounds, Scale
 from core.monitor.search import Anchors
 
-ANCHOR_CELLS, FEWEST_ANCHORS, MOST_ANCHORS = 24_000, 256, 4096
+ANCHOR_CELLS, FEWEST_ANCHORS, MOST_ANCHORS = 24_000, 288, 4096
 """Anchors times features is held about level, and with it the time that a row takes."""
 
 KNEE = 2.0
@@ -15,19 +17,52 @@ KNEE = 2.0
 WHITENING = 0.15
 """Principal axes are divided by this power of their variance: 0 keeps the columns' scale, 0.5 spheres them."""
 
+MOST_UNCLEAN_ANCHORS = 1024
+"""With more, a small clique of unusual rows could supply all of its members' neighbours."""
 
-class NeighbourModel:
-    """Fitted on `rows` of `X`, which come in random order. `overall` weighs in the Mahalanobis distance."""
+MAHALANOBIS_WEIGHT = 0.03
+
+
+def _anchors(points: np.ndarray, most: int) -> Anchors:
+    return Anchors(points[: np.clip(ANCHOR_CELLS // points.shape[1], FEWEST_ANCHORS, most)])
+
+
+class _RowModel(ABC):
+    """A distance to neighbours, plus bounds on each feature and on its relation to the others."""
 
     memory = 0
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray, fallback: Scale, overall: float) -> None:
-        self.scale = Scale.fit(X[rows], fallback)
-        gaussian = Gaussian.fit(self.scale(X[rows]), self.scale.flat)
-        Z, self.precision = gaussian.rows, gaussian.precision
-        self.bounds, self.relations = Bounds.fit(Z, self.scale.flat), RelationBounds.fit(gaussian)
-        self.overall = overall / max(np.mean(row_dots(Z, gaussian.pulls)), 1.0)
+    def __init__(self, normal: np.ndarray, fallback: Scale) -> None:
+        self.scale = Scale.fit(normal, fallback)
+        gaussian = Gaussian.fit(self.scale(normal), self.scale.flat)
+        self.precision = gaussian.precision
+        self.bounds, self.relations = Bounds.fit(gaussian.rows, self.scale.flat), RelationBounds.fit(gaussian)
+        self._learn(gaussian)
 
+    @abstractmethod
+    def _learn(self, gaussian: Gaussian) -> None: ...
+
+    @abstractmethod
+    def _distance_parts(self, Z: np.ndarray, pulls: np.ndarray) -> np.ndarray: ...
+
+    def parts(self, X: np.ndarray) -> np.ndarray:
+        """Each feature's part of each row's squared distance. A gap has none."""
+        given = self.scale(X)
+        Z = self.precision.complete(given)
+        pulls = self.precision(Z)
+        parts = self._distance_parts(Z, pulls)
+        self.bounds.blame(Z, parts)
+        self.relations.blame(Z, pulls, parts)
+        if Z is not given:
+            parts[np.isnan(given)] = 0
+        return parts
+
+
+class CleanModel(_RowModel):
+    """Of `normal` rows, which come in random order. One neighbour is enough to vouch for a row."""
+
+    def _learn(self, gaussian: Gaussian) -> None:
+        Z = gaussian.rows
         self.median = np.median(Z, axis=0)
         self.per_knee = 1 / (KNEE * np.where(self.scale.flat, 1, np.abs(Z - self.median).mean(axis=0)))
         tamed = self._tamed(Z)
@@ -36,23 +71,34 @@ class NeighbourModel:
         self.whitening = Metric.fit(tamed, max(gaussian.ridge, 1e-3), WHITENING)
         points = self.whitening(tamed)
         self.per_size = 1 / max(2 * np.mean(row_dots(points, points)), 1.0)
-        self.anchors = Anchors(points[: np.clip(ANCHOR_CELLS // Z.shape[1], FEWEST_ANCHORS, MOST_ANCHORS)])
+        self.anchors = _anchors(points, MOST_ANCHORS)
 
     def _tamed(self, Z: np.ndarray) -> np.ndarray:
         return np.arcsinh((Z - self.median) * self.per_knee)
 
-    def parts(self, X: np.ndarray) -> np.ndarray:
-        """Each feature's part of each row's squared distance."""
-        given = self.scale(X)
-        Z = self.precision.complete(given)
-        points = self.whitening(self.tamed_scale(self._tamed(Z)))
-        parts = self.anchors.squared_offsets(points)
+    def _distance_parts(self, Z: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        parts = self.anchors.squared_offsets(self.whitening(self.tamed_scale(self._tamed(Z))))
         parts *= self.per_size
-        pulls = self.precision(Z)
-        if self.overall:
-            parts += self.overall * Z * pulls
-        self.bounds.blame(Z, parts)
-        self.relations.blame(Z, pulls, parts)
-        if Z is not given:
-            parts[np.isnan(given)] = 0
         return parts
+
+
+class UncleanModel(_RowModel):
+    """Of `rows` in random order, whose `bulk` is normal. It takes several neighbours to vouch for a row.
+
+    Any row may be a neighbour, so that a small group outside the bulk ranks below a lone row. Nothing
+    is whitened, which would shrink the very directions in which the unusual rows lie.
+    """
+
+    def __init__(self, rows: np.ndarray, bulk: np.ndarray, fallback: Scale) -> None:
+        super().__init__(rows[bulk], fallback)
+        Z = self.precision.complete(self.scale(rows))
+        self.overall_scale = Scale.fit(Z)
+        self.anchors = _anchors(self.overall_scale(Z), MOST_UNCLEAN_ANCHORS)
+
+    def _learn(self, gaussian: Gaussian) -> None:
+        self.weight = MAHALANOBIS_WEIGHT / max(np.mean(row_dots(gaussian.rows, gaussian.pulls)), 1.0)
+
+    def _distance_parts(self, Z: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        points = self.overall_scale(Z)
+        offsets = points - self.anchors.points[self.anchors.nearest(points)[-1]]
+        return offsets**2 / (2 * Z.shape[1]) + self.weight * Z * pulls

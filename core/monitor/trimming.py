@@ -1,31 +1,64 @@
 """Finding the bulk of a reference that may itself hold unusual rows."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from core.monitor.metric import Gaussian, row_dots
 from core.monitor.ranges import Scale
+from core.sampling import sample_rows
+from core.scaling import FEWEST_TO_JUDGE, QUANTILE_ROWS
 
-KEPT_SHARES = (0.6, 0.6, 0.6, 0.6, 0.85)
-FENCE = 3.0
+GLITCH_RANGES, MOST_GLITCHES = 5.0, 0.005
+"""A glitch lies this many 1–99% ranges outside that range. More than this share of them are the data."""
+
+CORE_SHARE, BULK_SHARE, REFITS = 0.6, 0.85, 4
+GAP = 4.0
+"""A Gaussian's bulk never reaches this many times the squared radius of its core."""
+
+FENCE = 4.5
+"""In standard deviations of the distances' logarithms, as judged from their lower quantiles."""
 
 
-def bulk(X: np.ndarray) -> np.ndarray:
-    """A mask of the rows to learn from: a Gaussian is refitted on the rows nearest to it."""
+def glitches(X: np.ndarray) -> np.ndarray:
+    """Positions of a very few rows that lie absurdly far out, as a logger's code for "no reading" does.
+
+    Even in a reference said to be clean, one of them must not set a column's scale or the limit.
+    """
+    sample = X[sample_rows(len(X), QUANTILE_ROWS)]
+    ascending = np.sort(np.where(np.isfinite(sample), sample, np.nan), axis=0)
+    last = np.isfinite(sample).sum(axis=0) - 1
+    margin, columns = np.ceil(0.01 * last).astype(int), np.arange(X.shape[1])
+    low, high = ascending[margin, columns], ascending[last - margin, columns]
+    reach = np.where((last >= FEWEST_TO_JUDGE) & (high > low), GLITCH_RANGES * (high - low), np.inf)
+    rows = np.flatnonzero((((low - reach > X) | (high + reach < X)) & np.isfinite(X)).any(axis=1))
+    return rows if len(rows) <= max(1, MOST_GLITCHES * len(X)) else rows[:0]
+
+
+def bulk(X: np.ndarray, ordered: bool) -> np.ndarray:
+    """A mask of the rows to learn from: those nearest to a Gaussian that is refitted on its own core."""
+    # Every category but the commonest would be trimmed whole, so indicators count only where all else is lacking.
+    between = (np.fmin.reduce(X) < X) & (np.fmax.reduce(X) > X)
+    if between.any():
+        X = X[:, between.any(axis=0)]
     whole = Scale.fit(X)
     Z = np.nan_to_num(whole(X))
-    Z -= np.median(Z, axis=0)
-    distances = row_dots(Z, Z)
-    for share in KEPT_SHARES:
-        kept = distances <= np.quantile(distances, share, method="higher")
-        scale = Scale.fit(X[kept], whole)
-        gaussian = Gaussian.fit(scale(X[kept]), scale.flat)
+    offsets = np.abs(Z - np.median(Z, axis=0))
+    if ordered:  # a lasting fault may fill so much of a series that it swells the standard deviation
+        offsets /= np.maximum(np.quantile(offsets, CORE_SHARE, axis=0), 0.2)
+    distances = row_dots(offsets, offsets)
+    for _ in range(REFITS):
+        core = distances <= np.quantile(distances, CORE_SHARE, method="higher")
+        scale = Scale.fit(X[core], whole)
+        gaussian = Gaussian.fit(scale(X[core]), scale.flat)
         Z = gaussian.precision.complete(scale(X))
         distances = row_dots(Z, gaussian.precision(Z))
-        distances[kept] = row_dots(gaussian.rows, gaussian.pulls)
-    return kept
+        distances[core] = row_dots(gaussian.rows, gaussian.pulls)
+    inner, outer = np.quantile(distances, [CORE_SHARE, BULK_SHARE], method="higher")
+    return distances <= (min(outer, GAP * max(inner, 1.0)) if ordered else outer)
 
 
-def within_fence(distances: np.ndarray) -> np.ndarray:
+def within_fence(distances: np.ndarray, ordered: bool) -> np.ndarray:
     """A mask of the distances that are not plainly apart from the rest."""
-    middle, upper = np.quantile(np.log(distances), [0.5, 0.75])
-    return np.log(distances) <= upper + 2 * FENCE * (upper - middle)
+    shares = np.array([0.5, 1]) * (CORE_SHARE if ordered else BULK_SHARE)
+    (inner, outer), (low, high) = np.quantile(distances, shares), ndtri(shares)
+    return distances <= outer * (outer / inner) ** ((FENCE - high) / (high - low))

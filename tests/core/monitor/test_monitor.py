@@ -43,8 +43,8 @@ def test_scikit_learns_checks(ordered, clean):
 )
 def test_the_share_of_false_alarms_asked_for_is_the_share_got(ordered, carry, clean):
     asked, got = np.array([0.01, 0.05, 0.2]), []
-    for seed in range(8):
-        X = sensors(12_000, carry=carry, seed=seed)
+    for seed in range(24 if ordered else 8):
+        X = sensors(8000, carry=carry, seed=seed)
         monitor = Monitor(ordered=ordered, clean=clean).fit(X[:2000])
         scores = monitor.unusualness(X[2000:])
         got.append([np.mean(scores > monitor.limit(share)) for share in asked])
@@ -82,6 +82,17 @@ def test_a_broken_relation_is_flagged_though_every_column_is_in_range(ordered):
     X[:, 0] += 0.5
     assert flagged(monitor, X[1000:]) > 0.95
     assert set(np.argsort(monitor.contributions(X[1000:]).sum(axis=0))[-2:]) == {0, 1}
+
+
+@either_order
+@pytest.mark.parametrize("glitch", [12, -9999])
+def test_one_glitch_in_the_reference_does_not_blind_the_monitor(ordered, glitch):
+    X = sensors(1300, carry=0.7 * ordered)
+    X[300, 0] = glitch
+    monitor = Monitor(ordered=ordered).fit(X[:1000])
+    assert monitor.reference_unusualness_.argmax() == 300
+    X[1000:, 0] -= 7
+    assert flagged(monitor, X[1000:]) > 0.95
 
 
 def test_the_gap_between_two_groups_is_unusual():
@@ -149,6 +160,30 @@ def test_an_unclean_reference_is_ranked_and_does_not_hide_its_own_faults(ordered
     assert flagged(monitor, X[odd]) > 0.95
     assert flagged(monitor, X[~odd]) < 0.04
     assert monitor.bands_[0, 1] < 3.5
+
+
+def test_a_fault_through_a_third_of_an_unclean_series_is_found():
+    X = sensors(3000, carry=0.8)
+    X[2000:, 0] += 7
+    monitor = Monitor(ordered=True, clean=False).fit(X)
+    assert flagged(monitor, X[2000:]) > 0.95
+    assert flagged(monitor, X[:2000]) < 0.03
+
+
+@either_order
+def test_a_minority_category_of_an_unclean_reference_is_normal(ordered):
+    frame = pd.DataFrame(sensors(2000, 4), columns=list("abcd"))
+    frame["line"] = np.random.default_rng(0).choice(list("xyz"), 2000, p=[0.6, 0.3, 0.1])
+    assert flagged(Monitor(ordered=ordered, clean=False).fit(frame), frame) < 0.03
+
+
+def test_a_sensor_that_wanders_further_than_in_the_reference_is_judged_by_its_steps():
+    X = sensors(800)
+    X[:, 0] = np.linspace(0, 8, 800) + 0.02 * X[:, 0]
+    monitor = Monitor(ordered=True).fit(X[:400])
+    assert flagged(monitor, X[400:]) < 0.05
+    X[600:, 0] += 1
+    assert monitor.predict(X[400:])[200] == -1
 
 
 @either_order
