@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.stats import ortho_group
 from sklearn import datasets
 
+from core.tables import Preparation, Recipe
+
 Table = tuple[np.ndarray, np.ndarray]
 Tables = dict[str, Table]
 
@@ -19,6 +21,30 @@ def in_folder(folder: Path) -> Tables:
         frame = pd.read_csv(path).dropna()
         tables[path.stem] = pd.get_dummies(frame.iloc[:, :-1]).to_numpy(float), pd.factorize(frame.iloc[:, -1])[0]
     return tables
+
+
+def studies(folder: Path) -> Tables:
+    """The study tables, prepared as the dashboard would, each with the column that an expert would colour by."""
+
+    def prepared(frame: pd.DataFrame, classes: pd.Series, logged: Iterable[str] = ()) -> Table:
+        recipe = Recipe(tuple(frame), logged=tuple(logged))
+        return Preparation.fit(frame, recipe).transform(frame).matrix, pd.factorize(classes)[0]
+
+    coffee, traffic = pd.read_csv(folder / "coffee.csv"), pd.read_csv(folder / "nslkdd.csv")
+    meat, answers, genes, tissues = (
+        pd.read_csv(folder / f"{name}.csv", index_col=0)
+        for name in ("tecator", "bfi", "expr_genes_by_samples", "expr_meta")
+    )
+    attacks, numbers = traffic.pop("attack"), traffic.select_dtypes("number")
+    long_tailed = numbers.columns[(numbers.skew() > 2) & (numbers.max() > 1)]
+    return {
+        "coffee": prepared(coffee.drop(columns="origin"), coffee["origin"]),
+        "tecator": prepared(meat.iloc[:, :100], pd.qcut(meat["fat"], 3)),
+        "expression": prepared(genes.T, tissues["tissue"][genes.columns]),
+        "nslkdd": prepared(traffic, attacks),
+        "nslkdd, logarithms": prepared(traffic, attacks, long_tailed),
+        "bfi": prepared(answers.drop(columns="education"), answers["education"]),
+    }
 
 
 def _hidden(table: Table, n_noisy: int) -> Table:

@@ -1,6 +1,8 @@
 """Class separation, planted directions and speed of the projections.
 
-python -m benchmarks.projections [FOLDER]
+python -m benchmarks.projections [FOLDER [STUDIES]]
+
+STUDIES is the folder that `labelled.studies` reads.
 """
 
 import sys
@@ -15,14 +17,14 @@ from sklearn.datasets import make_blobs
 from sklearn.decomposition import FastICA
 from threadpoolctl import threadpool_limits
 
-from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean
+from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean, studies
 from core import BHL
 from core.projections import PROJECTIONS, train_projection
 from core.projections.measures import separation
 from core.projections.planted import FOUND_COSINE, N_ROWS, PLANTED, odd_cosine, planted_data
 from core.training_set import TrainingSet
 
-COMPARED = ("pca", "bhl", "mlhl", "fastica", "cluster_pursuit", "neighbour_pursuit")
+COMPARED = ("pca", "bhl", "mlhl", "fastica", "cluster_pursuit", "neighbour_pursuit", "linear_tsne")
 PLANTED_SEEDS = 50
 
 
@@ -39,7 +41,9 @@ def separations(X: np.ndarray, classes: np.ndarray) -> list[float]:
 
 def report_separation(title: str, tables: Tables) -> None:
     header = [*(PROJECTIONS[key].label for key in COMPARED), "BHL's turn to (6, 6), °", "to another seed, °"]
-    print_with_mean(title, header, {name: separations(*table) for name, table in tables.items()})
+    found = {name: separations(*table) for name, table in tables.items()}
+    print_with_mean(title, header, found)
+    print(f"\nDefault BHL's worst loss to PCA: {max(pca - bhl for pca, bhl, *_ in found.values()):.3f}")
 
 
 def planted_rows() -> Iterator[list[object]]:
@@ -100,8 +104,8 @@ def report_training_times() -> None:
 
 
 def main() -> None:
-    for folder in sys.argv[1:]:
-        report_separation("Class separation, given tables", in_folder(Path(folder)))
+    for folder, read in zip(sys.argv[1:], (in_folder, studies), strict=False):
+        report_separation(f"Class separation, {Path(folder).name}", read(Path(folder)))
     report_separation("Class separation, bundled and generated tables", bundled_and_generated())
     header = ["Fig.", "Odd column", "Among", "α, β", "Rows", "Rate", "Steps", "Found, seeds 0–9"]
     print_table("Planted directions", [*header, f"Of {PLANTED_SEEDS}", "Median cosine"], planted_rows())

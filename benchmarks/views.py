@@ -1,6 +1,8 @@
 """Quality and speed of the search for views, which sees no labels.
 
-python -m benchmarks.views [FOLDER]
+python -m benchmarks.views [FOLDER [STUDIES]]
+
+STUDIES is the folder that `labelled.studies` reads.
 """
 
 import sys
@@ -11,7 +13,7 @@ import numpy as np
 from sklearn.datasets import make_blobs
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean
+from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean, studies
 from core import find_views
 from core.projections.classical import PCA
 from core.projections.measures import separation
@@ -53,6 +55,8 @@ def main() -> None:
     given = in_folder(Path(sys.argv[1])) if sys.argv[1:] else {}
     if given:
         report_separation("Class separation, given tables", given)
+    if sys.argv[2:]:
+        report_separation("Class separation, studies", studies(Path(sys.argv[2])))
     report_separation("Class separation, bundled and generated tables", bundled_and_generated())
     report_hidden_direction()
 

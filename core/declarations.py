@@ -1,6 +1,6 @@
 """A method is declared once. Sliders, validation, cache keys and the methods text derive from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +75,9 @@ class Method:
     """`build` turns the parameters' values, as keywords, into an unfitted estimator.
 
     `inapplicable` names the parameters that do nothing under the given values, each with the reason.
+    `suited` gives the defaults that depend on the table, told which names were given.
+    A map is `ordered` if units that are neighbours on its
+    lattice learn to be alike; without that, lines between them mean nothing.
     """
 
     key: str
@@ -86,7 +89,9 @@ class Method:
     linear: bool = False
     has_frames: bool = True
     slow: bool = False
+    ordered: bool = True
     inapplicable: Callable[[Values], dict[str, str]] = all_apply
+    suited: Callable[[TrainingSet, Values, Collection[str]], Values] | None = None
 
     def checked(self, values: Mapping[str, object]) -> Values:
         """This method's parameters from `values`, with defaults for those absent; others are dropped."""
@@ -103,7 +108,7 @@ class Method:
         """The `given` values, and for the others those that suit these rows."""
         values = self.strictly_checked({"scale": training.scale, **given})
         training.require_scale(values["scale"])
-        return values
+        return values | self.suited(training, values, given.keys()) if self.suited else values
 
 
 def method_named(methods: Mapping[str, Method], key: object) -> Method:

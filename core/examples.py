@@ -136,6 +136,7 @@ EXAMPLES = _by_key(
         "Setosa stands apart from the other two species, which only just touch.",
         _iris,
         "species",
+        projection=("bhl", {"sphere": 3}),
         map=("beta_sim", {"rows": 6, "columns": 8}),
     ),
     Example(
@@ -233,7 +234,7 @@ EXPERIMENTS = _by_key(
         _iris,
         "species",
         "map",
-        map=("wevos_beta_sim", {"rows": 6, "columns": 8}),
+        map=("wevos_beta_sim", {"rows": 6, "columns": 8, "learning_rate": 0.05}),
         family="Maps",
     ),
 )

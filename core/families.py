@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from core.declarations import Method, Values
+from core.declarations import Method, Values, method_named
 from core.maps import MAPS, MapRun, estimated_seconds
 from core.projections import PROJECTIONS, ProjectionRun
+from core.training_set import TrainingSet
 
 Family = Literal["projection", "map"]
 Run = ProjectionRun | MapRun
@@ -14,6 +15,11 @@ METHODS: dict[Family, Mapping[str, Method]] = {"projection": PROJECTIONS, "map":
 
 SLOW_SECONDS = 0.7
 SECONDS_PER_WEIGHT_UPDATE = 2e-9
+
+
+def starting_values(family: Family, key: str, training: TrainingSet, given: Values | None = None) -> Values:
+    """The values that a method starts from on this table, but for those `given`. Store them, and they hold still."""
+    return method_named(METHODS[family], key).values_for(training, given or {})
 
 
 def is_slow(family: Family, key: str, values: Values, n_columns: int) -> bool:

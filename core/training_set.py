@@ -43,6 +43,13 @@ class TrainingSet:
         self.scaling, inner = fit_scaling(sample, scale)
         self.rows = sampled[inner]
         self.standard = self.scaling.standardise(sample, inner)
+        self._samples: dict[int, np.ndarray] = {}
+
+    def sample(self, at_most: int) -> np.ndarray:
+        """Some random rows of `standard`, always the same, to be read only."""
+        if at_most not in self._samples:
+            self._samples[at_most] = self.standard[sample_rows(len(self.standard), at_most)]
+        return self._samples[at_most]
 
     def far_out(self, X: np.ndarray) -> np.ndarray:
         """Which rows of X lie too far out to be trained on, under this set's scale."""

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from core.analysis.holdout import search_splits
+from core.analysis.pad import require_alpha_and_beta
 from core.declarations import Values, method_named
 from core.errors import InputError
 from core.flaws import Flaw
@@ -64,14 +65,12 @@ def sweep(
         raise InputError(f"The family must be one of: {', '.join(SWEEP_MEASURES)}.")
     methods, measurer = (MAPS, _map_measurer) if family == "map" else (PROJECTIONS, _projection_measurer)
     method = method_named(methods, key)
-    values = method.strictly_checked(values)
-    if "alpha" not in values:
-        raise InputError(f"{method.label} has no α and β to vary. Choose a Beta method.")
-    if reason := method.inapplicable(values).get("alpha"):
-        raise InputError(f"α and β change nothing here. {reason}")
+    scale = str(method.strictly_checked(values)["scale"])
+    values = method.values_for(TrainingSet(X, scale), values)
+    require_alpha_and_beta(method, values)
 
     settings = [values | {"alpha": alpha, "beta": beta} for beta, alpha in product(GRID, GRID)]
-    cells = in_parallel(measurer(key, str(values["scale"]), X, labels), settings, progress)
+    cells = in_parallel(measurer(key, scale, X, labels), settings, progress)
     scores = {
         measure: np.reshape([found.get(measure, np.nan) for _, found in cells], (len(GRID), len(GRID)))
         for measure in SWEEP_MEASURES[family]

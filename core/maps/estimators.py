@@ -15,7 +15,6 @@ from core.maps import kernels
 from core.maps.single import Rate, SingleMap, Start
 from core.maps.starts import shuffled_rows
 from core.maps.tiles import SMALLEST_RADIUS, Tiles, neighbourhood_sums
-from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
 ACTIVATION_RATE = 0.2
@@ -143,7 +142,7 @@ class SIM(SingleMap):
     {attributes}
     """
 
-    learning_rate: Rate = 0.05
+    learning_rate: Rate = 0.012
 
     update: ClassVar[int] = kernels.SHARED_RESIDUAL
 
@@ -156,8 +155,7 @@ class SIM(SingleMap):
         return influence.hebbian
 
     def rule(self, training: TrainingSet) -> Rule:
-        standard = training.standard
-        sample = standard[sample_rows(len(standard), max(50, GAIN_CELLS // training.n_columns))]
+        sample = training.sample(max(50, GAIN_CELLS // training.n_columns))
         rule = influence.tabulate(self.influence, WORKING_SPREAD * sample)
         # A step longer than both the residual and a standard deviation would throw the map off the data.
         longest = np.maximum(TABLE_SIZES, WORKING_SPREAD) / max(self.first_rate, 1e-9)

@@ -132,7 +132,7 @@ def _declare(
     """A map whose sliders start on its estimator's defaults."""
     offered: list[Any] = [p for p in (*own, *SHARED) if p not in without]
     parameters = tuple(replace(p, default=getattr(kind, p.name, None) or p.default) for p in offered)
-    return Method(key, label, summary, partial(_build, kind), parameters, THESIS)
+    return Method(key, label, summary, partial(_build, kind), parameters, THESIS, ordered=FINAL_RADIUS in offered)
 
 
 def _ensemble(single: Method) -> Method:

@@ -16,7 +16,6 @@ from core.maps.measures import MapMeasures
 from core.maps.methods import MAPS
 from core.maps.tiles import Assignment, Tiles
 from core.progress import Progress, unwatched
-from core.sampling import sample_rows
 from core.scaling import Scaling
 from core.training_set import TrainingSet
 
@@ -101,8 +100,7 @@ def train_map(
     n_frames = min(FRAMES, max(4, FRAME_CELLS // cells)) if watch else 1
     learned = model.learn(training, n_frames, progress)
 
-    size = min(CHECKED_ROWS, max(100, CHECKED_CELLS // training.n_columns))
-    sample = training.standard[sample_rows(len(training.standard), size)]
+    sample = training.sample(min(CHECKED_ROWS, max(100, CHECKED_CELLS // training.n_columns)))
     found = Tiles(single.lattice, learned.weights).assign(sample, single.winner)
     some = slice(None, None, 1 + sample.size // RESIDUAL_CELLS)
     residuals = WORKING_SPREAD * (sample[some] - learned.weights[found.units[some]])

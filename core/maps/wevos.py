@@ -22,7 +22,7 @@ ORDERING_SHARE = 0.1
 """The share of a single map's steps that orders the members' common start."""
 
 MEMBER_RATE = 0.025
-"""Members that learn faster than this drift apart, and their mean no longer fits the data."""
+"""Members learn at half the single map's rate, or at most at this: faster ones drift apart."""
 
 # Both in units of the single map's final radius.
 MEMBER_RADIUS = 1.5
@@ -132,7 +132,7 @@ class WeVoS(Map):
         ordered = ordering.learn(training, max(1, n_frames // 2))
 
         steps = [step for step in frame_steps(single.n_steps, max(1, n_frames // 2)) if step > 0]
-        refining = replace(single, radius=handover, learning_rate=min(single.learning_rate, MEMBER_RATE))
+        refining = replace(single, radius=handover, learning_rate=min(single.learning_rate / 2, MEMBER_RATE))
         members = [_Member(refining, training, ordered.weights, ordered.rule, steps, seed) for seed in seeds]
         in_parallel(_Member.take_turn, members * len(members[0].stops), progress, brief=True)
 

@@ -12,7 +12,6 @@ from core.progress import Progress
 from core.projections.alignment import best_signs
 from core.projections.linear import LinearProjection
 from core.projections.sphering import leading_components
-from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
 ICA_ROWS = 5_000
@@ -47,7 +46,7 @@ class FastICA(LinearProjection):
 
         inputs = leading_components(training, max(self.sphere, n_outputs))
         self.variance_kept_ = inputs.variance_kept
-        rows = inputs.of(training.standard[sample_rows(len(training.standard), self.most_rows)])
+        rows = inputs.of(training.sample(self.most_rows))
         if rows.shape[1] == 1:
             return inputs.on_columns(np.ones((1, 1)))
         with _WARNING_FILTERS, warnings.catch_warnings():

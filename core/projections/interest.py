@@ -4,9 +4,9 @@ import numpy as np
 from numba import float64, int64
 
 from core.compiled import kernel, read
+from core.projections.framing import frame_of
 from core.projections.neighbours import nearest_rows
 from core.projections.sphering import bulk, leading_components, whitening
-from core.sampling import sample_rows
 from core.training_set import TrainingSet
 
 JUDGED_ROWS = 1_000
@@ -16,8 +16,14 @@ OUTER_SHARE = 0.025
 FURTHEST = 3.0
 """The outermost rows are ignored and components cut off here, so that showing outliers earns little."""
 
-VARIANCE_POWER = 0.2
-SPLIT_WEIGHT = 0.6
+MARKER = 0.004  # as a share of the frame
+TELLING_SHARE, WHOLE_SHARE = 0.5, 0.9
+"""A view that explains half of a two-valued column's variance begins to split along it; 90%, and it is done."""
+
+VARIANCE_POWER = 0.1
+SPLIT_WEIGHT = 0.7
+TAIL_WEIGHT = 0.8
+GAUSSIAN_KURTOSIS = 8  # the mean of r⁴ in two dimensions
 GAUSSIAN_SHARPNESS = 0.9  # a little under that of the best cut through a bell curve
 
 _ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
@@ -66,24 +72,54 @@ def split(view: np.ndarray) -> float:
     return _best_cut(np.sort(DIRECTIONS @ white.T, axis=1))
 
 
+class Canvas:
+    """Shows views of the rows in `standard` as they will be drawn."""
+
+    def __init__(self, standard: np.ndarray) -> None:
+        self.standard = standard
+        self._blur = MARKER * np.random.default_rng(0).standard_normal((len(standard), 2))
+        low, high = standard.min(axis=0), standard.max(axis=0)
+        columns = standard[:, ((standard == low) | (standard == high)).all(axis=0) & (low < high)]
+        self._two_valued = (columns - columns.mean(axis=0)) / columns.std(axis=0)
+
+    def draw(self, weights: np.ndarray) -> np.ndarray:
+        """The view within its frame, where rows that lie closer than a marker's width cannot be told apart."""
+        view = (self.standard @ weights.T.astype(np.float32)).astype(np.float64)
+        low, high = frame_of(view)
+        return view.clip(low, high) + (high - low) * self._blur
+
+    def two_valued_shown(self, white: np.ndarray) -> np.ndarray:
+        """For each column with two values, how much a whitened view is a picture of it, from 0 to 1."""
+        explained = np.sum((self._two_valued.T @ white.astype(np.float32) / len(white)) ** 2, axis=1)
+        return np.clip((explained - TELLING_SHARE) / (WHOLE_SHARE - TELLING_SHARE), 0, 1)
+
+
 class Interest:
     """How many of the table's principal components a row's place in the view predicts, plus `split`.
 
     Any plane predicts about two. One that parts groups or unfolds a curve also predicts others, because
-    rows that are neighbours in it are alike in every way. It judges views of the rows in `standard`.
+    rows that are neighbours in it are alike in every way. A split that merely shows a column with two values
+    earns nothing, and long tails, which crowd the other rows into a corner of the frame, count against a view.
     """
 
-    def __init__(self, training: TrainingSet) -> None:
-        sample = training.standard[sample_rows(len(training.rows), JUDGED_ROWS)]
+    def __init__(
+        self, training: TrainingSet, variance_power: float = VARIANCE_POWER, tail_weight: float = TAIL_WEIGHT
+    ) -> None:
+        self._tail_weight = tail_weight
+        sample = training.sample(JUDGED_ROWS)
         sphered = leading_components(training, COMPONENTS).of(sample).astype(np.float64)
         inner = bulk(sphered, OUTER_SHARE)
-        self.standard = sample[inner]
+        self.canvas = Canvas(sample[inner])
         # Minor components count for somewhat less, since they are more often noise.
         variances = training.principal(COMPONENTS).variances
-        importance = (variances / variances[0]) ** VARIANCE_POWER
+        importance = (variances / variances[0]) ** variance_power
         self._targets = np.clip(whitened(sphered[inner]), -FURTHEST, FURTHEST) * np.sqrt(importance)
         self._variance = float(self._targets.var(axis=0).sum())
 
-    def __call__(self, view: np.ndarray) -> float:
-        unexplained = _unexplained(self._targets, nearest_rows(whitened(view), NEIGHBOURS))
-        return self._variance - unexplained + SPLIT_WEIGHT * split(view)
+    def __call__(self, weights: np.ndarray) -> float:
+        """The interest of the view that two rows of `weights` on the standardised columns give."""
+        white = whitened(self.canvas.draw(weights))
+        unexplained = _unexplained(self._targets, nearest_rows(white, NEIGHBOURS))
+        news = 1 - self.canvas.two_valued_shown(white).max(initial=0)
+        tails = np.log(max(np.mean(np.sum(white**2, axis=1) ** 2), 1) / GAUSSIAN_KURTOSIS)
+        return float(self._variance - unexplained + SPLIT_WEIGHT * news * split(white) - self._tail_weight * tails)

@@ -21,12 +21,15 @@ def separation(coordinates: np.ndarray, labels: np.ndarray) -> float:
     if len(labelled) < 2:
         return np.nan
     picked = labelled[sample_rows(len(labelled), MOST_ROWS)]
-    view, classes = coordinates[picked], np.asarray(labels)[picked]
+    return float(np.mean(recognised(coordinates[picked], np.asarray(labels)[picked])))
+
+
+def recognised(view: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """For each row, whether its nearest neighbours in the view vote for its own class."""
     spread = view.std(axis=0)
-    nearest = nearest_in_view(view / np.where(spread > 0, spread, 1), NEIGHBOURS)
-    votes = np.sort(classes[nearest], axis=1)
+    votes = np.sort(classes[nearest_in_view(view / np.where(spread > 0, spread, 1), NEIGHBOURS)], axis=1)
     winner = (votes[:, :, None] == votes[:, None, :]).sum(axis=2).argmax(axis=1)
-    return float(np.mean(votes[np.arange(len(votes)), winner] == classes))
+    return votes[np.arange(len(votes)), winner] == classes
 
 
 @kernel(read(float32, 2), read(int64, 2))

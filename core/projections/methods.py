@@ -1,10 +1,12 @@
 """Every projection, declared once."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from core.declarations import ALPHA, BETA, EXPONENT, SCALE, SEED, THESIS, Choice, Method, Number, Values
 from core.projections.classical import PCA, FastICA
 from core.projections.embeddings import LLE, TSNE, CurvilinearComponents, Isomap
+from core.projections.linear_tsne import LinearTSNE
 from core.projections.networks import (
     BHL,
     LEARNING_RATE,
@@ -13,8 +15,16 @@ from core.projections.networks import (
     CooperativeMLHL,
     NeuralPCA,
     WeightedSubspace,
+    suited_sphere,
 )
 from core.projections.pursuit import ClusterPursuit, NeighbourPursuit
+from core.training_set import TrainingSet
+
+WEIGHT_UPDATES = 2_000_000
+"""Steps × columns that fit under a slider."""
+
+SETTLING_TIME = 60
+"""Steps × learning rate × an output's share of the variance: what it takes to grow from the start and settle."""
 
 RATE = Number(
     "learning_rate",
@@ -101,6 +111,16 @@ START = Choice(
     {"scaled": "The scaled columns", "sphered": "The sphered components"},
     prominent=True,
 )
+WHITENING = Number(
+    "whitening",
+    "Say of minor directions",
+    "Raise it to let subtle differences decide which rows are alike; at 0 the obvious ones do.",
+    0.5,
+    0,
+    1,
+    0.05,
+    prominent=True,
+)
 TRIM = Number(
     "trim",
     "Outer rows ignored (%)",
@@ -123,6 +143,19 @@ def _rule_needs_a_residual(values: Values) -> dict[str, str]:
     return {name: reason for name in ("alpha", "beta", "p") if name in values}
 
 
+def _suited_network(training: TrainingSet, values: Values, given: Collection[str]) -> Values:
+    if "sphere" in given:
+        return {}
+    sphere = suited_sphere(training, int(values["n_components"]))
+    if sphere or "n_steps" in given:
+        return {"sphere": sphere}
+    # Unsphered, a step costs in proportion to the columns, so a wide table takes no more steps than it needs.
+    weakest = training.principal(int(values["n_components"])).variances[-1] / training.total_variance
+    needed = SETTLING_TIME / (float(values["learning_rate"]) * weakest)
+    steps = min(N_STEPS, max(needed, WEIGHT_UPDATES / training.n_columns, STEPS.low))
+    return {"sphere": sphere, "n_steps": int(round(steps, -3))}
+
+
 def _embedding(key: str, label: str, summary: str, build: type, parameters: tuple, citation: str) -> Method:
     return Method(key, label, summary, build, parameters, citation, has_frames=False, slow=True)
 
@@ -137,6 +170,7 @@ _METHODS = (
         THESIS,
         linear=True,
         inapplicable=_rule_needs_a_residual,
+        suited=_suited_network,
     ),
     Method(
         "mlhl",
@@ -147,6 +181,7 @@ _METHODS = (
         THESIS,
         linear=True,
         inapplicable=_rule_needs_a_residual,
+        suited=_suited_network,
     ),
     Method(
         "cooperative_mlhl",
@@ -156,6 +191,7 @@ _METHODS = (
         (EXPONENT, TAU, RATE, SPHERE, *TRAINING),
         THESIS,
         linear=True,
+        suited=_suited_network,
     ),
     Method(
         "neural_pca",
@@ -197,6 +233,16 @@ _METHODS = (
             *PURSUIT,
         ),
         "the directions of least nearest-neighbour scatter relative to the covariance",
+        linear=True,
+        has_frames=False,
+    ),
+    Method(
+        "linear_tsne",
+        "Linear t-SNE",
+        "Finds the flat view that best keeps each row beside its nearest neighbours. It suits many groups.",
+        LinearTSNE,
+        (replace(NEIGHBOURS, default=10, high=30), WHITENING, replace(SEARCHED, default=24), OUTPUTS, SCALE, SEED),
+        "the linear projection that minimises the loss of t-SNE on a nearest-neighbour graph",
         linear=True,
         has_frames=False,
     ),

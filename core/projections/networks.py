@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from core.influence import WORKING_SPREAD, RuleCurve, rule_curve, tabulate
 from core.progress import Progress
 from core.projections.alignment import best_order, best_rotation
 from core.projections.feedback import learn
+from core.projections.interest import Interest
 from core.projections.linear import LinearProjection
 from core.projections.sphering import Inputs, sphered
 from core.sampling import sample_rows
@@ -23,6 +25,10 @@ N_STEPS = 100_000
 N_FRAMES = 40
 START_SPREAD = 0.001
 SAMPLE_CELLS = 30_000
+
+TRIED_SPHERES = (3, 4, 6)
+TRIAL_STEPS = 30_000
+SPHERING_BONUS = 0.08  # of interest, since without sphering α and β matter little
 
 SHORTEST_WEIGHT = 0.15
 LONGEST_WEIGHT = 4.0
@@ -90,8 +96,10 @@ class FeedbackNetwork(LinearProjection):
         return np.empty((0, 0))
 
     def _inputs(self, training: TrainingSet) -> Inputs:
-        named: dict[Sphere, int] = {None: 0, "all": training.n_columns, "auto": self.n_components + 1}
-        count = int(named.get(self.sphere, self.sphere) or 0)
+        if self.sphere == "auto":
+            count = suited_sphere(training, self.n_components)
+        else:
+            count = training.n_columns if self.sphere == "all" else int(self.sphere or 0)
         return sphered(training, count and max(count, self.n_components))
 
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
@@ -122,9 +130,9 @@ class FeedbackNetwork(LinearProjection):
         )
         drop = rate / self.n_steps
         frames = [W.copy()]
+        order = rng.integers(len(rows), size=self.n_steps)
         for start, stop in pairwise(self.frame_steps_.tolist()):
-            order = rng.integers(len(rows), size=stop - start)
-            learn(W, rows, order, rate - drop * start, drop, self.rule_.table, theta, lateral)
+            learn(W, rows, order[start:stop], rate - drop * start, drop, self.rule_.table, theta, lateral)
             frames.append(W.copy())
             progress(stop / self.n_steps)
         self._sample, self._W = sample, W
@@ -270,3 +278,31 @@ class BHL(FeedbackNetwork):
 
     def _influence(self, e: np.ndarray) -> np.ndarray:
         return influence.beta(e, self.alpha, self.beta)
+
+
+_suited: WeakKeyDictionary[TrainingSet, int] = WeakKeyDictionary()
+
+
+def suited_sphere(training: TrainingSet, n_outputs: int) -> int:
+    """How many components to sphere for these rows: the count under which default BHL is most interesting.
+
+    Sphering lets α and β choose among the components, but also lets them drop the one that matters. Where no
+    count comes near the principal plane, the answer is 0. It depends on no rule or seed, so it holds still.
+    """
+    if training not in _suited:
+        _suited[training] = _most_interesting_sphere(training)
+    return _suited[training] and max(_suited[training], n_outputs + 1)
+
+
+def _most_interesting_sphere(training: TrainingSet) -> int:
+    rank = len(training.principal(max(TRIED_SPHERES)).axes)
+    if rank < min(TRIED_SPHERES):
+        return min(TRIED_SPHERES)
+    # Unlike the search for views, this must above all keep what the leading components show, tails and all.
+    interest = Interest(training, variance_power=0.2, tail_weight=0)
+    scores = {0: interest(training.principal(2).axes) - SPHERING_BONUS}
+    for count in sorted({min(count, rank) for count in TRIED_SPHERES}):
+        model = BHL(sphere=count, n_steps=TRIAL_STEPS, random_state=0).fit_prepared(training)
+        if not model.flaw_:
+            scores[count] = interest(model.weights_)
+    return max(scores, key=scores.__getitem__)

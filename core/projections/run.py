@@ -15,7 +15,6 @@ from core.projections.landmarks import Landmarks
 from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
 from core.projections.networks import FeedbackNetwork
-from core.sampling import sample_rows
 from core.scaling import Scaling
 from core.threads import one_blas_thread
 from core.training_set import TrainingSet
@@ -132,7 +131,6 @@ class EmbeddedRun(_Run):
     landmarks: Landmarks
 
     weights: ClassVar[None] = None
-    components: ClassVar[None] = None
 
     def project(self, X: np.ndarray) -> np.ndarray:
         """The view of any rows."""
@@ -214,8 +212,7 @@ def embedded_error_limit(training: TrainingSet, landmarks: Landmarks) -> float:
 
 
 def _checked_rows(training: TrainingSet) -> np.ndarray:
-    size = min(2_000, max(300, BLOCK_CELLS // training.n_columns))
-    return training.standard[sample_rows(len(training.standard), size)]
+    return training.sample(min(2_000, max(300, BLOCK_CELLS // training.n_columns)))
 
 
 def _limit(errors: np.ndarray) -> float:

@@ -26,7 +26,7 @@ def test_a_cell_is_the_view_that_its_setting_opens():
 
 
 def test_a_map_sweep_without_labels_has_every_other_measure():
-    scores = sweep("map", "beta_sim", SMALL, X, None).scores
+    scores = sweep("map", "beta_sim", SMALL | {"learning_rate": 0.05}, X, None).scores
     assert not any(map(higher_is_better, scores))
     assert np.isnan(scores.pop("classification_error")).all()
     assert all(np.nanstd(grid) > 0 for grid in scores.values())

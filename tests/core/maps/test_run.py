@@ -129,3 +129,13 @@ def test_a_misspelt_name_or_another_scale_is_refused(wine_training):
         train_map("som", {"alpha": 9}, wine_training)
     with pytest.raises(InputError, match="prepared with 'columns'"):
         train_map("som", {"scale": "common"}, wine_training)
+
+
+def test_only_competitive_learning_has_no_order():
+    assert [key for key, method in MAPS.items() if not method.ordered] == ["competitive", "wevos_competitive"]
+
+
+def test_default_beta_sim_is_ordered_and_fits_as_well_as_the_som():
+    X = load_digits().data
+    beta_sim, som = (train_map(key, {}, TrainingSet(X[::2], "common")).measure(X[1::2]) for key in ("beta_sim", "som"))
+    assert beta_sim.topographic_error < 0.1 and beta_sim.quantization_error < som.quantization_error

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs, make_s_curve
+from sklearn.metrics import pairwise_distances_argmin
 
 from core.errors import InputError
 from core.projections import PROJECTIONS, train_projection
 from core.projections.curvilinear import unfold
 from core.projections.embeddings import Isomap
+from core.projections.landmarks import Landmarks
 from core.projections.measures import separation, trustworthiness
 from core.training_set import TrainingSet
 
@@ -64,3 +66,20 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     run = train_projection("isomap", {}, TrainingSet(X))
     assert run.note == "Learned from 100 random rows; all are placed."
     assert trustworthiness(X, run.project(X)) > 0.85
+
+
+def test_new_rows_land_in_their_own_clump_and_unlike_ones_are_flagged():
+    X, clumps = make_blobs(900, 12, centers=4, random_state=0)
+    run = train_projection("tsne", {}, TrainingSet(X[:200]))
+    new = run.project(X[200:])
+    assert (clumps[pairwise_distances_argmin(new, run.embedding)] == clumps[200:]).all()
+    assert np.mean(run.errors(X[200:]) > run.error_limit) < 0.02
+    assert (run.errors(X[200:] + 10) > run.error_limit).all()
+
+
+def test_a_row_between_torn_neighbours_joins_one_side():
+    X = np.arange(40.0)[:, None]
+    training = TrainingSet(X)
+    torn = np.where(X < 20, X, X + 1000)
+    place = Landmarks.of(training, training.standard).place(np.array([[19.45], [10.5]]), training.scaling, torn)
+    np.testing.assert_allclose(place.ravel(), [19, 10.5], atol=0.5)

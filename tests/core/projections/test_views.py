@@ -3,14 +3,17 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from scipy.optimize import approx_fprime
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ortho_group
-from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
 
 from core import find_views
 from core.declarations import Number
 from core.errors import InputError
 from core.projections import PROJECTIONS, search_views, train_projection
 from core.projections.interest import Interest
+from core.projections.linear_tsne import divergence
 from core.projections.measures import separation
 from core.projections.planted import hidden_bimodal, shows
 from core.training_set import TrainingSet
@@ -68,7 +71,7 @@ def test_interest_rewards_groups_but_not_outliers():
     X[:10, 4] += 20
     X[10:20, 5] += 20
     interest = Interest(TrainingSet(X))
-    groups, noise, outliers = (interest(interest.standard[:, pair]) for pair in ([0, 1], [2, 3], [4, 5]))
+    groups, noise, outliers = (interest(np.eye(6)[pair]) for pair in ([0, 1], [2, 3], [4, 5]))
     assert groups > noise + 0.5 and outliers < noise + 0.1
 
 
@@ -90,3 +93,48 @@ def test_small_tables_give_the_views_that_they_have():
     assert len(find_views(X.iloc[:3])) == 1
     with pytest.raises(InputError, match="two columns that vary"):
         find_views(X.iloc[:, :1])
+
+
+def test_one_two_valued_column_is_not_shown_again_and_again():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(1, 3, 800), rng.normal(size=(800, 3)) @ rng.normal(size=(3, 9))])
+    X[:, 1:] += rng.normal(size=(800, 9))
+    assert sum(shows(view.transform(X), X[:, 0]) for view in find_views(X)) <= 1
+
+
+def test_a_column_that_is_rarely_set_does_not_crush_the_views():
+    rng = np.random.default_rng(0)
+    X = make_blobs(6000, 8, centers=5, random_state=0)[0]
+    rare = np.zeros((6000, 4))
+    rare[rng.choice(6000, 24, replace=False), np.arange(24) % 4] = rng.uniform(1, 9, 24)
+    X = np.hstack([X, rare])
+    for view in find_views(X):
+        assert np.histogram2d(*view.transform(X).T, bins=10)[0].max() < 0.5 * len(X)
+
+
+def test_labels_that_mean_nothing_score_at_chance_however_many_views_compete():
+    scores = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        training = TrainingSet(rng.normal(size=(90, 12)))
+        scores.append(search_views(training, "columns", 1, labels=rng.permutation(90) % 2)[0].score)
+    assert np.mean(scores) < 0.57
+
+
+def test_linear_tsne_follows_its_loss():
+    rng = np.random.default_rng(0)
+    view, nearest = rng.normal(size=(2, 12)), (np.arange(12)[:, None] + [1, 4, 5]) % 12
+
+    def loss(flat):
+        squares = squareform(pdist(flat.reshape(2, -1).T, "sqeuclidean"))
+        return np.log1p(np.take_along_axis(squares, nearest, 1)).mean() + np.log(np.sum(1 / (1 + squares)) - 12)
+
+    value, gradient = divergence(view.astype("f4"), nearest)
+    assert value == pytest.approx(loss(view), rel=1e-5)
+    np.testing.assert_allclose(gradient.ravel(), approx_fprime(view.ravel(), loss), atol=1e-5)
+
+
+def test_linear_tsne_parts_many_classes_better_than_pca():
+    X, digits = load_digits(return_X_y=True)
+    ours, pca = (train_projection(key, {}, TrainingSet(X)).project(X) for key in ("linear_tsne", "pca"))
+    assert separation(ours, digits) > separation(pca, digits) + 0.05
