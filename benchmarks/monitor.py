@@ -25,7 +25,7 @@ from core.monitor import Monitor, generated_plant
 Scorer = Callable[[np.ndarray], np.ndarray]
 Task = tuple[np.ndarray, np.ndarray]  # rows, and a mask of the unusual ones
 
-FAULT_STARTS, PUMP_REFERENCE, PLANT_DAY = 160, 400, 1440
+FAULT_STARTS, PUMP_REFERENCE, PLANT_DAY, AFTERMATH = 160, 400, 1440, 40
 
 
 def _forest(reference: np.ndarray) -> Scorer:
@@ -143,7 +143,8 @@ def labelled(data: Path) -> None:
 
 def unseen(data: Path) -> None:
     """Data on which no default was chosen."""
-    tables = {name: table for name, table in bundled_and_generated().items() if name not in ("iris", "wine")}
+    among_labelled = ("iris", "wine", "breast cancer")
+    tables = {name: table for name, table in bundled_and_generated().items() if name not in among_labelled}
     _rare_classes("Bundled and generated tables", tables)
     flags: dict[str, list[np.ndarray]] = {}
     for seed in range(1, 21):
@@ -151,8 +152,12 @@ def unseen(data: Path) -> None:
         X, faulty = frame.select_dtypes("number").to_numpy(), frame["state"].to_numpy()[PLANT_DAY:] != "normal"
         for name, each in _alarms_in_order(X[:PLANT_DAY], [X[PLANT_DAY:]]).items():
             flags.setdefault(name, []).extend(each)
-    rows = [[name, np.mean(each, 0)[faulty].mean(), np.mean(each, 0)[~faulty].mean()] for name, each in flags.items()]
-    print_table("Twenty generated plants", ["Method", "Caught", "False alarms"], rows)
+    settled = np.convolve(faulty, np.ones(AFTERMATH + 1))[: len(faulty)] == 0
+    rows = [
+        [name, *(np.mean(each, 0)[some].mean() for some in (faulty, ~faulty, settled))] for name, each in flags.items()
+    ]
+    header = ["Method", "Caught", "False alarms", f"Without the {AFTERMATH} rows after a fault"]
+    print_table("Twenty generated plants", header, rows)
 
 
 def network(data: Path) -> None:

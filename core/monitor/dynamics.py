@@ -1,4 +1,4 @@
-"""The model of rows in time order: how surprising the latest rows are, and where their level has gone."""
+"""The model of rows in time order: how odd the latest values and steps are, and where their level has gone."""
 
 import numpy as np
 from numba import float64

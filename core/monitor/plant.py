@@ -11,8 +11,8 @@ def generated_plant(random_state: int = 0) -> pd.DataFrame:
     """Two days of a pump that drives water through a heat exchanger, one row a minute.
 
     The first day is normal. On the second, the exchanger fouls from 04:00 to 10:00: the outlet cools
-    while staying within its usual range, so only its relation to the other sensors tells. From 16:00
-    to 19:00 a worn bearing makes the pump shake and draw more current. `state` is the label.
+    but mostly stays within its usual range, so its relation to the other sensors has to tell. From
+    16:00 to 19:00 a worn bearing makes the pump shake and draw more current. `state` is the label.
     """
     rng = np.random.default_rng(random_state)
 
