@@ -1,29 +1,50 @@
-// The card that shows a point's row as it stands in the user's table.
-((app) => {
-  const card = app.make("div", { className: "hover-card" });
-  let timer;
+// The card that says which row, or how many, lie under the pointer, with the row as it stands in the user's table.
+{
+  const card = betascope.make("div", { className: "hover-card" });
+  const MOST_CLASSES = 4;
+  let timer = 0;
 
-  function hide() {
+  const hide = () => {
     clearTimeout(timer);
-    timer = undefined;
+    timer = 0;
     card.remove();
-  }
+  };
 
-  async function show(number, { clientX, clientY }) {
-    const mine = timer;
-    const row = await app.ask(`row/${app.project()}/${number}`).then((response) => response.json(), () => null);
-    if (!row || mine !== timer) return;
-    const cells = row.cells.flatMap(([name, value]) => [app.make("dt", {}, name), app.make("dd", {}, value || "–")]);
-    card.replaceChildren(app.make("strong", {}, row.title), app.make("dl", {}, ...cells), app.make("small", {}, row.more));
+  /** @param {Map<string, number>} classes */
+  const heapText = (classes) => {
+    const total = [...classes.values()].reduce((sum, count) => sum + count, 0);
+    const named = [...classes].filter(([name]) => name).sort((one, other) => other[1] - one[1]);
+    const parts = named.map(([name, count]) => `${count.toLocaleString("en")} ${name}`);
+    const makeUp = parts.slice(0, MOST_CLASSES).join(", ") + (parts.length > MOST_CLASSES ? ", …" : "");
+    return total > 1 ? `${total.toLocaleString("en")} rows lie here${makeUp && ` (${makeUp})`}. One of them:` : "";
+  };
+
+  /** A report has no server to ask. @param {number} id @param {Map<string, number>} classes */
+  const rowOf = async (id, classes) => {
+    if (!betascope.project()) return { title: `Row ${id + 1}`, cells: [], more: [...classes.keys()][0] };
+    return betascope.ask(`row/${betascope.project()}/${id}`).then((response) => response.json(), () => null);
+  };
+
+  /** @param {Picture} picture @param {PointerEvent} event */
+  const show = async (picture, { clientX, clientY }) => {
+    const [mine, { left, top, width, height }, corner] = [timer, picture.area, picture.element.getBoundingClientRect()];
+    const at = { x: (clientX - corner.left - left) / width, y: 1 - (clientY - corner.top - top) / height };
+    const found = rowsAt(picture.shown, picture.view.hidden, at, width, height);
+    const row = found && (await rowOf(found.id, found.classes));
+    if (!found || !row || mine !== timer) return;
+    const { make } = betascope;
+    const cells = row.cells.flatMap((/** @type {string[]} */ [name, value]) => [make("dt", {}, name), make("dd", {}, value || "–")]);
+    card.replaceChildren(make("p", {}, heapText(found.classes)), make("strong", {}, row.title), make("dl", {}, ...cells), make("small", {}, row.more));
     document.body.append(card);
     const fitsRight = clientX + 16 + card.offsetWidth < innerWidth;
     card.style.left = `${fitsRight ? clientX + 16 : clientX - 16 - card.offsetWidth}px`;
     card.style.top = `${Math.max(4, Math.min(clientY - 20, innerHeight - card.offsetHeight - 4))}px`;
-  }
+  };
 
-  document.addEventListener("betascope:hover", ({ detail: { point, event } }) => {
+  document.addEventListener("pointermove", (event) => {
     hide();
-    if (app.isPainted(point.data) && event) timer = setTimeout(show, 40, point.customdata, event);
+    const picture = !event.buttons && pictureUnder(event);
+    if (picture) timer = setTimeout(show, 40, picture, event);
   });
-  for (const name of ["betascope:unhover", "pointerdown", "wheel"]) document.addEventListener(name, hide, true);
-})(window.betascope);
+  for (const name of ["pointerdown", "wheel"]) document.addEventListener(name, hide, true);
+}

@@ -14,17 +14,18 @@
   document.addEventListener("click", ({ target }) => {
     if (!target.isConnected || target.closest(".dash-dropdown-content")) return; // a menu may hold a dropdown
     closeMenus(target.closest("[data-save]") ? null : target);
-    target.closest("[data-enlarge]")?.closest(".card").classList.toggle("enlarged");
   });
-  document.addEventListener("keydown", ({ key }) => {
-    if (key !== "Escape") return;
-    closeMenus(null);
-    document.querySelector(".enlarged")?.classList.remove("enlarged");
-  });
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
 
-  // A figure whose layout names a store in meta.picks reports clicked points there.
-  document.addEventListener("betascope:click", ({ target, detail: { x, y, customdata } }) => {
-    const store = app.plotIn(target).layout.meta?.picks;
-    if (store) app.setProps(store, { data: { x, y, item: customdata, at: Date.now() } });
-  });
+  // The first click of a double click may change the page, and the second must not land on what has come there.
+  /** @type {string | undefined} */
+  let firstClicked;
+  document.addEventListener("click", (event) => {
+    const button = /** @type {Element} */ (event.target).closest("button, a");
+    if (event.detail <= 1) firstClicked = button?.textContent;
+    else if (button && (button.textContent !== firstClicked || button.matches(".danger"))) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }, true);
 })(window.betascope);

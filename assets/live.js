@@ -1,198 +1,273 @@
-// Keeps a [data-live] page's figures in step with its controls.
-// One request is in flight at a time, and the latest values win, so the picture never falls behind a drag.
-((app) => {
-  let page; // its root, player, the controls' values, and what has changed since the last request
-  let held = false;
-  let adding = false;
-  let inFlight = false;
+// A [data-live] page. Its one state is the stored project. All that is kept here is the server's last word on that,
+// and the `changes` that it has yet to store; controls and pictures are drawn from those two and nothing else.
+// One request is in flight at a time, and the latest changes win, so the picture never falls behind a drag.
 
-  const figureNamed = (name) => page.root.querySelector(`[data-figure="${name}"]`);
-  const afterNextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+/**
+ * @typedef {object} Reply See pages/routes/live.py.
+ * @property {Record<string, unknown>} values
+ * @property {Control[]} [controls]
+ * @property {Record<string, string>} texts
+ * @property {Record<string, {key: string, title: string, numbers: boolean, figure: Figure}>} slots
+ * @property {string} surroundings
+ * @property {string} [settled]
+ * @property {string[]} jobs
+ * @property {string} [alert]
+ */
 
-  function currentPage() {
-    const root = document.querySelector("[data-live]");
-    if (root && root !== page?.root) {
-      page = { root, display: {}, frame: -1, disabled: {}, turn: 0, exchanges: 0 };
-      page.player = app.player(root.querySelector("[data-player]"), figureNamed("main"), animation, (frame) => {
-        page.frame = frame;
-        request();
-      });
+/** Changes that the browser shows by itself, so that the server need only hear of them once the hand has left. */
+const ONLY_LOOKS = /^((display\.)?(turn|tilt)|zoom\.|title\.)/;
+const COMPANION_MS = 110;
+const MOST_PARTS = 200;
+const MOST_PART_BYTES = 200e6;
+
+/** @param {any} part @returns {number} */
+const bytesIn = (part) => part.byteLength ?? Object.values(part).reduce((sum, each) => sum + (each?.byteLength ?? 0), 0);
+
+/** @param {Element} slot */
+const sizeOf = (slot) => [slot.clientWidth, slot.clientHeight];
+
+class LivePage {
+  /** @type {Map<string, unknown>} */
+  changes = new Map();
+  /** Rows and their looks, which the server sends only once. @type {Map<string, unknown>} */
+  parts = new Map();
+  /** @type {object | undefined} */
+  gesture;
+  held = false;
+  wanted = false;
+  watching = false;
+  /** @type {Promise<void> | undefined} */
+  exchanging;
+  /** @type {Set<string>} */
+  followed = new Set();
+  /** @type {Record<string, number[]>} */
+  askedSizes = {};
+  companionAt = 0;
+  companionTurn = 0;
+
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.root = root;
+    this.project = betascope.project();
+    /** @type {Reply} */
+    this.reply = JSON.parse(root.dataset.start ?? "");
+    this.controls = new Controls(root, (name, value) => this.change({ [name]: value }));
+    root.dataset.surroundings = this.reply.surroundings;
+    this.controls.describe(this.reply.controls ?? []);
+    const bar = root.querySelector("[data-player]");
+    this.player = bar && new Player(bar, () => this.played, () => this.fetchFrames(), () => this.request());
+    this.draw();
+    this.request();
+  }
+
+  /** @returns {HTMLElement[]} */
+  get slots() {
+    return [...this.root.querySelectorAll("div[data-follows]")];
+  }
+
+  /** The picture of the page's first figure, wherever it is. */
+  get played() {
+    const first = this.slots.find(({ dataset }) => dataset.figure === this.value("large"));
+    return pictureIn(first ?? this.slots[0]);
+  }
+
+  /** @param {string} name @returns {any} */
+  value(name) {
+    return this.changes.has(name) ? this.changes.get(name) : this.reply.values[name];
+  }
+
+  /** @param {HTMLElement} slot @returns {Partial<View>} */
+  viewOf({ dataset: { key } }) {
+    const [turn, tilt] = ["turn", "tilt"].map((name) => this.value(`${name}.${key}`) ?? this.value(`display.${name}`) ?? 0);
+    return { zoom: this.value(`zoom.${key}`) ?? null, hidden: this.value("hidden"), turn, tilt };
+  }
+
+  /** @param {Record<string, unknown>} changes */
+  change(changes) {
+    for (const [name, value] of Object.entries(changes)) {
+      this.changes.delete(name); // they apply in the order in which they were made
+      this.changes.set(name, value);
     }
-    return root && page;
+    this.draw();
+    this.root.dataset.busy = "true";
+    if (!this.held || !Object.keys(changes).every((name) => ONLY_LOOKS.test(name))) this.request();
   }
 
-  async function post(asking, extra) {
-    const body = { project: app.project(), family: asking.root.dataset.live, ...asking.controls, frame: asking.frame, ...extra };
-    const response = await app.ask("live", { method: "POST", body: JSON.stringify(body) });
-    return app.unpack(await response.text());
+  draw() {
+    this.controls.show((name) => this.value(name));
+    for (const panel of this.root.querySelectorAll("div[data-panel]")) panel.hidden = panel.dataset.panel !== this.value("tab");
+    for (const slot of this.slots.filter(({ dataset }) => dataset.key)) {
+      pictureIn(slot).look(this.viewOf(slot));
+      const title = titleFieldOf(slot);
+      if (title !== document.activeElement) title.value = this.value(`title.${slot.dataset.key}`) ?? "";
+    }
   }
 
-  /** A reply that is not for the page itself, waited for if it needs a job. */
-  async function fetchAside(extra) {
-    const ask = () => post(page, { ...extra, passive: true });
-    const reply = await ask();
-    if (!reply.job) return reply;
-    return (await app.follow(reply.job)).state === "done" ? ask() : {};
+  /** Resolves once the server has answered all that was asked. */
+  request() {
+    this.wanted = true;
+    this.root.dataset.busy = "true";
+    this.exchanging ??= (async () => {
+      while (this.wanted) await this.exchange();
+      this.exchanging = undefined;
+      this.comeToRest();
+    })();
+    return this.exchanging;
   }
 
-  const animation = () => fetchAside({ animate: true, frame: -1 }).then((reply) => reply.animation, (error) => void app.report(error));
-
-  /** A `passive` request only redraws: it must not store this tab's values over those of another. */
-  function request({ passive = false } = {}) {
-    page.wanted = true;
-    page.changed ||= !passive;
-    if (!inFlight && page.controls) exchange();
+  async comeToRest() {
+    for (const slot of this.slots) await pictureIn(slot).settled();
+    if (!this.exchanging && !this.changes.size) this.root.dataset.busy = "false";
   }
 
-  /** While a slider moves the companions take turns at every other picture, so that the main figure has most of the time. */
-  function wantedFigures(moving) {
-    const visible = [...page.root.querySelectorAll(".side [data-follows]")].filter((element) => element.clientHeight);
-    const turn = moving && page.turn++ % (2 * visible.length);
-    const companions = moving ? visible.filter((_, index) => 2 * index === turn) : visible;
-    const aspects = companions.map((element) => [element.dataset.figure, element.clientWidth / element.clientHeight]);
-    return { main: 1, ...Object.fromEntries(aspects) };
+  async fetchFrames() {
+    this.watching = true;
+    await this.request();
+    await Promise.all([...this.followed].map(betascope.follow));
+    await this.exchanging;
   }
 
-  async function exchange() {
-    const asking = page;
-    const { display, select, changed } = asking;
-    const moving = held && !select;
-    const number = ++asking.exchanges;
-    Object.assign(asking, { wanted: false, changed: false, unsettled: moving, select: undefined, display: moving ? display : {} });
-    inFlight = true;
-    asking.root.dataset.busy = "true";
-    let reply;
+  /** While the hand moves, the companions take turns now and then, so that the large figure has most of the time. @param {boolean} moving */
+  wantedSlots(moving) {
+    const [large, ...others] = this.slots.filter((slot, index) => !index || slot.clientHeight);
+    if (!moving) return large ? [large, ...others] : [];
+    if (!others.length || performance.now() - this.companionAt < COMPANION_MS / others.length) return [large];
+    this.companionAt = performance.now();
+    return [large, others[this.companionTurn++ % others.length]];
+  }
+
+  /** What every request says of this page. */
+  get address() {
+    const { moment, figure } = this.slots.length ? this.played : { moment: null, figure: undefined };
+    return { project: this.project, page: this.root.dataset.live, moment: moment === null ? null : { picture: figure?.picture, frame: Math.round(moment) } };
+  }
+
+  async exchange() {
+    const [sent, gesture, moving] = [new Map(this.changes), this.gesture, this.held && !this.gesture];
+    const slots = Object.fromEntries(this.wantedSlots(moving).map((slot) => [slot.dataset.figure, sizeOf(slot)]));
+    this.wanted = false;
+    if (!moving) this.askedSizes = { ...slots }; // a hidden figure falls behind
+    this.gesture = undefined;
+    this.forgetOldParts();
+    const ask = { ...this.address, changes: Object.fromEntries(sent), gesture, moving, slots, watch: this.watching, parts: [...this.parts.keys()] };
+    const acknowledge = () => sent.forEach((value, name) => this.changes.get(name) === value && this.changes.delete(name));
     try {
-      reply = await post(asking, { display, select, moving, passive: !changed, figures: wantedFigures(moving) });
-      if (asking.root.isConnected) await showMain(reply);
-      if (select?.outline) asking.root.querySelector("#group-name").focus({ preventScroll: true });
+      const response = await betascope.ask("live", { method: "POST", body: JSON.stringify(ask) });
+      this.reply = { ...this.reply, controls: undefined, ...unpacked(await response.text(), this.parts) };
+      if (!moving) acknowledge();
+      if (this.root.isConnected) this.show(moving);
+      if (gesture) this.root.dispatchEvent(new CustomEvent("betascope:selected", { detail: gesture, bubbles: true }));
     } catch (error) {
-      if (error instanceof app.Offline) Object.assign(asking, { display: { ...display, ...asking.display }, select });
-      else if (asking.root.isConnected) setTexts({ warning: error.message });
-      asking.root.dataset.stale = "true";
-    }
-    inFlight = false;
-    // The server works on the next picture while the companions of this one are drawn.
-    if (page.wanted && page.root.isConnected && page.controls) exchange();
-    const current = () => asking.root.isConnected && number === asking.exchanges;
-    for (const [name, figure] of Object.entries(reply?.figures ?? {})) {
-      if (name === "main") continue;
-      if (!document.hidden) await afterNextFrame();
-      if (current() || (held && asking.root.isConnected)) await app.draw(figureNamed(name), figure);
-    }
-    if (!current()) return;
-    if (reply?.settled && reply.settled !== asking.settled) app.setProps("settled", { data: (asking.settled = reply.settled) });
-    asking.root.dataset.busy = String(asking.unsettled);
-  }
-
-  async function showMain(reply) {
-    page.root.dataset.stale = String(Boolean(reply.waiting));
-    if (reply.alert) app.toast(reply.alert);
-    if (reply.waiting) return wait(reply);
-    page.picture = reply.picture;
-    setTexts({ ...reply.texts, waiting: "" });
-    page.root.dataset.selected = String(Boolean(reply.texts.selection));
-    if (!page.player.isPlaying()) await app.draw(figureNamed("main"), reply.figures.main);
-    setDisabled(reply.disabled);
-  }
-
-  function wait({ waiting, job }) {
-    const waiter = page;
-    setTexts({ warning: "", waiting });
-    if (!job) return;
-    app.follow(job).then(({ state, message }) => {
-      if (!waiter.root.isConnected || waiter.root.dataset.stale !== "true") return;
-      if (state === "done") request();
-      else setTexts({ waiting: "", warning: message ?? "Training was cancelled. Change a setting to train again." });
-    });
-  }
-
-  function setTexts(texts) {
-    for (const element of page.root.querySelectorAll("[data-text]")) {
-      const text = texts[element.dataset.text];
-      if (text !== undefined && element.textContent !== text) element.textContent = text;
-    }
-    if (texts.title) figureNamed("main").closest(".card").querySelector(".title input").placeholder = texts.title;
-  }
-
-  function setDisabled(reasons) {
-    if (reasons.player !== page.disabled.player) page.player.reset(reasons.player);
-    page.disabled = reasons;
-    for (const control of page.root.querySelectorAll("[data-ids]")) {
-      const reason = reasons[control.dataset.param ?? control.dataset.display] ?? "";
-      if (reason === (control.dataset.reason ?? "")) continue;
-      control.dataset.reason = reason;
-      JSON.parse(control.dataset.ids).forEach((id) => app.setProps(id, { disabled: Boolean(reason) }));
+      if (error instanceof betascope.Offline) this.gesture ??= gesture;
+      else acknowledge(); // refused, so the controls go back to what is stored
+      const blank = !this.slots[0]?.dataset.key;
+      if (blank) this.explainWait(/** @type {Error} */ (error).message);
+      else if (this.root.isConnected) betascope.report(/** @type {Error} */ (error));
+      this.root.dataset.stale = String(blank || error instanceof betascope.Offline);
+      this.draw();
     }
   }
 
-  /** Ask for the picture at the end of training, or with `stay`, at the moment that is shown. */
-  function change(display = {}, stay = false) {
-    Object.assign(page.display, display);
-    if (!stay || page.frame === -1) {
-      page.frame = -1;
-      page.player.reset(page.disabled.player);
-    } else page.player.forget();
-    request();
+  forgetOldParts() {
+    let bytes = [...this.parts.values()].reduce((/** @type {number} */ sum, part) => sum + bytesIn(part), 0);
+    for (const [key, part] of this.parts) {
+      if (this.parts.size <= MOST_PARTS && bytes <= MOST_PART_BYTES) return;
+      bytes -= bytesIn(part);
+      this.parts.delete(key);
+    }
   }
 
-  function select(selection) {
-    page.select = { ...selection, add: adding, picture: page.picture };
-    change({}, true);
+  /** @param {boolean} moving */
+  show(moving) {
+    const { controls, texts, slots, surroundings, settled, jobs, alert } = this.reply;
+    const { dataset } = this.root;
+    if (surroundings !== dataset.surroundings && !this.changes.size) return betascope.visit();
+    if (alert) betascope.toast(alert);
+    if (controls) this.controls.describe(controls);
+    for (const slot of this.slots) {
+      const shown = slots[slot.dataset.figure ?? ""];
+      if (!shown) continue;
+      if (slot.dataset.key !== shown.key) slot.dataset.key = shown.key;
+      describeCard(slot, shown.title, shown.numbers);
+      pictureIn(slot).show(shown.figure, this.viewOf(slot), moving);
+    }
+    for (const element of this.root.querySelectorAll("[data-text]")) {
+      const text = texts[element.getAttribute("data-text") ?? ""];
+      if (text !== undefined || !moving) setText(element, text ?? "");
+    }
+    this.draw();
+    this.watching &&= jobs.length > 0 || this.player?.playing || this.played.moment !== null;
+    this.player?.draw(texts.player ?? "");
+    for (const [name, flag] of Object.entries({ stale: !slots.main && this.slots.length, selected: texts.selection })) {
+      if (dataset[name] !== String(Boolean(flag))) dataset[name] = String(Boolean(flag));
+    }
+    if (settled && settled !== dataset.settled) betascope.setProps("settled", { data: (dataset.settled = settled) });
+    for (const job of jobs) if (!this.followed.has(job)) this.follow(job);
   }
 
-  app.live = {
-    /** Called by Dash with the controls' values. */
-    update(controls, display) {
-      if (!currentPage()) return;
-      page.controls = controls;
-      change(display);
-    },
-    refresh: () => currentPage() && change(),
-    /** The main figure with its image, if it has one, sharp enough to print. */
-    forFile: () => fetchAside({ for_file: true }).then((reply) => reply.figures.main),
-  };
+  /** @param {string} job */
+  async follow(job) {
+    this.followed.add(job);
+    const { state, message } = await betascope.follow(job);
+    this.followed.delete(job);
+    if (!this.root.isConnected || !this.reply.jobs.includes(job)) return;
+    if (state === "done") return this.request();
+    this.watching = false;
+    this.explainWait(message ?? "Training was cancelled. Change a setting to train again.");
+  }
 
+  /** @param {string} text */
+  explainWait(text) {
+    const waiting = this.root.querySelector('[data-text="waiting"]');
+    if (waiting) setText(waiting, text);
+    else betascope.toast(text);
+  }
+}
+
+/** @type {LivePage | undefined} */
+let livePage;
+const currentLivePage = () => (livePage?.root.isConnected ? livePage : undefined);
+
+betascope.onAppear("[data-live]", (root) => (livePage = new LivePage(root)));
+betascope.live = { refresh: () => currentLivePage()?.request() };
+
+{
+  /** @param {string} name @param {(page: LivePage, detail: any, target: HTMLElement) => unknown} react */
   const on = (name, react) =>
-    document.addEventListener(`betascope:${name}`, ({ target, detail }) => {
-      if (target.matches("[data-follows]") && currentPage()) react(detail, target.dataset.figure, target);
-    });
-  on("zoom", (zoom, name) => name === "main" && change({ zoom }, true));
-  // With the lasso in hand, plotly's own double click would not zoom out.
-  document.addEventListener("mousedown", ({ target, detail }) => {
-    if (detail === 2 && target.matches('[data-follows][data-figure="main"] .nsewdrag')) change({ zoom: null }, true);
-  }, true);
-  document.addEventListener("click", ({ target }) => {
-    if (target.matches(".zoomed")) change({ zoom: null }, true);
-    if (target.matches(".skip")) page.root.querySelector(".stage .title input").focus();
-  });
-  on("hide", (hidden, name) => name === "main" && change({ hidden }, true));
-  on("resized", (_, name) => name !== "main" && page.settled && page.root.dataset.stale !== "true" && request({ passive: true }));
-  on("select", ({ outline, items }, name) => select(name === "main" ? { outline } : { units: items.filter(Number.isInteger) }));
-  on("click", (point, name) => {
-    if (name !== "units") return;
-    select({ units: [point.customdata] });
-    app.setProps("show-rows", { value: ["rows"] });
-  });
-  document.addEventListener("betascope:reconnected", () => currentPage()?.root.dataset.stale === "true" && request());
-
-  // Coming back to a tab shows what other tabs have done since.
-  window.addEventListener("focus", async () => {
-    if (!app.project()) return;
-    const [seen, exchanges] = [currentPage(), page?.exchanges];
-    const now = await app.ask(`focus/${app.project()}`, { method: "POST" }).then((response) => response.json(), () => null);
-    const idle = seen?.root.isConnected && seen.exchanges === exchanges && seen.root.dataset.busy === "false";
-    if (now && idle && seen.settled !== now[seen.root.dataset.live]) app.visit();
-  });
-
-  document.addEventListener("pointerdown", (event) => {
-    adding = event.shiftKey;
-    held = Boolean(event.target.closest?.(".dash-slider-root")) || app.grabsCube(event);
-  }, true);
-  for (const name of ["pointerup", "pointercancel"]) {
-    document.addEventListener(name, () => {
-      held = false;
-      if (page?.unsettled && page.root.isConnected) request();
+    window.addEventListener(name, (event) => {
+      const page = currentLivePage();
+      if (page) react(page, /** @type {CustomEvent} */ (event).detail, /** @type {HTMLElement} */ (event.target));
     }, true);
-  }
-})(window.betascope);
+  let adding = false;
+
+  document.addEventListener("pointerdown", ({ shiftKey }) => (adding = shiftKey), true);
+  on("betascope:held", (page) => (page.held = true));
+  on("betascope:released", (page) => {
+    page.held = false;
+    if (page.changes.size) page.request();
+  });
+  on("betascope:adjust", (page, view, { dataset: { key } }) => {
+    /** A figure's own value if it has one, such as a pinned cube's turn; otherwise the page's. @param {string} name */
+    const nameOf = (name) => (name === "hidden" ? name : name === "zoom" || `${name}.${key}` in page.reply.values ? `${name}.${key}` : `display.${name}`);
+    if (key) page.change(Object.fromEntries(Object.entries(view).map(([name, value]) => [nameOf(name), value])));
+  });
+  on("betascope:select", (page, gesture, { dataset: { key } }) => {
+    page.gesture = { ...gesture, figure: key, add: adding };
+    page.request();
+  });
+  on("betascope:selected", (page, { outline }) => {
+    if (outline) page.root.querySelector("input#group-name")?.focus({ preventScroll: true });
+    else betascope.setProps("show-rows", { value: ["rows"] });
+  });
+  on("click", (page, _, target) => target.matches(".skip") && titleFieldOf(page.slots[0]).focus());
+  on("betascope:titled", (page, title, { dataset: { key } }) => key && page.change({ [`title.${key}`]: title }));
+  on("betascope:promote", (page, _, { dataset: { key } }) => key && page.change({ large: key }));
+  on("betascope:resized", (page, _, slot) => {
+    const known = (slot.dataset.key || page.exchanging) && String(page.askedSizes[slot.dataset.figure ?? ""]) === String(sizeOf(slot));
+    if (!slot.clientHeight) delete page.askedSizes[slot.dataset.figure ?? ""];
+    else if (slot.matches("[data-follows]") && !known && page.root.dataset.stale !== "true") page.request();
+  });
+  on("betascope:reconnected", (page) => page.request());
+  // Coming back to a tab shows what other tabs have done since.
+  on("focus", (page, _, target) => !(target instanceof Node) && page.root.dataset.stale !== "true" && page.request());
+}

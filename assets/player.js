@@ -1,104 +1,87 @@
-// Plays and scrubs a figure's frames, gliding between them.
-((app) => {
-  const SECONDS = 6;
-  const POSITIONS = 1000;
+// Plays and scrubs the frames of training. The moment is the picture's own, so the two cannot disagree.
 
-  function tracesAt(figure, share) {
-    const place = share * (figure.frames.length - 1);
-    const [before, after] = [figure.frames[Math.floor(place)], figure.frames[Math.ceil(place)]];
-    const between = (from, to) => from.map((value, i) => value + (place % 1) * (to[i] - value));
-    const traces = [...figure.data];
-    before.traces.forEach((index, n) => {
-      const [from, to] = [before.data[n], after.data[n]];
-      traces[index] = { ...traces[index], x: between(from.x, to.x), y: between(from.y, to.y) };
-    });
-    return traces;
-  }
+const PLAY_SECONDS = 6;
+const SCRUB_POSITIONS = 1000;
+
+class Player {
+  playing = false;
+  reason = "";
 
   /**
-   * Put controls into `bar` for the figure in `element`. `load` resolves to that figure with its frames, or to
-   * nothing; `rest(frame, traces)` is told where playing stopped, with -1 for the end.
+   * @param {Element} bar Where the controls go.
+   * @param {() => Picture} picture
+   * @param {() => Promise<unknown>} fetchFrames For a figure that came without them.
+   * @param {() => void} rest Told when playing or scrubbing has stopped.
    */
-  app.player = (bar, element, load, rest) => {
-    const button = app.make("button", { className: "play" });
-    const slider = app.make("input", { type: "range", max: POSITIONS, step: "any", ariaLabel: "Moment of training" });
-    const caption = app.make("span", { className: "caption" });
-    bar.append(button, slider, caption);
-    let loading, figure, staged, playing;
+  constructor(bar, picture, fetchFrames = async () => {}, rest = () => {}) {
+    const { make } = betascope;
+    this.picture = picture;
+    this.fetchFrames = fetchFrames;
+    this.rest = rest;
+    this.button = make("button", { className: "play", onclick: () => (this.playing ? this.stop() : this.play()) });
+    this.scrubber = make("input", { type: "range", max: String(SCRUB_POSITIONS), step: "any", ariaLabel: "Moment of training" });
+    this.caption = make("span", { className: "caption" });
+    bar.append(this.button, this.scrubber, this.caption);
 
-    const share = () => slider.value / POSITIONS;
-    const nearest = () => Math.round(share() * (figure.frames.length - 1));
-
-    function setPlaying(now) {
-      playing = now;
-      button.textContent = now ? "❚❚ Pause" : "▶ Play";
-      button.ariaLabel = now ? "Pause training" : "Play training";
-    }
-
-    async function stage() {
-      const mine = (loading ??= load());
-      const loaded = await mine;
-      if (mine !== loading) return false;
-      if (!loaded) return reset(), false;
-      figure = loaded;
-      await (staged ??= app.draw(element, figure));
-      return mine === loading;
-    }
-
-    function show() {
-      const plot = app.plotIn(element);
-      app.paint(plot, tracesAt(figure, share()).map((trace, i) => ({ ...trace, visible: plot.data[i]?.visible })));
-      caption.textContent = figure.frames[nearest()].name;
-    }
-
-    function stop() {
-      setPlaying(false);
-      const [frame, last] = [nearest(), figure.frames.length - 1];
-      slider.value = (POSITIONS * frame) / last;
-      show();
-      staged = undefined;
-      rest(frame === last ? -1 : frame, tracesAt(figure, frame / last));
-    }
-
-    async function play() {
-      setPlaying(true);
-      if (!(await stage())) return;
-      const [start, from] = [performance.now(), share() < 1 ? share() : 0];
-      const step = () => {
-        if (!playing || !bar.isConnected) return;
-        slider.value = POSITIONS * (from + (performance.now() - start) / 1000 / SECONDS);
-        if (share() >= 1) return stop();
-        show();
-        requestAnimationFrame(step);
-      };
-      step();
-    }
-
-    /** Drop the frames, which no longer match the figure. */
-    function forget() {
-      setPlaying(false);
-      loading = staged = undefined;
-    }
-
-    function reset(reason = "") {
-      forget();
-      slider.value = POSITIONS;
-      button.disabled = slider.disabled = Boolean(reason);
-      caption.textContent = reason || "End of training";
-    }
-
-    button.onclick = async () => (playing ? (await stage()) && stop() : play());
-    slider.oninput = async () => {
-      setPlaying(false);
-      if (await stage()) show();
+    this.scrubber.oninput = () => this.goTo((last) => (last * this.scrubber.valueAsNumber) / SCRUB_POSITIONS);
+    this.scrubber.onchange = async () => (await this.lastFrame()) && this.stop();
+    this.scrubber.onkeydown = async (event) => {
+      const direction = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+      if (!direction) return;
+      event.preventDefault();
+      await this.goTo((last) => Math.max(0, (picture().moment ?? last) + direction));
+      this.stop();
     };
-    slider.onchange = async () => (await stage()) && stop();
-    slider.onkeydown = ({ key }) => {
-      // One key press must reach the next frame, or stopping would snap back.
-      const direction = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[key] ?? 0;
-      slider.value = +slider.value + (direction * POSITIONS * 0.55) / ((figure?.frames.length ?? 40) - 1);
+    this.draw();
+  }
+
+  async lastFrame() {
+    if (!this.picture().figure.steps) await this.fetchFrames();
+    return Math.max(0, (this.picture().figure.steps?.length ?? 0) - 1);
+  }
+
+  /** @param {(last: number) => number} momentAmong */
+  async goTo(momentAmong) {
+    this.playing = false;
+    const last = await this.lastFrame();
+    const moment = momentAmong(last);
+    this.picture().showMoment(moment < last ? moment : null);
+    this.draw();
+  }
+
+  async play() {
+    this.playing = true;
+    this.draw();
+    const [last, picture] = [await this.lastFrame(), this.picture()];
+    const [start, from, rows] = [performance.now(), picture.moment ?? 0, picture.figure.picture];
+    const step = () => {
+      if (!this.playing || !this.button.isConnected) return;
+      const moment = from + (last * (performance.now() - start)) / 1000 / PLAY_SECONDS;
+      const over = moment >= last || picture.figure.picture !== rows;
+      picture.showMoment(over ? null : moment);
+      if (over) return this.stop();
+      this.draw();
+      requestAnimationFrame(step);
     };
-    reset();
-    return { reset, forget, isPlaying: () => playing };
-  };
-})(window.betascope);
+    step();
+  }
+
+  /** Come to rest on the nearest frame. */
+  async stop() {
+    this.playing = false;
+    const { moment } = this.picture();
+    if (moment !== null) await this.goTo(() => Math.round(moment));
+    this.draw();
+    this.rest();
+  }
+
+  draw(reason = this.reason) {
+    const { moment, figure: { steps }, stepText } = this.picture();
+    this.reason = reason;
+    this.button.disabled = this.scrubber.disabled = Boolean(reason);
+    this.button.ariaLabel = this.playing ? "Pause training" : "Play training";
+    this.scrubber.valueAsNumber = SCRUB_POSITIONS * (steps && moment !== null ? moment / (steps.length - 1) : 1);
+    setText(this.button, this.playing ? "❚❚ Pause" : "▶ Play");
+    setText(this.caption, reason || (stepText ? `Step ${stepText}` : "End of training"));
+  }
+}

@@ -1,10 +1,11 @@
 // Talking to the server, and telling the user when that fails.
-(({ make, setProps }) => {
+(({ make, setProps, project }) => {
   const tray = make("div", { className: "tray" });
   tray.setAttribute("aria-live", "polite");
   const lost = make("div", { className: "toast alert" }, "The connection to Betascope is lost. Trying again…");
   let lastToast;
   let heartbeat;
+  let missedByDash = false;
 
   function show(element) {
     if (!tray.isConnected) document.body.append(tray);
@@ -31,19 +32,36 @@
 
   class Offline extends Error {}
 
+  function noteLoss() {
+    if (lost.isConnected) return;
+    show(lost);
+    beatIn(1000);
+  }
+
+  // Dash has no hook for a callback that fails to reach the server.
+  const plainFetch = window.fetch;
+  window.fetch = (address, options) =>
+    plainFetch(address, options).catch((error) => {
+      if (String(address).includes("_dash-update-component")) {
+        missedByDash = true;
+        noteLoss();
+      }
+      throw error;
+    });
+
   async function ask(path, options) {
     let response;
     try {
       response = await fetch(`/api/${path}`, options);
     } catch {
-      if (!lost.isConnected) {
-        show(lost);
-        beatIn(1000);
-      }
+      noteLoss();
       throw new Offline(lost.textContent);
     }
     if (lost.isConnected) {
       lost.remove();
+      // What was chosen in Dash's own controls meanwhile never arrived, so they go back to what is stored.
+      if (missedByDash) visit();
+      missedByDash = false;
       document.dispatchEvent(new Event("betascope:reconnected"));
     }
     if (response.ok) return response;
@@ -68,8 +86,17 @@
     window.dispatchEvent(new PopStateEvent("popstate"));
   }
 
-  // A message belongs to the page on which it appeared.
-  window.betascope.onAppear(".page", () => lastToast?.matches(".alert") && lastToast.remove());
+  window.betascope.onAppear(".page", ({ dataset: { project, depth } }) => {
+    if (lastToast?.matches(".alert")) lastToast.remove(); // it belongs to the page on which it appeared
+    // However the page was reached, its address says what it shows, for reloading and for Back.
+    const address = new URL(location.href);
+    address.searchParams.delete("tab");
+    if (project && depth) for (const [name, value] of Object.entries({ project, depth })) address.searchParams.set(name, value);
+    history.replaceState(history.state, "", address);
+  });
+
+  // Coming back to a tab makes its project the one that a new tab starts on.
+  window.addEventListener("focus", () => project() && ask(`focus/${project()}`, { method: "POST" }).catch(() => {}));
 
   const report = (error) => error instanceof Offline || toast(error.message);
   Object.assign(window.betascope, { toast, activity, ask, report, visit, Offline });

@@ -8,15 +8,24 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+
+if TYPE_CHECKING:
+    from core.project.files import ProjectFiles
 
 APP = Path(__file__).parents[1] / "app.py"
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+ROW_PLACES = """(element) => {
+    const { targets, visible } = pictureIn(element);
+    return pointsAmong(targets).flatMap(({ layer, spots: { x, y } }) =>
+        Array.from(layer.ids, (id, i) => [id + 1, along(visible.x, x[i]), along(visible.y, y[i])]));
+}"""
 WITHOUT_WEBGL = ["--disable-gpu", "--disable-3d-apis"]
-MAIN_PLOT = '[data-figure="main"] .js-plotly-plot'
+MAIN = '[data-figure="main"]'
+MAIN_PLOT = f"{MAIN} .js-plotly-plot"
 PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -48,6 +57,11 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self.kill()
 
+    def files_of(self, project_id: str) -> "ProjectFiles":
+        from core.project.files import ProjectFiles  # which compiles the kernels
+
+        return ProjectFiles(next(self.data_dir.glob(f"browsers/*/projects/{project_id}")))
+
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
@@ -71,10 +85,12 @@ def chromium(webgl: bool = False) -> Iterator[Browser]:
 class User:
     """A person with a browser of their own. `complaints` gathers console errors and requests to other hosts."""
 
-    def __init__(self, browser: Browser, url: str, width: int = 1366, height: int = 768) -> None:
+    def __init__(self, browser: Browser, url: str, width: int = 1366, height: int = 768, glide: bool = False) -> None:
         self.url = url
         self.complaints: list[str] = []
-        self.context = browser.new_context(viewport={"width": width, "height": height})
+        self.context = browser.new_context(
+            viewport={"width": width, "height": height}, reduced_motion="no-preference" if glide else "reduce"
+        )
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.on("console", lambda note: self._complain(note.text, note.type in ("error", "warning")))
         self.context.on("weberror", lambda error: self._complain(str(error.error), True))
@@ -141,7 +157,11 @@ class User:
             self.page.locator(f'[data-param="{name}"] input[type=number]').fill(str(value))
 
     def choose(self, label: str, option: str) -> None:
-        self.page.locator(f'[data-label="{label}"] .dash-dropdown').click()
+        control = self.page.locator(f'[data-label="{label}"] :is(select, .dash-dropdown)')
+        if control.evaluate("(control) => control.matches('select')"):
+            control.select_option(label=option)
+            return
+        control.click()
         search = self.page.locator(".dash-dropdown-search")
         self.page.wait_for_selector(".dash-dropdown-content")
         if search.count():
@@ -155,7 +175,7 @@ class User:
         """Drag a slider to the share `to` of its length."""
         thumb, track = (
             self.box(f'[data-param="{name}"] [role=slider]'),
-            self.box(f'[data-param="{name}"] .dash-slider-root'),
+            self.box(f'[data-param="{name}"] .track'),
         )
         x, y = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
         self.page.mouse.move(x, y)
@@ -167,9 +187,9 @@ class User:
             self.page.mouse.up()
             self.settle()
 
-    def lasso(self, corners: Sequence[tuple[float, float]]) -> None:
+    def lasso(self, corners: Sequence[tuple[float, float]], figure: str = MAIN) -> None:
         """Draw around `corners`, given as shares of the plot from its bottom left."""
-        area = self.box(f"{MAIN_PLOT} .nsewdrag")
+        area = self.box(f"{figure} .nsewdrag")
         places = [(area["x"] + x * area["width"], area["y"] + (1 - y) * area["height"]) for x, y in corners]
         self.page.mouse.move(*places[0])
         self.page.mouse.down()
@@ -178,13 +198,9 @@ class User:
         with self.redrawn():
             self.page.mouse.up()
 
-    def points(self) -> dict[int, tuple[float, float]]:
-        """Where the main figure has each row that it draws as a point, by row number."""
-        rows = self.page.locator(MAIN_PLOT).evaluate(
-            "(plot) => plot.data.filter((t) => t.customdata)"
-            ".flatMap((t) => Array.from(t.customdata, (row, i) => [row, t.x[i], t.y[i]]))"
-        )
-        return {row: (x, y) for row, x, y in rows}
+    def points(self, figure: str = MAIN) -> dict[int, tuple[float, float]]:
+        """Where a figure has each row that it draws, by row number."""
+        return {row: (round(x, 9), round(y, 9)) for row, x, y in self.page.locator(figure).evaluate(ROW_PLACES)}
 
     def download(self, control: Locator) -> Path:
         with self.page.expect_download() as started:

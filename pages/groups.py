@@ -6,16 +6,16 @@ from dash import Input, Output, State, callback, dcc, html
 
 from core.errors import InputError
 from core.project import grouping
-from core.project.preparing import drill_down
+from core.project.drilling import drill_down
+from core.project.group_state import Group, Step
 from core.project.project import Project
-from core.project.state import Group, Rows
 from core.text import counted
 from pages.figures.colouring import class_style
 from pages.scenes.captions import rows_used
 from pages.scenes.group import GroupScene, default_rival, rivals
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
-from pages.widgets.breadcrumb import breadcrumb
+from pages.widgets.breadcrumb import address_of, breadcrumb
 from pages.widgets.cards import figure_card, hint
 from pages.widgets.controls import dropdown, field
 from pages.widgets.downloads import csv_button
@@ -27,7 +27,13 @@ COLUMNS_DRAWN = 6
 
 def content(project: Project, query: dict[str, Any]) -> html.Div:
     state = project.state
-    undoing = button("Undo the last change", undo, disabled=not state.earlier_groups)
+    undoing = html.Div(
+        [
+            button("Undo", retrace, "undo", disabled=not state.earlier_groups),
+            button("Redo", retrace, "redo", disabled=not state.undone_groups),
+        ],
+        className="row",
+    )
     if not state.groups:
         return html.Div(
             [
@@ -143,21 +149,22 @@ def delete(project_id: str, _: str, name: str) -> None:
 
 
 @action()
-def undo(project_id: str, _: str) -> None:
+def retrace(project_id: str, way: str) -> None:
     with access.editing(project_id) as project:
-        grouping.undo(project.state)
+        (grouping.undo if way == "undo" else grouping.redo)(project.state)
     effect(visit="")
 
 
 @action(SHOWN)
 def select(project_id: str, _: str, name: str) -> None:
     with access.editing(project_id) as project:
-        project.state.selection = grouping.group_named(project.state, name).rows
+        grouping.select(project, project.files.rows(grouping.group_named(project.state, name).rows))
     effect(visit="/projection")
 
 
 @action(SHOWN)
 def drill(project_id: str, _: str, name: str) -> None:
     with access.editing(project_id) as project:
-        drill_down(project, Rows(name=name, rows=grouping.group_named(project.state, name).rows))
-    effect(visit="/projection")
+        group = grouping.group_named(project.state, name)
+        drill_down(project, Step(name=name, rows=group.rows, group=group.id))
+    effect(visit=address_of(project, "/projection"))

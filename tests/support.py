@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from benchmarks.generated import blobs
+from core.families import METHODS
 from core.project.project import Project
 from core.project.settings import keep_run
 
@@ -23,17 +24,34 @@ def settle(files, *families):
     return Project(files)
 
 
-def unpacked(array):
-    return np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"])
+def unpacked(reply):
+    """A reply as the browser has it, with arrays for packed ones and each part's value in its place."""
+    parts = {}
+
+    def revive(entry):
+        if "part" in entry:
+            return parts.setdefault(entry["part"], entry.get("value"))
+        return np.frombuffer(base64.b64decode(entry["bdata"]), entry["dtype"]) if "bdata" in entry else entry
+
+    assert reply.status_code == 200, reply.text
+    return reply.json(object_hook=revive)
+
+
+def places(layer):
+    basis = np.array(layer["basis"])
+    return np.column_stack(layer["columns"]) @ basis[:-1] + basis[-1]
+
+
+def point_layers(figure):
+    return [layer for layer in figure["layers"] if layer["kind"] == "points"]
 
 
 def drawn_rows(figure):
-    """Row number → (x, y) for each row that the figure draws as a point."""
-    traces = [trace for trace in figure["data"] if "customdata" in trace]
+    """Row number → its outputs, for each row that the figure holds."""
     return {
-        int(row): (float(x), float(y))
-        for trace in traces
-        for row, x, y in zip(*(unpacked(trace[key]) for key in ("customdata", "x", "y")), strict=True)
+        int(row) + 1: tuple(place)
+        for layer in point_layers(figure)
+        for row, place in zip(layer["ids"], places(layer).tolist(), strict=True)
     }
 
 
@@ -85,12 +103,18 @@ class Visitor:
     def current_project(self):
         return self.page()["props"]["children"]["props"]["data-project"]
 
-    def live(self, family="projection", method=None, values=None, **more):
-        method = method or {"projection": "bhl", "map": "beta_sim"}[family]
-        ask = {"project": self.project, "family": family, "method": method, "values": values or {}, **more}
+    def ask(self, page, changes=None, slots=("main",), **more):
+        sizes = {slot: [600, 500] for slot in slots}
+        ask = {"project": self.project, "page": page, "changes": changes or {}, "slots": sizes, **more}
         return self.post("/api/live", json=ask)
 
+    def live(self, family="projection", method=None, values=None, changes=None, **more):
+        """Asks for the method's default setting, but for `values`."""
+        method = method or next(iter(METHODS[family]))
+        values = {p.name: p.default for p in METHODS[family][method].parameters} | (values or {})
+        outputs_first = sorted(values, key=lambda name: name != "n_components")
+        setting = {"method": method} | {f"param.{name}": values[name] for name in outputs_first}
+        return self.ask(family, setting | (changes or {}), **more)
+
     def picture(self, *arguments, **more):
-        reply = self.live(*arguments, **more)
-        assert reply.status_code == 200, reply.text
-        return drawn_rows(reply.json()["figures"]["main"])
+        return drawn_rows(unpacked(self.live(*arguments, **more))["slots"]["main"]["figure"])

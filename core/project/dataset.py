@@ -1,35 +1,30 @@
 """A table made ready for the methods."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from core.sampling import sample_rows
+from core.families import Run
+from core.maps import train_map
+from core.progress import Progress, unwatched
+from core.project.memory import Keyed
+from core.project.state import Setting
+from core.projections import train_projection
 from core.tables import Preparation
 from core.training_set import TrainingSet
 
-PREVIEW_ROWS = 7000
-PREVIEW_CELLS = 4_000_000
-EXTREME_SHARE = 0.05
 
-
-@dataclass(frozen=True)
-class Sample:
-    """Some rows of a dataset: their `positions` in it, their ids in the table, and their values."""
-
-    positions: np.ndarray
-    ids: np.ndarray
-    matrix: np.ndarray
-
-
-class Dataset:
+class Dataset(Keyed):
     """`matrix` holds the table's rows `ids`, prepared; `left_out` gives the ids of the others, by reason."""
 
-    def __init__(self, frame: pd.DataFrame, preparation: Preparation, subset: np.ndarray | None) -> None:
+    def __init__(
+        self, folder: Path, key: str, frame: pd.DataFrame, preparation: Preparation, subset: np.ndarray | None
+    ) -> None:
         offered = np.arange(len(frame)) if subset is None else subset
         prepared = preparation.transform(frame if subset is None else frame.iloc[subset])
+        self.folder, self.key = folder, key
         self.preparation = preparation
         self.matrix = prepared.matrix
         self.filled = prepared.filled
@@ -38,6 +33,7 @@ class Dataset:
         if len(offered) < len(frame):
             self.left_out["outside the drill-down"] = np.flatnonzero(~mask_of(offered, len(frame)))
         self._training: dict[str, TrainingSet] = {}
+        self._far_out: dict[str, np.ndarray] = {}
 
     def training(self, scale: object = "columns") -> TrainingSet:
         scale = str(scale)
@@ -45,37 +41,23 @@ class Dataset:
             self._training[scale] = TrainingSet(self.matrix, scale)
         return self._training[scale]
 
-    def sample(self, positions: np.ndarray) -> Sample:
-        return Sample(positions, self.ids[positions], self.matrix[positions])
+    def far_out(self, scale: object) -> np.ndarray:
+        """For each row, whether it lies too far out to be trained on at this scale."""
+        scale = str(scale)
+        if scale not in self._far_out:
+            self._far_out[scale] = self.training(scale).far_out(self.matrix)
+        return self._far_out[scale]
 
-    @cached_property
-    def whole(self) -> Sample:
-        return Sample(np.arange(len(self.ids)), self.ids, self.matrix)
-
-    @cached_property
-    def typical(self) -> Sample:
-        """A random sample that is quick to measure."""
-        most = min(PREVIEW_ROWS, PREVIEW_CELLS // self.matrix.shape[1])
-        return self.whole if len(self.ids) <= most else self.sample(sample_rows(len(self.ids), most))
-
-    @cached_property
-    def preview(self) -> Sample:
-        """The rows drawn while a slider moves. The outermost are among them, so the axes hold still after."""
-        if self.typical is self.whole:
-            return self.whole
-        training = self.training()
-        reach = np.einsum("ij,ij->i", training.standard, training.standard)
-        outermost = training.rows[np.argsort(reach)[-int(EXTREME_SHARE * len(self.typical.ids)) :]]
-        return self.sample(np.union1d(self.typical.positions, outermost))
+    def train(self, setting: Setting, progress: Progress = unwatched, watch: bool = False) -> Run:
+        """A map keeps its frames of training only to `watch`; a projection's are small, and always kept."""
+        training = self.training(setting.scale)
+        if setting.family == "map":
+            return train_map(setting.method, setting.values, training, watch=watch, progress=progress)
+        return train_projection(setting.method, setting.values, training, progress=progress)
 
     @cached_property
     def limits(self) -> tuple[np.ndarray, np.ndarray]:
         return self.matrix.min(axis=0), self.matrix.max(axis=0)
-
-    @cached_property
-    def wild(self) -> np.ndarray:
-        """For each row, whether it lies too far out to be trained on."""
-        return self.training().scaling.wild(self.matrix)
 
 
 def mask_of(rows: np.ndarray, n_rows: int) -> np.ndarray:

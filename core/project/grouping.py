@@ -6,17 +6,25 @@ from itertools import count
 import numpy as np
 
 from core.errors import InputError
+from core.project.atomic import new_id
 from core.project.dataset import mask_of
+from core.project.group_state import Group, NewSelection
 from core.project.project import Project
-from core.project.state import Group, State
+from core.project.state import State
 from core.project.table_state import Blob
 
 UNDO_STEPS = 30
 MOST_GROUPS = 60
 
 
-def select(project: Project, rows: np.ndarray) -> None:
-    project.state.selection = project.files.put_rows(rows) if len(rows) else None
+def select(project: Project, ids: np.ndarray) -> None:
+    """Select rows of the table and new rows, by their ids."""
+    state, put = project.state, project.files.put_rows
+    known, new = ids[ids < state.n_rows], ids[ids >= state.n_rows] - state.n_rows
+    state.selection = put(known) if len(known) else None
+    state.new_selection = (
+        NewSelection(table=state.new_rows.table, rows=put(new)) if state.new_rows and len(new) else None
+    )
 
 
 def group_named(state: State, name: object) -> Group:
@@ -28,7 +36,7 @@ def group_named(state: State, name: object) -> Group:
 
 def selection_of(state: State) -> Blob:
     if not state.selection:
-        raise InputError("Select some rows first: draw around them, or click a map unit.")
+        raise InputError("Select some of the table's own rows first: draw around them, or click a map unit.")
     return state.selection
 
 
@@ -48,11 +56,11 @@ def add_groups(project: Project, named: Sequence[tuple[str, np.ndarray]], drawn_
     for name, rows in named:
         style = next(style for style in count() if all(group.style != style for group in groups))
         name = _unused_name(groups, name)
-        groups.append(Group(name=name, rows=files.put_rows(rows), style=style, drawn_in=drawn_in))
+        groups.append(Group(id=new_id(), name=name, rows=files.put_rows(rows), style=style, drawn_in=drawn_in))
     if len(groups) > MOST_GROUPS:
         raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
     _replace_groups(state, groups)
-    state.selection, state.colour = None, "groups"
+    state.selection, state.new_selection, state.colour = None, None, "groups"
 
 
 def add_suggested(project: Project, rows: np.ndarray, codes: np.ndarray, drawn_in: Blob) -> None:
@@ -90,12 +98,20 @@ def delete(state: State, name: str) -> None:
 def undo(state: State) -> None:
     if not state.earlier_groups:
         raise InputError("There is no change to the groups to undo.")
+    state.undone_groups.append(state.groups)
     state.groups = state.earlier_groups.pop()
+
+
+def redo(state: State) -> None:
+    if not state.undone_groups:
+        raise InputError("There is no undone change to redo.")
+    state.earlier_groups.append(state.groups)
+    state.groups = state.undone_groups.pop()
 
 
 def _replace_groups(state: State, groups: list[Group]) -> None:
     state.earlier_groups = [*state.earlier_groups, state.groups][-UNDO_STEPS:]
-    state.groups = groups
+    state.groups, state.undone_groups = groups, []
 
 
 def _unused_name(groups: list[Group], wanted: str) -> str:

@@ -11,7 +11,7 @@ from core.families import Run
 from core.maps import MapRun
 from core.project.dataset import Dataset
 from core.project.project import Project
-from core.project.state import Setting
+from core.project.state import Setting, StoredRun
 from core.projections import EmbeddedRun
 from core.tables import MAX_COLUMNS, MAX_ROWS, ROLES, Preparation
 from core.tables.limits import MAX_CELLS
@@ -29,10 +29,12 @@ def inspect(project: Project) -> None:
     _require(len({group.name for group in state.groups}) == len(state.groups))
     for blob in state.row_sets():
         _check_rows(files.rows(blob), state.n_rows)
-    for setting in [state.projection.setting, state.map.setting, *(run.setting for run in state.runs())]:
+    for setting in [state.projection.chosen, state.map.chosen, *(run.setting for run in state.runs())]:
         _require(setting.values == setting.declared.checked(setting.values))
     if state.new_rows:
         _require(project.new_frame.columns.is_unique)
+        if state.new_selection and state.new_selection.table == state.new_rows.table:
+            _check_rows(files.rows(state.new_selection.rows), len(project.new_frame))
     for scope in [*([project.scope] if state.preparation else []), *(run.scope for run in state.runs())]:
         width = len(files.record(Preparation, scope.preparation).columns)
         height = pq.read_metadata(files.path(scope.subset or scope.table)).num_rows
@@ -40,7 +42,7 @@ def inspect(project: Project) -> None:
     if state.preparation:
         _require(len(project.dataset.ids) > 0)
     for stored in state.runs():
-        _check_run(project.load(stored), stored.setting, project.dataset_for(stored.scope))
+        _check_run(project.load(stored), stored, project.dataset_for(stored.scope))
 
 
 def _require(holds: object) -> None:
@@ -64,9 +66,10 @@ def _check_rows(rows: np.ndarray, n_rows: int) -> None:
     _require(rows[0] >= 0 and rows[-1] < n_rows and (np.diff(rows) > 0).all())
 
 
-def _check_run(run: Run, setting: Setting, dataset: Dataset) -> None:
-    width = dataset.matrix.shape[1]
-    _require(Setting(family=setting.family, method=run.method, values=run.values) == setting)
+def _check_run(run: Run, stored: StoredRun, dataset: Dataset) -> None:
+    setting, width = stored.setting, dataset.matrix.shape[1]
+    _require(isinstance(run, MapRun) == (setting.family == "map"))
+    _require(stored.by_hand or Setting(family=setting.family, method=run.method, values=run.values) == setting)
     _require(all(array.shape == (width,) for array in vars(run.scaling).values()))
     some = dataset.matrix[:10]
     if isinstance(run, MapRun):

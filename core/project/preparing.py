@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from core.errors import InputError
 from core.project.carrying import carried_columns, carried_recipe, counterparts
 from core.project.files import ProjectFiles
 from core.project.project import Project
-from core.project.state import COLUMN, Rows, State
+from core.project.state import COLUMN, State
 from core.project.table_state import NewRows
 from core.project.written import put_written, with_changes
 from core.tables import ROLES, Column, Preparation, Table, mended
@@ -19,8 +18,6 @@ from core.tables.codes import CUSTOMARY, find_codes
 from core.tables.columns import CHOSEN
 from core.tables.profiles import recounted
 from core.tables.variants import respelt
-
-FEWEST_ROWS = 3
 
 
 def first_state(files: ProjectFiles, table: Table, name: str) -> State:
@@ -85,7 +82,6 @@ def refit(project: Project) -> None:
     state = project.state
     features = tuple(column.name for column in state.columns if column.role == "feature")
     state.recipe = replace(state.recipe, features=features)
-    state.projection.display.zoom = state.map.display.zoom = None
     frame = project.frame.iloc[project.files.rows(state.subset)] if state.subset else project.frame
     try:
         state.preparation = project.files.put_record(Preparation.fit(frame, state.recipe))
@@ -129,29 +125,4 @@ def set_gaps(project: Project, gaps: Any) -> None:
     if gaps not in ("fill", "drop"):
         raise InputError("Gaps are either filled, or their rows left out.")
     project.state.recipe = replace(project.state.recipe, gaps=gaps)
-    refit(project)
-
-
-def drill_down(project: Project, step: Rows) -> None:
-    """Enter some rows, from the deepest step of the trail that holds them all."""
-    state = project.state
-    rows = project.files.rows(step.rows)
-    if len(rows) < FEWEST_ROWS:
-        raise InputError(f"Select at least {FEWEST_ROWS} rows to drill down into.")
-    state.trail = [
-        *takewhile(lambda earlier: np.isin(rows, project.files.rows(earlier.rows)).all(), state.trail),
-        step,
-    ]
-    _enter(project)
-    if not state.preparation:
-        raise InputError(f"These rows cannot be trained on alone. {state.problem}")
-
-
-def climb_to(project: Project, depth: int) -> None:
-    project.state.trail = project.state.trail[:depth]
-    _enter(project)
-
-
-def _enter(project: Project) -> None:
-    project.state.selection = None
     refit(project)

@@ -1,27 +1,26 @@
 """A project as it stands at one moment, with what follows from it."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
 from core.families import Run, is_slow
-from core.maps import train_map
+from core.maps import MapRun
 from core.progress import Progress, unwatched
-from core.project import memory
 from core.project.classes import Classes, classes_of
+from core.project.cloud import Cloud, cloud_of
 from core.project.dataset import Dataset, mask_of
 from core.project.files import ProjectFiles
-from core.project.memory import Kept
+from core.project.group_state import Group
+from core.project.memory import derived, fingerprint
 from core.project.record_files import read_run
 from core.project.state import Scope, Setting, State, StoredRun
 from core.project.table_state import Blob
-from core.projections import train_projection
-from core.tables import Preparation, mended
+from core.projections import ProjectionRun
+from core.tables import Preparation, Recipe, mended
 
 MOST_CODED_CLASSES, MOST_NAMED_CLASSES = 60, 1000
 
@@ -34,54 +33,32 @@ class Project:
         self._scope = scope
         self.state = state or files.read()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A job's process gets the project's place and state, and loads the rest itself."""
-        return Project, (self.files, self.state, self._scope)
-
     @classmethod
     @contextmanager
     def editing(cls, files: ProjectFiles) -> Iterator["Project"]:
         with files.editing() as state:
             yield cls(files, state)
 
-    def remember(self, slot: str, key: Hashable, compute: Callable[[], Kept], size: Callable[[Kept], int]) -> Kept:
-        return memory.remember(self.files.folder, slot, key, compute, size)
-
-    def _table(self, slot: str, blob: Blob) -> pd.DataFrame:
-        return self.remember(slot, blob, lambda: self.files.frame(blob), _frame_size)
-
     @property
     def frame(self) -> pd.DataFrame:
         """The table as it was read."""
-        return self._table("table", self.state.table)
+        return stored_frame(self.files, self.state.table)
 
-    @cached_property
+    @property
     def cells(self) -> pd.DataFrame:
         """The table with its codes for "missing" turned into gaps."""
-        codes = self.state.recipe.missing_codes
-        key = (self.state.table, str(codes))
-        return self.remember("mended", key, lambda: mended(self.frame, codes), _frame_size) if codes else self.frame
+        return stored_cells(self.files, self.state.table, self.state.recipe)
 
     @property
     def new_frame(self) -> pd.DataFrame:
         if not self.state.new_rows:
             raise InputError("There are no new rows. Drop a second file first.")
-        return self._table("new rows", self.state.new_rows.table)
+        return stored_frame(self.files, self.state.new_rows.table)
 
     @property
-    def new_matrix(self) -> np.ndarray | None:
-        """The new rows, prepared as the training rows were; None also if they lack a column now in use."""
-
-        def prepare() -> np.ndarray | None:
-            try:
-                return self.dataset.preparation.transform(self.new_frame).matrix
-            except InputError:
-                return None
-
-        if not self.state.new_rows:
-            return None
-        key = (self.state.new_rows.table, self.state.preparation)
-        return self.remember("new matrix", key, prepare, lambda matrix: 0 if matrix is None else matrix.nbytes)
+    def n_ids(self) -> int:
+        """How many rows the table and the new rows have together."""
+        return self.state.n_rows + (len(self.new_frame) if self.state.new_rows else 0)
 
     @property
     def scope(self) -> Scope:
@@ -96,19 +73,19 @@ class Project:
         return self.dataset_for(self.scope)
 
     def dataset_for(self, scope: Scope) -> Dataset:
-        def build() -> Dataset:
-            frame = self.frame if scope.table == self.state.table else self.files.frame(scope.table)
-            subset = self.files.rows(scope.subset) if scope.subset else None
-            return Dataset(frame, self.files.record(Preparation, scope.preparation), subset)
+        return _dataset(self.files, scope)
 
-        current = (scope.preparation, scope.subset) == (self.state.preparation, self.state.subset)
-        slot = "dataset" if current else "other dataset"
-        return self.remember(slot, scope.model_dump_json(), build, lambda dataset: dataset.matrix.nbytes)
+    @property
+    def new_dataset(self) -> Dataset | None:
+        """The new rows, prepared as the table's were; None also if they lack a column now in use."""
+        new_rows = self.state.new_rows
+        return _new_dataset(self.files, new_rows.table, self.scope.preparation) if new_rows else None
+
+    def cloud(self, scale: str, with_new: bool = True) -> Cloud:
+        return cloud_of(self.dataset, scale, self.new_dataset if with_new else None, self.state.n_rows)
 
     def classes(self, column: str) -> Classes:
-        slot = "labels" if column == self.state.label else "classes"
-        key = (self.state.table, column, self.state.recipe.missing_codes.get(column))
-        return self.remember(slot, key, lambda: classes_of(self.cells[column]), _classes_size)
+        return stored_classes(self.files, self.state.table, self.state.recipe, column)
 
     @property
     def labels(self) -> Classes | None:
@@ -125,52 +102,101 @@ class Project:
 
     @property
     def groups(self) -> Classes:
-        def build() -> Classes:
-            codes = np.full(self.state.n_rows, -1, np.int32)
-            for code, group in enumerate(self.state.groups):
-                codes[self.files.rows(group.rows)] = code
-            return Classes(codes, tuple(group.name for group in self.state.groups))
-
-        return self.remember("groups", (self.state.n_rows, str(self.state.groups)), build, _classes_size)
+        return _group_classes(self.files, self.state.groups, self.state.n_rows)
 
     @property
     def selected(self) -> np.ndarray | None:
-        """For each row of the table, whether it is selected; None without a selection."""
-        blob, n_rows = self.state.selection, self.state.n_rows
-        return self.remember("selection", blob, lambda: mask_of(self.files.rows(blob), n_rows), len) if blob else None
+        """For each id, of the table's rows and then the new ones, whether it is selected; None if none is."""
+        state = self.state
+        new = state.new_selection
+        new_rows = new.rows if new and state.new_rows and new.table == state.new_rows.table else None
+        if not (state.selection or new_rows):
+            return None
+        return _selected(self.files, state.selection, new_rows, state.n_rows, self.n_ids)
 
     def stored(self, setting: Setting) -> StoredRun | None:
         """The run that the project holds for this setting and the current scope, if any."""
-        scope = self.scope
-        return next((run for run in self.state.runs() if (run.setting, run.scope) == (setting, scope)), None)
+        scope, state = self.scope, self.state
+        runs = [state.page(setting.family).run, *(pin.run for pin in state.pins if not pin.run.by_hand)]
+        return next((run for run in runs if run and (run.setting, run.scope) == (setting, scope)), None)
 
-    def load(self, stored: StoredRun) -> Any:
-        family = stored.setting.family
-        return self.remember(
-            f"{family} run",
-            stored.record,
-            lambda: read_run(self.files.path(stored.record), lambda: self.dataset_for(stored.scope).matrix),
-            lambda _: self.files.path(stored.record).stat().st_size,
-        )
-
-    def train(self, setting: Setting, progress: Progress = unwatched, watch: bool = False) -> Run:
-        training = self.dataset.training(setting.values.get("scale", "columns"))
-        if setting.family == "map":
-            return train_map(setting.method, setting.values, training, watch=watch, progress=progress)
-        return train_projection(setting.method, setting.values, training, progress=progress)
+    def load(self, stored: StoredRun) -> Run:
+        return _loaded(self.files, stored.record, stored.scope)
 
     def is_slow(self, setting: Setting) -> bool:
         return is_slow(setting.family, setting.method, setting.values, self.dataset.matrix.shape[1])
 
-    def run(self, setting: Setting, progress: Progress = unwatched) -> Any:
+    def run(self, setting: Setting, progress: Progress = unwatched) -> Run:
         """The stored run for `setting`, or else a newly trained one."""
         stored = self.stored(setting)
-        return self.load(stored) if stored else self.train(setting, progress)
+        return self.load(stored) if stored else self.dataset.train(setting, progress)
+
+    def projection_run(self) -> ProjectionRun:
+        return as_projection(self.run(self.state.projection.setting))
+
+    def map_run(self) -> MapRun:
+        return as_map(self.run(self.state.map.setting))
 
 
-def _frame_size(frame: pd.DataFrame) -> int:
-    return int(frame.memory_usage().sum())
+def as_projection(run: Run) -> ProjectionRun:
+    """For a run that came from a projection's setting."""
+    if isinstance(run, MapRun):
+        raise TypeError("a map is no projection")
+    return run
 
 
-def _classes_size(classes: Classes) -> int:
-    return classes.codes.nbytes + 100 * len(classes.names)
+def as_map(run: Run) -> MapRun:
+    if not isinstance(run, MapRun):
+        raise TypeError("a projection is no map")
+    return run
+
+
+@derived(keep=4)
+def stored_frame(files: ProjectFiles, blob: Blob) -> pd.DataFrame:
+    return files.frame(blob)
+
+
+@derived(keep=2)
+def stored_cells(files: ProjectFiles, table: Blob, recipe: Recipe) -> pd.DataFrame:
+    return mended(stored_frame(files, table), recipe.missing_codes)
+
+
+@derived(keep=3)
+def stored_classes(files: ProjectFiles, table: Blob, recipe: Recipe, column: str) -> Classes:
+    return classes_of(stored_cells(files, table, recipe)[column])
+
+
+def _prepared(files: ProjectFiles, scope: Scope) -> Dataset:
+    subset = files.rows(scope.subset) if scope.subset else None
+    preparation = files.record(Preparation, scope.preparation)
+    return Dataset(files.folder, fingerprint(scope), stored_frame(files, scope.table), preparation, subset)
+
+
+_dataset = derived(keep=2)(_prepared)
+
+
+@derived()
+def _new_dataset(files: ProjectFiles, table: Blob, preparation: Blob) -> Dataset | None:
+    try:
+        return _prepared(files, Scope(table=table, preparation=preparation))
+    except InputError:
+        return None
+
+
+@derived()
+def _group_classes(files: ProjectFiles, groups: list[Group], n_rows: int) -> Classes:
+    codes = np.full(n_rows, -1, np.int32)
+    for code, group in enumerate(groups):
+        codes[files.rows(group.rows)] = code
+    return Classes(codes, tuple(group.name for group in groups))
+
+
+@derived()
+def _selected(files: ProjectFiles, rows: Blob | None, new_rows: Blob | None, n_rows: int, n_ids: int) -> np.ndarray:
+    ids = [first + files.rows(blob) for blob, first in ((rows, 0), (new_rows, n_rows)) if blob]
+    return mask_of(np.concatenate(ids), n_ids)
+
+
+@derived(keep=16)
+def _loaded(files: ProjectFiles, record: Blob, scope: Scope) -> Run:
+    return read_run(files.path(record), lambda: _dataset(files, scope).matrix)

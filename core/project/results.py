@@ -29,7 +29,7 @@ def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -
     filled = dataset.preparation.gaps_per_row(project.frame)[dataset.ids]
     reasons = {
         FILLED: dataset.ids[filled > 0],
-        "far out: placed, but not trained on": dataset.ids[dataset.wild],
+        "far out: placed, but not trained on": dataset.ids[dataset.far_out(projection.values["scale"])],
         **{f"left out: {reason}": rows for reason, rows in dataset.left_out.items()},
     }
     added["Status"] = _statuses(len(added), reasons)
@@ -41,7 +41,7 @@ def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -
 def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
     """Which rows are unlike those that the run was trained on."""
     errors = run.assign(matrix).errors if isinstance(run, MapRun) else run.errors(matrix)
-    return (errors > run.error_limit) | run.scaling.wild(matrix)
+    return (errors > run.error_limit) | run.scaling.far_out(matrix)
 
 
 def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.Da
     else:
         added = _axis_columns(run, prepared.matrix)
         known, new = run.project(dataset.matrix)[:, outputs], added.to_numpy()[:, outputs]
-        spread = known[~dataset.wild].std(axis=0).clip(1e-12)
+        spread = known[~dataset.far_out(run.values["scale"])].std(axis=0).clip(1e-12)
         groups = nearest_groups(known / spread, project.groups.codes[dataset.ids], new / spread)
     added["Group"] = project.groups.names_of(np.where(prepared.too_empty, -1, groups))
     unusual = are_unusual(run, prepared.matrix) | prepared.unseen

@@ -1,30 +1,64 @@
-"""Edits to a page's method, its trained run and the pinned runs."""
+"""Edits to a page's method, its display, its trained run and the pinned runs."""
 
 from core.declarations import method_named
 from core.errors import InputError
 from core.families import METHODS, Family, Run
+from core.project.atomic import new_id
 from core.project.project import Project
-from core.project.state import Setting, State, StoredRun
+from core.project.state import Display, Page, Pin, Setting, State, StoredRun
+from core.projections import LinearRun
 
 MOST_PINS = 12
-
-
-def adopt(state: State, setting: Setting) -> None:
-    page = state.page(setting.family)
-    if page.setting.method != setting.method:
-        page.earlier[page.setting.method] = page.setting.values
-    page.setting = setting
+AXES = ("across", "up", "depth")
 
 
 def setting_for(state: State, family: Family, key: object) -> Setting:
-    """The page's setting under another method.
+    """The page's chosen setting under another method.
 
     Parameters that mean the same in both methods keep their values; the others are as they were left.
     """
     page = state.page(family)
-    old, new = METHODS[family][page.setting.method], method_named(METHODS[family], key)
-    shared = {p.name: page.setting.values[p.name] for p in new.parameters if p in old.parameters}
+    old, new = page.chosen.declared, method_named(METHODS[family], key)
+    shared = {p.name: page.chosen.values[p.name] for p in new.parameters if p in old.parameters}
     return Setting.checked(family, key, page.earlier.get(new.key, {}) | shared)
+
+
+def set_method(state: State, family: Family, key: object) -> None:
+    state.page(family).setting = setting_for(state, family, key)
+    if family == "projection":  # a map's backdrop stays where it is
+        state.arrangement(family).zooms.pop(family, None)
+
+
+def set_parameter(page: Page, name: str, value: object) -> None:
+    """A parameter that the method lacks is passed over: its control was moved as the method changed."""
+    chosen = page.chosen
+    setting = Setting.checked(chosen.family, chosen.method, {**chosen.values, name: value})
+    if name == "n_components" and name in chosen.values:
+        setting = chosen.with_outputs(int(setting.values[name]))
+    page.setting = setting
+
+
+def set_display(page: Page, name: str, value: object) -> None:
+    """Choosing for one axis the output that another shows swaps the two."""
+    changes = {name: value}
+    if name in AXES:
+        shown = dict(zip(AXES, page.display.axes(int(page.setting.values.get("n_components", 2))), strict=False))
+        changes = {axis: shown.get(name, 0) if output == value else output for axis, output in shown.items()} | changes
+    page.display = Display.model_validate(page.display.model_dump() | changes)
+
+
+def show_view(page: Page, setting: Setting) -> None:
+    """Go to a view that was offered as a picture of its first two outputs."""
+    page.setting = setting
+    page.display = page.display.model_copy(update={"layout": "pair", "across": 0, "up": 1, "depth": 2})
+
+
+def show_by_hand(project: Project, run: LinearRun, caption: str) -> None:
+    """Show a view that no setting gives, until a setting is changed. It needs the page's scale."""
+    page = project.state.projection
+    show_view(page, page.chosen.with_outputs(run.n_outputs))
+    record = project.files.put_record(run)
+    page.run = StoredRun(setting=page.setting, scope=project.scope, record=record, by_hand=caption)
 
 
 def keep_run(project: Project, setting: Setting, run: Run) -> None:
@@ -42,9 +76,10 @@ def current_run(project: Project, family: Family) -> StoredRun:
 
 
 def pin(project: Project, family: Family) -> None:
-    state, run = project.state, current_run(project, family)
-    if run in state.pins:
+    state = project.state
+    run, display = current_run(project, family), state.page(family).display
+    if any((pin.run, pin.display) == (run, display) for pin in state.pins):
         return
     if len(state.pins) >= MOST_PINS:
         raise InputError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")
-    state.pins.append(run)
+    state.pins.append(Pin(id=new_id(), run=run, display=display.model_copy()))

@@ -6,9 +6,11 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from core.declarations import Method, Values, method_named
 from core.families import METHODS, Family
+from core.project.group_state import GroupState
+from core.project.migrations import upgraded
 from core.project.table_state import Blob, Model, Name, TableState
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COLUMN = "column:"
 """What precedes a column's name where a choice may be a column or something else."""
 
@@ -49,23 +51,20 @@ class Setting(Model):
     def declared(self) -> Method:
         return method_named(METHODS[self.family], self.method)
 
+    @property
+    def scale(self) -> str:
+        return str(self.values["scale"])
 
-class StoredRun(Model):
-    setting: Setting
-    scope: Scope
-    record: Blob
-
-
-class Zoom(Model):
-    """The visible ranges, which hold only while the figure's axes are those that `axes` names."""
-
-    axes: Name
-    x: Range
-    y: Range
+    def with_outputs(self, count: int) -> Self:
+        """A rule that had a sphered component more than there are outputs, as α and β need, keeps one."""
+        more = self.values | {"n_components": count}
+        if self.declared.inapplicable(more) and not self.declared.inapplicable(self.values):
+            more["sphere"] = count + 1
+        return self.checked(self.family, self.method, more)
 
 
 class Display(Model):
-    """How a page draws its run."""
+    """How a run is drawn."""
 
     layout: Literal["pair", "matrix", "3d"] = "pair"
     across: Output = 0
@@ -76,69 +75,122 @@ class Display(Model):
     backdrop: Literal["principal", "projection"] = "principal"
     units: str = "classes"
     regions: Name = ""
-    title: Name = ""
-    zoom: Zoom | None = None
-    hidden: list[str] = []
+    first_plane: Output = 0
+
+    def axes(self, n_outputs: int) -> list[int]:
+        """The outputs across, up and in depth: all different, and the first unused where one is not there."""
+        wanted = [self.across, self.up, self.depth][:n_outputs]
+        spare = (output for output in range(n_outputs) if output not in wanted)
+        return [each if each < n_outputs and each not in wanted[:n] else next(spare) for n, each in enumerate(wanted)]
+
+    def outputs(self, n_outputs: int) -> list[int]:
+        """The outputs that the layout shows."""
+        if self.layout == "matrix":
+            return list(range(n_outputs))
+        return self.axes(n_outputs)[: 3 if self.layout == "3d" else 2]
+
+
+class StoredRun(Model):
+    """A run with a `by_hand` caption was not trained with its `setting`, but stands in for that while it is chosen."""
+
+    setting: Setting
+    scope: Scope
+    record: Blob
+    by_hand: Name = ""
+
+
+class Pin(Model):
+    id: Name
+    run: StoredRun
+    display: Display = Display()
 
 
 class Page(Model):
     """`earlier` keeps each other method's values, so that going back to a method finds them again."""
 
-    setting: Setting
+    chosen: Setting
     earlier: dict[str, Values] = {}
     display: Display = Display()
     run: StoredRun | None = None
 
+    @property
+    def setting(self) -> Setting:
+        """What is trained. A matrix or a cube borrows a third output, so a pair finds the chosen view as it was."""
+        borrows = self.display.layout != "pair" and int(self.chosen.values.get("n_components", 3)) < 3
+        return self.chosen.with_outputs(3) if borrows else self.chosen
 
-class Rows(Model):
-    name: Name
-    rows: Blob
+    @setting.setter
+    def setting(self, setting: Setting) -> None:
+        if self.chosen.method != setting.method:
+            self.earlier[self.chosen.method] = self.chosen.values
+        self.chosen = setting
+        if self.run and self.run.by_hand:
+            self.run = None
 
 
-class Group(Rows):
-    """`style` picks its colour and shape for good; `drawn_in` is the run in whose picture it was made."""
+class Zoom(Model):
+    """The visible ranges, which hold only while the figure's axes are those that `axes` names."""
 
-    style: Annotated[int, Field(ge=0)]
-    drawn_in: Blob | None = None
+    axes: Name
+    x: Range
+    y: Range
+
+
+class Arrangement(Model):
+    """How a page shows its figures, by their keys. `large` is the one that has changed places with the first."""
+
+    large: Name = ""
+    tab: Name = ""
+    hidden: list[str] = []
+    titles: dict[Name, Name] = {}
+    zooms: dict[Name, Zoom] = {}
 
 
 def _first_page(family: Family) -> Page:
-    return Page(setting=Setting.checked(family, next(iter(METHODS[family])), {}))
+    return Page(chosen=Setting.checked(family, next(iter(METHODS[family])), {}))
 
 
-class State(TableState):
-    format_version: Literal[1] = 1
+class State(TableState, GroupState):
+    """`losses` name what was found damaged, until the user has read them."""
+
+    format_version: Literal[2] = 2
     colour: str = "none"
     projection: Page = Field(default_factory=lambda: _first_page("projection"))
     map: Page = Field(default_factory=lambda: _first_page("map"))
-    pins: list[StoredRun] = []
-    selection: Blob | None = None
-    groups: list[Group] = []
-    earlier_groups: list[list[Group]] = []
-    trail: list[Rows] = []
+    pins: list[Pin] = []
+    compared: list[Name] = ["bhl", "pca", "fastica"]
+    arrangements: dict[Name, Arrangement] = {}
+    losses: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_this_format(cls, fields: Any) -> Any:
+        return upgraded(fields) if isinstance(fields, dict) else fields
 
     @model_validator(mode="after")
     def _pages_hold_their_own_family(self) -> Self:
         for family in METHODS:
-            if self.page(family).setting.family != family:
+            if self.page(family).chosen.family != family:
                 raise ValueError(f"the {family} page holds a method of another family")
         return self
 
     def page(self, family: Family) -> Page:
         return self.projection if family == "projection" else self.map
 
-    @property
-    def subset(self) -> Blob | None:
-        return self.trail[-1].rows if self.trail else None
+    def arrangement(self, page: str) -> Arrangement:
+        return self.arrangements.get(page) or Arrangement()
+
+    def without_rows(self) -> Self:
+        """A copy with nothing that refers to rows by their position."""
+        return self.model_validate(self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows"}))
 
     def runs(self) -> list[StoredRun]:
-        return [run for run in (self.projection.run, self.map.run, *self.pins) if run]
+        return [run for run in (self.projection.run, self.map.run, *(pin.run for pin in self.pins)) if run]
 
     def row_sets(self) -> set[Blob]:
-        named = [*self.trail, *self.groups, *(group for step in self.earlier_groups for group in step)]
-        optional = [self.selection, *(run.scope.subset for run in self.runs())]
-        return {rows.rows for rows in named} | set(filter(None, optional))
+        return super().row_sets() | {run.scope.subset for run in self.runs() if run.scope.subset}
 
     def blobs(self) -> set[Blob]:
         of_runs = {blob for run in self.runs() for blob in (run.record, run.scope.table, run.scope.preparation)}
-        return super().blobs() | of_runs | self.row_sets()
+        selected = {self.new_selection.rows} if self.new_selection else set()
+        return super().blobs() | of_runs | selected | self.row_sets()

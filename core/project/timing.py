@@ -3,8 +3,12 @@
 from dataclasses import replace
 
 from core.errors import InputError
-from core.project.project import Project
+from core.project.files import ProjectFiles
+from core.project.memory import derived
+from core.project.project import Project, stored_frame
+from core.project.table_state import Blob
 from core.tables.dates import ORDERS
+from core.tables.preparation import Codes, mended
 from core.tables.times import Times, times_of
 
 
@@ -16,7 +20,7 @@ def row_times(project: Project, column: str | None = None, *, new_rows: bool = F
     state = project.state
     names = [column] if column else [each.name for each in state.columns if each.role == "time"]
     orders = {each.name: each.date_order for each in state.columns if each.date_order}
-    frame, blob = project.cells, state.table
+    frame, blob = project.frame, state.table
     if new_rows:
         frame, blob = project.new_frame, str(state.new_rows and state.new_rows.table)
         if (own := row_times(project, column)) and not own.ambiguous:
@@ -24,16 +28,20 @@ def row_times(project: Project, column: str | None = None, *, new_rows: bool = F
     names = [name for name in names if name in frame.columns]
     if not names:
         return None
-    slot = f"times of {'new rows' if new_rows else 'rows'} in {column or ''}"
-    key = (blob, str(names), str(orders), str(state.recipe.missing_codes))
-    times = project.remember(slot, key, lambda: times_of(frame, names, orders), lambda _: 8 * len(frame))
+    codes = {name: code for name, code in state.recipe.missing_codes.items() if name in names}
+    times = _times(project.files, blob, codes, names, orders)
     if times and times.ambiguous and column and not new_rows:
         whole = row_times(project)  # the time of day in another column may have settled it
         if whole and whole.columns[0] == column and not whole.ambiguous:
-            return project.remember(
-                f"settled {slot}", key, lambda: times_of(frame, names, {column: whole.order}), lambda _: 8 * len(frame)
-            )
+            return _times(project.files, blob, codes, names, {column: whole.order})
     return times
+
+
+@derived(keep=8)
+def _times(
+    files: ProjectFiles, table: Blob, codes: dict[str, Codes], names: list[str], orders: dict[str, str]
+) -> Times | None:
+    return times_of(mended(stored_frame(files, table), codes), names, orders)
 
 
 def open_questions(project: Project) -> list[Times]:

@@ -7,7 +7,9 @@ from dash import dcc, html
 from core.project.project import Project
 from pages.compare import heat_map, side_by_side, validation
 from pages.scenes.captions import rows_used
+from pages.scenes.side_by_side import PAGE
 from pages.widgets.breadcrumb import breadcrumb
+from pages.widgets.workbench import live_root
 
 PARTS = {
     "views": ("Side by side", side_by_side.layout),
@@ -25,4 +27,7 @@ def content(project: Project, query: dict[str, Any]) -> html.Div:
     ]
     sheet = [breadcrumb(project), html.P(rows_used(project), className="status"), results]
     rail = html.Aside([html.Nav(links, className="tabs"), *controls], className="rail")
-    return html.Div([rail, html.Div(sheet, className="sheet")], className="with-rail")
+    columns = [rail, html.Div(sheet, className="sheet")]
+    return (
+        live_root(project, PAGE, columns, "with-rail") if shown == "views" else html.Div(columns, className="with-rail")
+    )

@@ -79,7 +79,7 @@ def run(project_id: str, _: str, key: str) -> None:
 def open_cell(picked: dict[str, Any], key: str, project_id: str) -> None:
     with access.editing(project_id) as project:
         setting = _setting(project, key, *picked["item"])
-        settings.adopt(project.state, setting)
+        project.state.page(setting.family).setting = setting
     effect(visit=f"/{setting.family}")
 
 

@@ -52,7 +52,7 @@ class Plan:
 def _offered(project: Project) -> dict[str, tuple[str, Setting]]:
     state = project.state
     offered = {key: (method.label, setting_for(state, "map", key)) for key, method in MAPS.items()}
-    pins = [pin for pin in state.pins if pin.setting.family == "map"]
+    pins = [pin.run for pin in state.pins if pin.run.setting.family == "map"]
     return offered | {
         pin.record: (f"Pin {n}: {setting_summary(pin.setting)}", pin.setting) for n, pin in enumerate(pins, 1)
     }

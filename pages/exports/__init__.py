@@ -16,7 +16,7 @@ from core.project.project import Project
 from core.project.script import recomputing_script
 from core.tables import write_csv, write_xlsx
 from pages.exports.report import report_html
-from pages.scenes import stored_scene
+from pages.scenes.runs import stored_scene
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,15 @@ class Download:
 
 
 def _annotated(project: Project) -> pd.DataFrame:
-    state = project.state
-    return results.annotated_table(project, project.run(state.projection.setting), project.run(state.map.setting))
+    return results.annotated_table(project, project.projection_run(), project.map_run())
 
 
 def _weights(project: Project) -> pd.DataFrame:
-    return results.weights_table(project.dataset, project.run(project.state.projection.setting))
+    return results.weights_table(project.dataset, project.projection_run())
 
 
 def _codebook(project: Project) -> pd.DataFrame:
-    return results.codebook_table(project.dataset, project.run(project.state.map.setting))
+    return results.codebook_table(project.dataset, project.map_run())
 
 
 def _csv_of(table: Callable[[Project], pd.DataFrame]) -> Callable[[Project, Path, Any, Progress], None]:

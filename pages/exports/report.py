@@ -8,34 +8,29 @@ from jinja2 import Environment
 
 from core.errors import InputError
 from core.progress import Progress
-from core.project.project import Project
+from core.project.group_state import Group
+from core.project.project import Project, as_map
 from core.project.script import recomputing_script
-from core.project.state import Group
 from pages.exports.methods_text import methods_paragraph
-from pages.figures.theme import PLOTLY_JS, Figure, to_json
-from pages.scenes import MOVING, Scene, Viewing, pinned_scene, scene_of
-from pages.scenes.captions import rows_used, setting_summary
+from pages.figures.layers import to_json
+from pages.figures.theme import PLOTLY_JS, Figure
+from pages.scenes.captions import rows_used
 from pages.scenes.group import GroupScene, default_rival
-from pages.scenes.map import MEASURES
+from pages.scenes.map import MEASURES, MapScene
+from pages.scenes.projection import ProjectionScene
+from pages.scenes.runs import pinned_scene, scene_of
+from pages.scenes.scene import Scene, Viewing
 
 SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups"}
-COMPANIONS = {
-    "rule": "The rule and the residuals",
-    "weights": "Weights",
-    "convergence": "Convergence",
-    "units": "Units",
-    "planes": "Component planes",
-}
-SCRIPTS = ("0-base.js", "painter.js", "figures.js", "player.js")
-ON_THE_PAGE = Viewing(sharpness=2, aspects={"planes": 1.8})
+SCRIPTS = ("0-base.js", "geometry.js", "survey.js", "painter.js", "picture.js", "gestures.js", "hover.js", "player.js")
 COLUMNS_EXPLAINED = 3
 
 
 def report_html(project: Project, sections: Collection[str], progress: Progress) -> str:
-    project = Project(project.files, project.state.model_copy(update={"selection": None}))
+    project = Project(project.files, project.state.model_copy(update={"selection": None, "new_selection": None}))
     state = project.state
     settings = [page.setting for page in (state.projection, state.map) if page.setting.family in sections]
-    scenes = [scene_of(project, setting, project.run(setting), ON_THE_PAGE) for setting in settings]
+    scenes = [scene_of(project, setting, project.run(setting), Viewing(watch=True)) for setting in settings]
     runs = [_run_section(scene) for scene in scenes]
     progress(0.5)
     pins = [pinned_scene(project, pin) for pin in state.pins] if "pins" in sections else []
@@ -50,9 +45,8 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
             state=state,
             rows_used=rows_used(project),
             runs=runs,
-            pins=[
-                _panel(f"{setting_summary(scene.setting)}: {rows_used(scene.project)}", scene.main()) for scene in pins
-            ],
+            pins=[_rows_panel(scene, f": {rows_used(scene.project, scene.setting.scale)}") for scene in pins],
+            styles=(assets / "figures.css").read_text("utf-8"),
             groups=groups,
             methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes]),
             script=recomputing_script(project),
@@ -65,24 +59,30 @@ def _panel(title: str, figure: Figure) -> dict[str, str]:
     return {"title": title, "spec": to_json(figure)}
 
 
-def _run_section(scene: Scene) -> dict[str, Any]:
-    project, setting, texts = scene.project, scene.setting, scene.texts()
-    animation = ""
-    companions = scene.companions()
-    planes = companions.pop("planes", None)
-    if setting.declared.has_frames:
-        watched = scene.run if scene.steps else project.train(setting, watch=True)
-        animation = to_json(scene_of(project, setting, watched, MOVING).animation())
+def _rows_panel(scene: MapScene | ProjectionScene, remark: str = "") -> dict[str, str]:
+    view: dict[str, object] = {"zoom": scene.zoom and scene.zoom.model_dump(), "hidden": scene.arrangement.hidden}
+    view |= {"turn": scene.display.turn, "tilt": scene.display.tilt}
+    return _panel(scene.summary() + remark, scene.rows_figure() | {"view": view})
+
+
+def _run_section(scene: MapScene | ProjectionScene) -> dict[str, Any]:
+    """A figure that is alone in its tab is as wide as the page."""
+    if isinstance(scene, MapScene):
+        scene.watched = as_map(scene.dataset.train(scene.setting, watch=True))
+    shown: Scene = scene
+    texts, companions = scene.texts(), shown.figures()[1:]
+    panels = [
+        _panel(shown.title(each), drawn) | {"wide": sum(other.tab == each.tab for other in companions) == 1}
+        for each in companions
+        if (drawn := each.draw(shown))["layers"]
+    ]
     return {
-        "heading": SECTIONS[setting.family],
-        "main": _panel(texts["title"], scene.main()),
-        "animation": animation,
+        "heading": SECTIONS[scene.family],
+        "main": _rows_panel(scene),
+        "plays": bool(scene.steps),
         "warning": texts["warning"],
         "measures": [(label, texts[key]) for key, (label, _) in MEASURES.items() if key in texts],
-        "companions": [
-            _panel(COMPANIONS[name], drawn) for name, draw in companions.items() if (drawn := draw())["data"]
-        ],
-        "planes": planes and _panel(COMPANIONS["planes"], planes()),
+        "companions": panels,
     }
 
 

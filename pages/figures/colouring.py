@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from core.maps import Lattice
 from core.project.classes import Classes
 from core.sampling import sample_rows
-from pages.figures.theme import ACCENT, GREY, PALETTE, RAMP, SYMBOLS, Range, Trace, literal, polygons
+from pages.figures.layers import Layer, polygons
+from pages.figures.theme import ACCENT, GREY, LATER_PALETTE, PALETTE, RAMP, SYMBOLS, Range, Trace, literal
 
 MOST_CLASSES = 60
 
@@ -55,42 +58,52 @@ class Colouring:
         """For each row, whether its class is outside `hidden`."""
         return np.array([style.name not in hidden for style in self.styles])[self.codes]
 
-    def key(self, hidden: Sequence[str] = ()) -> list[Trace]:
+    def key(self, counted: bool = False) -> list[Trace]:
         """Traces without points that draw the legend or the colour bar."""
-        counts = self.counts()
-        named = [(code, style) for code, style in enumerate(self.styles) if style.name and counts[code]]
-        entries = [legend_entry(style, str(code), style.name in hidden) for code, style in named]
+        named = [(style, n) for style, n in zip(self.styles, self.counts().tolist(), strict=True) if style.name and n]
+        entries = [legend_entry(style, n if counted else None) for style, n in named]
         return [colour_bar(self.span, self.title, self.ticks), *entries] if self.span else entries
 
 
 def class_style(name: str, index: int) -> Style:
-    return Style(name, PALETTE[index % len(PALETTE)], list(SYMBOLS)[index % len(SYMBOLS)])
+    colour = PALETTE[index] if index < len(PALETTE) else LATER_PALETTE[(index - len(PALETTE)) % len(LATER_PALETTE)]
+    return Style(name, colour, list(SYMBOLS)[index % len(SYMBOLS)])
 
 
 def plain(n_rows: int) -> Colouring:
     return Colouring(np.zeros(n_rows, np.int8), (Style("", ACCENT),))
 
 
-def by_unit(units: np.ndarray) -> Colouring:
-    """Too many to name, so units only differ from their neighbours."""
-    return Colouring(units % (len(PALETTE) - 1), tuple(Style("", colour) for colour in PALETTE))
+def by_unit(units: np.ndarray, lattice: Lattice) -> Colouring:
+    """Too many to name, so colours repeat every three rows and columns: no unit shares one with a neighbour."""
+    row, column = lattice.rows_and_columns
+    codes = (column + 3 * row) % 9
+    if lattice.topology == "ring":
+        codes[-1] = 9  # where the ring closes
+    return Colouring(codes[units], (*(Style("", colour) for colour in PALETTE), Style("", GREY)))
 
 
 def by_class(
     classes: Classes, title: str, indexes: Sequence[int] | None = None, unclassed: str = "(no value)"
 ) -> Colouring:
-    """A class takes its style from its place among all of the table's classes, so it keeps it everywhere."""
-    codes, names = classes.codes, list(classes.names)
-    styles = [class_style(name, index) for name, index in zip(names, indexes or range(MOST_CLASSES), strict=False)]
-    if len(names) > MOST_CLASSES:
-        counts = np.bincount(codes[codes >= 0], minlength=len(names))
-        kept = np.sort(np.argsort(-counts, kind="stable")[: MOST_CLASSES - 1])
+    """Each class in the style of its index. Without `indexes`, and past the clearest colours, those go by size."""
+    codes, names = classes.codes, classes.names
+    ranks = style_indexes(classes) if indexes is None else np.array(indexes, int)
+    kept = np.flatnonzero(ranks < MOST_CLASSES - 1) if len(names) > MOST_CLASSES else np.arange(len(names))
+    styles = [class_style(names[code], ranks[code]) for code in kept]
+    if len(kept) < len(names):
         renumbered = np.append(np.full(len(names), len(kept)), -1)
         renumbered[kept] = np.arange(len(kept))
         codes = renumbered[codes]
-        styles = [class_style(names[code], index) for index, code in enumerate(kept)]
         styles.append(Style(f"({len(names) - len(kept):,} others)", "#7d8794"))
     return Colouring(codes, (*styles, Style(unclassed, GREY)), title)
+
+
+def style_indexes(classes: Classes) -> np.ndarray:
+    if len(classes.names) <= len(PALETTE):
+        return np.arange(len(classes.names))
+    counts = np.bincount(classes.codes[classes.codes >= 0], minlength=len(classes.names))
+    return np.argsort(np.argsort(-counts, kind="stable"))
 
 
 def by_value(values: np.ndarray, title: str, tails: float = 0.01) -> Colouring:
@@ -120,22 +133,20 @@ def by_rank(values: np.ndarray, title: str, text: Callable[[float], str] = _thre
     return Colouring(codes, RAMP_STYLES, title, (0, 1), tuple(map(text, edges[:: len(RAMP) // 4].tolist())))
 
 
-def tinted(shapes: np.ndarray, colouring: Colouring, seam: dict[str, object] | None = None) -> list[Trace]:
+def tinted(shapes: np.ndarray, colouring: Colouring, seam: dict[str, Any] | None = None) -> list[Layer]:
     codes = colouring.codes
     return [polygons(shapes[codes == code], colouring.styles[code].colour, seam) for code in np.unique(codes)]
 
 
-def legend_entry(style: Style, group: str, hidden: bool = False) -> Trace:
+def legend_entry(style: Style, count: int | None = None) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
         "x": [None],
         "y": [None],
-        "name": literal(style.name),
+        "name": literal(style.name) + ("" if count is None else f" ({count:,})"),
         "meta": {"class": style.name},
-        "legendgroup": group,
         "showlegend": True,
-        "visible": "legendonly" if hidden else True,
         "marker": {"color": style.colour, "symbol": style.symbol},
     }
 

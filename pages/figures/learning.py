@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from core.influence import RuleCurve
+from pages.figures.colouring import Style, legend_entry
+from pages.figures.layers import lines, polygons
 from pages.figures.theme import (
     ACCENT,
+    CLEAR,
     FAINT,
     MUTED,
     PALETTE,
@@ -17,11 +20,12 @@ from pages.figures.theme import (
     axis,
     literal,
     named_axis,
-    packed,
-    polygons,
     still_figure,
 )
 
+ROWS = Style("Your rows", "#cfd6df", "square")
+SIGNS = (Style("Raises", ACCENT, "square"), Style("Lowers", PALETTE[1], "square"))
+UNCLICKABLE = {"itemclick": False, "itemdoubleclick": False}
 MOST_WEIGHT_ROWS = 12
 SMALL_MARGINS = {"l": 30, "r": 10, "t": 6, "b": 36}
 
@@ -34,27 +38,18 @@ def rule_figure(curve: RuleCurve) -> Figure:
     top = max(min(curve.influence[shown].max(), 1.5 * np.quantile(curve.influence[shown], 0.95)), 1e-12)
     bars = np.column_stack([np.repeat(curve.bin_edges, 2), np.r_[0, np.repeat(curve.shares, 2), 0]])
     bars[:, 1] *= 0.9 * top / max(curve.shares.max(), 1e-12)
-    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    pull = np.column_stack([curve.sizes, np.minimum(curve.influence, 100 * top)])
+    key = {"type": "scatter", "mode": "lines", "x": [None], "y": [None], "line": {"color": ACCENT}}
     return still_figure(
         [
-            {
-                **line,
-                **at(bars),
-                "name": "Your rows",
-                "fill": "tozeroy",
-                "fillcolor": "#cfd6df",
-                "line": {"width": 0},
-            },
-            {
-                **line,
-                **at(np.column_stack([curve.sizes, curve.influence])),
-                "name": "Pull of the rule",
-                "line": {"color": ACCENT, "width": 2},
-            },
+            polygons(bars[None] / [1, top], ROWS.colour),
+            lines(pull[None] / [1, top], ACCENT, 2),
+            legend_entry(ROWS),
+            {**key, "name": "Pull of the rule"},
         ],
         xaxis=axis("Size of the residual", range=[0, min(reach, 1)]),
-        yaxis=axis("Pull", range=[0, 1.3 * float(top)], showticklabels=False, ticks=""),
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        yaxis=axis("Pull", range=[0, 1.3], showticklabels=False, ticks=""),
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "top", "bgcolor": CLEAR, **UNCLICKABLE},
         margin=SMALL_MARGINS,
     )
 
@@ -68,8 +63,7 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
     sides = 0.92 * np.sqrt(np.abs(values) / max(np.abs(values).max(), 1e-12))
     squares = centres[:, None] + sides[:, None, None] * SQUARE
     signs = [
-        polygons(squares[side], colour, name=name, showlegend=True)
-        for name, side, colour in (("Raises", values >= 0, ACCENT), ("Lowers", values < 0, PALETTE[1]))
+        polygons(squares[side], style.colour) for style, side in zip(SIGNS, (values >= 0, values < 0), strict=True)
     ]
     hover = {
         "type": "scatter",
@@ -86,7 +80,7 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
     plain_axis: dict[str, Any] = {"showline": False, "constrain": "domain", "tickfont": {"size": 10}}
     part = f"{len(names)} strongest<br>of {len(columns):,}" if len(names) < len(columns) else ""
     return still_figure(
-        [*signs, hover],
+        [*signs, *map(legend_entry, SIGNS), hover],
         xaxis=named_axis(
             [str(n + 1) for n in range(len(shown))], **axis("Output", range=[-0.6, len(shown) - 0.4]), **plain_axis
         ),
@@ -95,23 +89,19 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
             "title": {"text": part, "font": {"size": 10, "color": MUTED}},
             "x": 1,
             "y": 1,
-            "itemclick": False,
+            **UNCLICKABLE,
         },
         margin={"l": 10 + 5.4 * min(24, max(map(len, names))), "r": 92, "t": 2, "b": 34, "autoexpand": False},
     )
 
 
 def convergence_figure(steps: np.ndarray, distances: np.ndarray) -> Figure:
-    trace = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": packed(steps),
-        "y": packed(distances),
-        "line": {"color": ACCENT},
-    }
+    curve = np.column_stack([steps, distances])
+    hover = {"type": "scatter", "mode": "markers", **at(curve), "marker": {"opacity": 0}, "showlegend": False}
+    top = np.ceil(2 * max(distances.max(), 1)) / 2
     return still_figure(
-        [{**trace, "hovertemplate": "Step %{x:,}: %{y:.3g}<extra></extra>"}],
-        xaxis=axis("Step", exponentformat="SI", minexponent=3),
-        yaxis=axis("Still to go", rangemode="tozero", showgrid=True, gridcolor=FAINT, nticks=4),
+        [lines(curve[None], ACCENT, 2), {**hover, "hovertemplate": "Step %{x:,}: %{y:.3g}<extra></extra>"}],
+        xaxis=axis("Step", range=[0, int(steps[-1])], exponentformat="SI", minexponent=3),
+        yaxis=axis("Still to go", range=[-0.02, 1.03 * float(top)], showgrid=True, gridcolor=FAINT, nticks=4),
         margin={**SMALL_MARGINS, "l": 48},
     )

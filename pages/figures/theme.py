@@ -1,6 +1,5 @@
 """The one template and palette, and the one place where text and numbers are made fit for plotly."""
 
-import base64
 import html
 from collections.abc import Sequence
 from importlib.resources import files
@@ -8,7 +7,8 @@ from typing import Any
 
 import numpy as np
 from plotly.colors import sample_colorscale
-from plotly.io.json import to_json_plotly
+
+from pages.figures.layers import Layer, Part, packed
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -22,13 +22,19 @@ FAINT = "#e4e8ee"
 GREY = "#b4bcc7"
 ACCENT = "#0b66a8"
 ALERT = "#c2410c"
+CLEAR = "rgba(0,0,0,0)"
 
 # Okabe and Ito's colours, then Tol's, all told apart with any common colour blindness.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#332288", "#999933", "#882255", "#44aa99"),
 )
-# Seven shapes against ten colours: no pair repeats within seventy classes.
+# For further classes, so that none shares a colour with one of the first ten.
+LATER_PALETTE = (
+    *("#000000", "#8c564b", "#aa4499", "#117733", "#ee3377", "#6b6ecf"),
+    *("#b8860b", "#5f7f8f", "#7fbf3f", "#cc3311", "#00b4c8"),
+)
+# Seven shapes against eleven colours: no pair repeats within seventy-seven classes.
 # Each has the factor on its size that gives it about a circle's area.
 SYMBOLS = {"circle": 1, "square": 0.88, "triangle-up": 1.3, "diamond": 0.96, "cross": 1, "triangle-down": 1.3, "x": 1}
 RAMP = tuple(
@@ -54,8 +60,8 @@ _AXIS = {
 TEMPLATE = {
     "layout": {
         "font": {"family": "Arial, Liberation Sans, Helvetica, sans-serif", "size": 12, "color": INK},
-        "paper_bgcolor": "#ffffff",
-        "plot_bgcolor": "#ffffff",
+        "paper_bgcolor": CLEAR,  # the layers are painted beneath
+        "plot_bgcolor": CLEAR,
         "colorway": PALETTE,
         "margin": {"l": 52, "r": 12, "t": 10, "b": 42},
         "xaxis": _AXIS,
@@ -70,13 +76,22 @@ SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 HIDDEN_AXIS = {"visible": False}
 
 
-def figure(data: Sequence[Trace], **layout: Any) -> Figure:
-    return {"data": list(data), "layout": {"template": TEMPLATE, **layout}}
+def _template() -> dict[str, Any]:
+    return TEMPLATE
 
 
-def still_figure(data: Sequence[Trace], **layout: Any) -> Figure:
+def figure(parts: Sequence[Trace | Layer], **layout: Any) -> Figure:
+    """Plotly draws the traces among `parts`, and assets/painter.js the layers, which needs each axis's range."""
+    return {
+        "data": [part for part in parts if "kind" not in part],
+        "layers": [part for part in parts if "kind" in part],
+        "layout": {"template": Part(_template), **layout},
+    }
+
+
+def still_figure(parts: Sequence[Trace | Layer], **layout: Any) -> Figure:
     """A figure that is only read, never zoomed."""
-    return figure(data, dragmode=False, **layout)
+    return figure(parts, dragmode=False, **layout)
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
@@ -89,15 +104,11 @@ def named_axis(names: Sequence[str], longest: int = LONGEST_LABEL, **settings: A
     return {**ticks, "automargin": True, "ticks": "", "ticklabelstandoff": 4, **settings}
 
 
-def to_json(content: object) -> str:
-    """Figures as JSON that is safe inside a page's script or attribute too."""
-    return to_json_plotly(content, engine="orjson")
-
-
 def notice(text: str) -> Figure:
     """What stands in for a figure that does not apply: the reason."""
-    note = {"text": text, "showarrow": False, "font": {"color": MUTED}}
-    return still_figure([], xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, annotations=[note], margin=margins(0))
+    note = {"text": text, "showarrow": False, "font": {"color": MUTED}, "xref": "paper", "yref": "paper"}
+    hidden = {**HIDDEN_AXIS, "range": [0, 1]}
+    return still_figure([], xaxis=hidden, yaxis=hidden, annotations=[note], margin=margins(0))
 
 
 def stamp(text: str) -> dict[str, Any]:
@@ -116,26 +127,5 @@ def literal(text: str, longest: int = LONGEST_LABEL) -> str:
     return html.escape("".join(c if c.isprintable() else " " for c in shown), quote=False).replace("%", "&#37;")
 
 
-def packed(values: np.ndarray, dtype: str = "f4") -> dict[str, str]:
-    return {"dtype": dtype, "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode()}
-
-
 def at(xy: np.ndarray) -> Trace:
     return {"x": packed(xy[:, 0]), "y": packed(xy[:, 1])}
-
-
-def outlines(shapes: np.ndarray) -> Trace:
-    """Separate lines or polygons (shapes × corners × 2) as the x and y of one trace."""
-    gaps = np.full((len(shapes), 1, 2), np.nan)
-    return at(np.concatenate([shapes, gaps], axis=1).reshape(-1, 2))
-
-
-def polygons(shapes: np.ndarray, fill: str, line: dict[str, Any] | None = None, **more: Any) -> Trace:
-    closed = np.concatenate([shapes, shapes[:, :1]], axis=1)
-    style = {
-        "mode": "lines",
-        "fill": "toself",
-        "fillcolor": fill,
-        "line": {"width": 0, "simplify": False, **(line or {})},
-    }
-    return {"type": "scatter", **outlines(closed), **style, "hoverinfo": "skip", "showlegend": False, **more}

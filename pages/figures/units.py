@@ -5,32 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.text import rounded_text
+from core.text import counted, rounded_text
 from pages.figures.colouring import RAMP_STYLES, Colouring, by_value, colour_bar, legend_entry, tinted
-from pages.figures.theme import (
-    ALERT,
-    HIDDEN_AXIS,
-    MUTED,
-    Figure,
-    Trace,
-    at,
-    figure,
-    literal,
-    margins,
-    packed,
-    polygons,
-    still_figure,
-)
+from pages.figures.layers import Layer, polygons
+from pages.figures.theme import ALERT, HIDDEN_AXIS, MUTED, Figure, Range, Trace, at, figure, literal, margins
 
 EMPTY = "#eef1f5"
 SEAM = {"color": "#ffffff", "width": 0.6}
+CHOSEN = {"color": ALERT, "width": 1.6}
 ALONG_THE_BOTTOM = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "ypad": 2}
 ARC_POINTS = 17
+CAPTION_PIXELS, LETTER_PIXELS, BAR_PIXELS = 26, 5.4, 64
 
 
 @dataclass(frozen=True)
 class Units:
-    """The units' `centres`, the corners of one `cell` around 0, and each unit's rows and selected rows."""
+    """The units' `centres`, the corners of one `cell` around 0, each unit's rows, and whether any is selected."""
 
     centres: np.ndarray
     cell: np.ndarray
@@ -46,38 +36,33 @@ class Units:
         return np.where(self.hits > 0, np.sqrt(self.hits / max(self.hits.max(), 1)).clip(0.25), 0) * 0.94
 
 
-def _unit_figure(units: Units, drawn: Sequence[Trace], notes: Sequence[str]) -> Figure:
-    targets = {
-        "type": "scatter",
-        "mode": "markers",
-        **at(units.centres),
-        "marker": {"opacity": 0},
-        "customdata": packed(np.arange(len(units.hits)), "i4"),
-        "text": [
-            f"Unit {unit + 1}: {hits:,} rows<br>{note}"
-            for unit, (hits, note) in enumerate(zip(units.hits.tolist(), notes, strict=True))
-        ],
-        "hoverinfo": "text",
-        "showlegend": False,
-    }
-    chosen = polygons(units.cells()[units.selected > 0], "rgba(0,0,0,0)", {"color": ALERT, "width": 1.6})
-    low, high = units.centres.min(axis=0) - 0.7, units.centres.max(axis=0) + 0.7
+def _figure(parts: Sequence[Trace | Layer], centres: np.ndarray, notes: Sequence[str], x: Range, y: Range) -> Figure:
+    """Unseen markers on the `centres` answer the pointer."""
+    targets = {"type": "scatter", "mode": "markers", **at(centres), "marker": {"opacity": 0}, "showlegend": False}
     return figure(
-        [polygons(units.cells(), EMPTY, SEAM), *drawn, chosen, targets],
-        xaxis={**HIDDEN_AXIS, "range": [low[0], high[0]]},
-        yaxis={**HIDDEN_AXIS, "range": [low[1], high[1]], "scaleanchor": "x"},
+        [*parts, {**targets, "text": notes, "hoverinfo": "text"}],
+        xaxis={**HIDDEN_AXIS, "range": x},
+        yaxis={**HIDDEN_AXIS, "range": y, "scaleanchor": "x"},
         margin=margins(2),
         dragmode="lasso",
         hoverdistance=60,
-        meta={"legendFromWidth": 600},  # beside the main figure, that one's legend serves both
         legend={"itemclick": False, "itemdoubleclick": False},
+        meta={"legendFromWidth": 600},  # beside the large figure, that one's legend serves both
     )
 
 
-def _legend(class_hits: np.ndarray, classes: Colouring) -> list[Trace]:
+def _unit_figure(units: Units, drawn: Sequence[Trace | Layer], notes: Sequence[str]) -> Figure:
+    hits = units.hits.tolist()
+    texts = [f"Unit {unit + 1}: {counted(hits[unit], 'row')}<br>{note}" for unit, note in enumerate(notes)]
+    parts = [polygons(units.cells(), EMPTY, SEAM), *drawn, polygons(units.cells()[units.selected], None, CHOSEN)]
+    (left, bottom), (right, top) = units.centres.min(axis=0) - 0.7, units.centres.max(axis=0) + 0.7
+    return _figure(parts, units.centres, texts, (left, right), (bottom, top))
+
+
+def _key(class_hits: np.ndarray, classes: Colouring) -> list[Trace]:
     present = [classes.styles[code] for code in np.flatnonzero(class_hits.sum(axis=0))]
-    entries = [legend_entry(style, style.name) for style in present if style.name]
-    return [{**entry, "marker": {**entry["marker"], "symbol": "square"}} for entry in entries]
+    entries = [legend_entry(replace(style, symbol="square")) | {"meta": None} for style in present if style.name]
+    return [colour_bar(classes.span, classes.title, classes.ticks), *entries] if classes.span else entries
 
 
 def _make_up(class_hits: np.ndarray, classes: Colouring) -> list[str]:
@@ -90,11 +75,13 @@ def _make_up(class_hits: np.ndarray, classes: Colouring) -> list[str]:
 
 
 def majority_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
-    """Each unit in the colour of its commonest class, and as large as its hits."""
-    used = np.flatnonzero(units.hits)
-    majority = Colouring(class_hits.argmax(axis=1)[used], classes.styles)
-    drawn = [*tinted(units.cells(units.fullness)[used], majority), *_legend(class_hits, classes)]
-    return _unit_figure(units, drawn, _make_up(class_hits, classes))
+    """Each unit as large as its hits, in the colour of its commonest class, or of its median on a colour bar."""
+    codes, used = class_hits.argmax(axis=1), np.flatnonzero(units.hits)
+    if classes.span:
+        below = class_hits[:, :-1].cumsum(axis=1)
+        codes = np.where(below[:, -1] > 0, (2 * below >= below[:, -1:]).argmax(axis=1), -1)
+    drawn = tinted(units.cells(units.fullness)[used], Colouring(codes[used], classes.styles))
+    return _unit_figure(units, [*drawn, *_key(class_hits, classes)], _make_up(class_hits, classes))
 
 
 def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
@@ -104,54 +91,76 @@ def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figu
     angles = np.linspace(ends - turns[unit, code], ends, ARC_POINTS, axis=1)
     arcs = np.stack([np.sin(angles), np.cos(angles)], axis=2) * (0.2 + 0.3 * units.fullness)[unit, None, None]
     wedges = units.centres[unit, None] + np.concatenate([np.zeros((len(unit), 1, 2)), arcs], axis=1)
-    drawn = [*tinted(wedges, Colouring(code, classes.styles)), *_legend(class_hits, classes)]
+    drawn = [*tinted(wedges, Colouring(code, classes.styles)), *_key(class_hits, classes)]
     return _unit_figure(units, drawn, _make_up(class_hits, classes))
 
 
-def value_figure(units: Units, values: np.ndarray, title: str, in_user_units: Callable = np.asarray) -> Figure:
+def _fenced(values: np.ndarray) -> np.ndarray:
+    """The values within Tukey's outer fences, so that one unit cannot take the whole colour bar."""
+    low, high = np.quantile(values, [0.25, 0.75])
+    inside = values[(values >= low - 3 * (high - low)) & (values <= high + 3 * (high - low))]
+    return values.clip(inside.min(), inside.max()) if np.ptp(inside) else values
+
+
+def value_figure(
+    units: Units, values: np.ndarray, title: str, in_user_units: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> Figure:
     """One number per unit; NaN leaves a unit empty. Colours follow `values`, and texts give them `in_user_units`."""
     known = np.flatnonzero(np.isfinite(values))
-    colouring = by_value(values[known], title, tails=0)
-    ticks = in_user_units(np.linspace(values[known].min(), values[known].max(), 5))
-    colouring = replace(colouring, ticks=tuple(rounded_text(tick, np.ptp(ticks)) for tick in ticks))
+    coloured = _fenced(values[known])
+    places = in_user_units(np.linspace(coloured.min(), coloured.max(), 5))
+    ticks = [rounded_text(place, np.ptp(places)) for place in places]
+    ticks[0] = "≤ " * int(values[known].min() < coloured.min()) + ticks[0]
+    ticks[-1] = "≥ " * int(values[known].max() > coloured.max()) + ticks[-1]
+    colouring = replace(by_value(coloured, title, tails=0), ticks=tuple(ticks))
     drawn = [*tinted(units.cells()[known], colouring, SEAM), *colouring.key()]
-    notes = [f"{literal(title)}: {value:,.4g}" if np.isfinite(value) else "" for value in in_user_units(values)]
+    name, detail = literal(title), np.ptp(places) / 10
+    notes = [f"{name}: {rounded_text(value, detail)}" if np.isfinite(value) else "" for value in in_user_units(values)]
     return _unit_figure(units, drawn, notes)
 
 
+class PlaneLayout:
+    """Small maps side by side, as large as fits a figure of `pixels`, each with room for a caption above it."""
+
+    def __init__(self, centres: np.ndarray, count: int, pixels: tuple[float, float]) -> None:
+        self.size = np.ptp(centres, axis=0) + 1
+        width, height = pixels[0], pixels[1] - BAR_PIXELS
+
+        def unit_pixels(across: int) -> float:
+            return min(
+                width / across / self.size[0] / 1.1, (height / -(-count // across) - CAPTION_PIXELS) / self.size[1]
+            )
+
+        across = max(range(1, max(1, min(count, int(width // 95))) + 1), key=unit_pixels)
+        scale = max(unit_pixels(across), 0.5)
+        self.pitch = np.array([width / across / scale, self.size[1] + CAPTION_PIXELS / scale])
+        self.letters = max(6, int(width / across / LETTER_PIXELS) - 1)
+        self.origins = self.pitch * np.column_stack([np.arange(count) % across, -(np.arange(count) // across)])
+        self.centres = (self.origins[:, None] + centres - centres.min(axis=0)).reshape(-1, 2)
+        left = (self.size[0] - 1 - self.pitch[0]) / 2
+        self.x, self.y = (left, left + across * self.pitch[0]), (self.origins[-1, 1] - 0.7, self.pitch[1] - 0.5)
+
+
 def component_planes_figure(
-    units: Units, weights: np.ndarray, in_user_units: np.ndarray, columns: Sequence[str], aspect: float
+    units: Units, weights: np.ndarray, in_user_units: np.ndarray, columns: Sequence[str], layout: PlaneLayout
 ) -> Figure:
     """A small map per column of `weights`, each coloured over its own range, which its caption gives."""
-    corner = units.centres.min(axis=0)
-    size = np.ptp(units.centres, axis=0) + 1
-    pitch = np.array([1.3 * size.max(), size[1] + 0.42 * size.max()])
-    across = int(np.clip(round(np.sqrt(aspect * len(columns) * pitch[1] / pitch[0])), 1, len(columns)))
-    shapes, codes, captions = [], [], []
-    for index, (name, values) in enumerate(zip(columns, in_user_units.T, strict=True)):
-        origin = pitch * [index % across, -(index // across)]
-        shapes.append(units.cells() - corner + origin)
-        codes.append(by_value(weights[:, index], name, tails=0).codes)
-        span = " to ".join(rounded_text(end, np.ptp(values)) for end in (values.min(), values.max()))
-        text = f"{literal(name, 26 if aspect > 1 else 54 // across)}<br>{span}"
-        x, y = np.add(origin, [(size[0] - 1) / 2, size[1] - 0.4])
+    codes, captions, notes = [], [], []
+    for name, colours, values, origin in zip(columns, weights.T, in_user_units.T, layout.origins, strict=True):
+        codes.append(by_value(colours, name, tails=0).codes)
+        spread = np.ptp(values)
+        span = " to ".join(rounded_text(end, spread) for end in (values.min(), values.max()))
+        x, y = origin + np.array([(layout.size[0] - 1) / 2, layout.size[1] - 0.5])
+        text, font = f"{literal(name, layout.letters)}<br>{span}", {"size": 10, "color": MUTED}
         captions.append(
-            {
-                "x": x,
-                "y": y,
-                "text": text,
-                "yanchor": "bottom",
-                "showarrow": False,
-                "font": {"size": 10, "color": MUTED},
-            }
+            {"x": x, "y": y, "text": text, "yanchor": "bottom", "showarrow": False, "font": font, "borderpad": 0}
         )
-    slack = (pitch[0] - size[0]) / 2
+        notes += [literal(name)] * len(values)
+    cells = layout.centres[:, None] + units.cell
     bar = colour_bar((0, 1), "", ["least", "most"])
     bar["marker"]["colorbar"] |= ALONG_THE_BOTTOM
-    return still_figure(
-        [*tinted(np.concatenate(shapes), Colouring(np.concatenate(codes), RAMP_STYLES)), bar],
-        xaxis={**HIDDEN_AXIS, "range": [-0.5 - slack, pitch[0] * (across - 1) + size[0] - 0.5 + slack]},
-        yaxis={**HIDDEN_AXIS, "range": [origin[1] - 0.7, pitch[1]], "scaleanchor": "x"},
-        annotations=captions,
-        margin=margins(4),
-    )
+    chosen = polygons(cells[np.tile(units.selected, len(columns))], None, CHOSEN | {"width": 0.8})
+    parts = [*tinted(cells, Colouring(np.concatenate(codes), RAMP_STYLES)), chosen, bar]
+    drawn = _figure(parts, layout.centres, notes, layout.x, layout.y)
+    drawn["layout"]["annotations"] = captions
+    return drawn

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, dcc, html, no_update, set_props
+from dash import Input, Output, callback, dcc, html, no_update
 
 from core.analysis.tuning import TUNED, Trial, tune_map
 from core.errors import InputError
 from core.progress import Progress
+from core.project.footprint import require_affordable
 from core.project.project import Project
 from core.project.state import Setting
 from pages.figures.comparison import front_of, trade_off_figure
@@ -14,9 +15,9 @@ from pages.scenes.captions import value_texts
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
-from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, job_result, start_job
+from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, effect, job_result, start_job
 from pages.widgets.cards import figure_card, hint
-from pages.widgets.workbench import TAB, show_setting
+from pages.widgets.workbench import open_tab
 
 
 def tune_button() -> html.Button:
@@ -42,18 +43,19 @@ def _search(project: Project, progress: Progress) -> list[Trial]:
 
 @action()
 def tune(project_id: str, _: str) -> None:
-    project = access.project(project_id)
-    set_props("tab", {"value": "tuning"})
-    start_job(project, "tuning", Order(key=_key(project), label="Tuning the map"), _search)
+    project = open_tab(project_id, "map", "tuning")
+    require_affordable(project, project.state.map.setting)
+    start_job(project, "tuning", Order(key=_key(project), label="Tuning the map"), _search, redraw=True)
 
 
 @action()
 def choose(project_id: str, number: int) -> None:
-    project = access.project(project_id)
-    trials = job_result(project, "tuning", _key(project))
-    if not trials:
-        raise InputError("These results were for another map. Press Tune again.")
-    show_setting(Setting.checked("map", project.state.map.setting.method, trials[number].values))
+    with access.editing(project_id) as project:
+        trials = job_result(project, "tuning", _key(project))
+        if not trials:
+            raise InputError("These results were for another map. Press Tune again.")
+        project.state.map.setting = Setting.checked("map", project.state.map.setting.method, trials[number].values)
+    effect(redraw=True)
 
 
 @callback(Input("picked-trial", "data"), PROJECT, prevent_initial_call=True)
@@ -61,11 +63,11 @@ def choose_in_figure(picked: dict[str, Any], project_id: str) -> None:
     choose(project_id, picked["item"])
 
 
-@callback(Output("trials", "children"), FINISHED, SETTLED, TAB, PROJECT)
-def show(_: object, __: object, tab: str, project_id: str) -> Any:
-    if tab != "tuning":
-        return no_update
+@callback(Output("trials", "children"), FINISHED, SETTLED, PROJECT)
+def show(_: object, __: object, project_id: str) -> Any:
     project = access.project(project_id)
+    if project.state.arrangement("map").tab != "tuning":
+        return no_update
     trials: list[Trial] | None = job_result(project, "tuning", _key(project))
     if not trials:
         return hint(

@@ -3,27 +3,31 @@
 from typing import Any
 
 import numpy as np
-from dash import Input, Output, State, callback, html, no_update, set_props
+from dash import Input, Output, State, callback, html, no_update
 
 from core.errors import InputError
 from core.progress import Progress
 from core.project.project import Project
+from core.project.settings import show_view
 from core.project.state import Display, Setting
-from core.projections import ProjectionRun, search_views
+from core.projections import LinearRun, search_views
 from pages.figures.scatter import as_thumbnail
-from pages.scenes import MOVING, plain_scene
 from pages.scenes.captions import setting_summary
+from pages.scenes.runs import scene_of
+from pages.scenes.scene import Viewing
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
-from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, job_result, start_job
+from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, effect, job_result, start_job
 from pages.widgets.cards import figure_area, hint
 from pages.widgets.controls import tick_boxes
-from pages.widgets.workbench import TAB, show_setting
+from pages.widgets.workbench import open_tab
 
 BY_LABEL = State("by-label", "value")
 
-Found = list[tuple[Setting, ProjectionRun]]
+THUMBNAIL_ROWS = 5000
+
+Found = list[tuple[Setting, LinearRun]]
 
 
 def find_views_button() -> html.Button:
@@ -48,13 +52,12 @@ def _search(project: Project, by_label: bool, progress: Progress) -> Found:
     scale = _scale(project)
     views = search_views(project.dataset.training(scale), scale, labels=labels, progress=progress)
     settings = [Setting.checked("projection", view.method, view.values) for view in views]
-    return [(setting, project.run(setting)) for setting in settings]
+    return [(setting, run) for setting in settings if isinstance(run := project.dataset.train(setting), LinearRun)]
 
 
 @action(BY_LABEL)
 def find(project_id: str, _: str, by_label: list[str]) -> None:
-    project = access.project(project_id)
-    set_props("tab", {"value": "views"})
+    project = open_tab(project_id, "projection", "views")
     if by_label and not project.labels:
         raise InputError(
             "This table has no label with classes to rank by. Choose one on the Data page, or untick the box."
@@ -65,6 +68,7 @@ def find(project_id: str, _: str, by_label: list[str]) -> None:
         Order(key=_key(project, by_label), label="Finding views"),
         _search,
         bool(by_label),
+        redraw=True,
     )
 
 
@@ -75,21 +79,20 @@ def rank_anew(by_label: list[str], project_id: str) -> None:
 
 @action(BY_LABEL)
 def choose(project_id: str, number: int, by_label: list[str]) -> None:
+    with access.editing(project_id) as project:
+        found = job_result(project, "views", _key(project, by_label))
+        if not found:
+            raise InputError("These views were for other data. Press Find views again.")
+        show_view(project.state.projection, found[number][0])
+        project.state.arrangement("projection").zooms.pop("projection", None)
+    effect(redraw=True)
+
+
+@callback(Output("views", "children"), FINISHED, SETTLED, Input("by-label", "value"), PROJECT)
+def show(_: object, __: object, by_label: list[str], project_id: str) -> Any:
     project = access.project(project_id)
-    found = job_result(project, "views", _key(project, by_label))
-    if not found:
-        raise InputError("These views were for other data. Press Find views again.")
-    set_props("borrowed", {"data": None})
-    show_setting(found[number][0])
-    for name in ("layout", "across", "up"):
-        set_props({"display": name}, {"value": getattr(Display(), name)})
-
-
-@callback(Output("views", "children"), FINISHED, SETTLED, TAB, Input("by-label", "value"), PROJECT)
-def show(_: object, __: object, tab: str, by_label: list[str], project_id: str) -> Any:
-    if tab != "views":
+    if project.state.arrangement("projection").tab != "views":
         return no_update
-    project = access.project(project_id)
     found: Found | None = job_result(project, "views", _key(project, by_label))
     if not found:
         return hint(
@@ -103,12 +106,10 @@ def show(_: object, __: object, tab: str, by_label: list[str], project_id: str) 
     return html.Div(tiles, className="thumbnails")
 
 
-def _thumbnail(project: Project, number: int, setting: Setting, run: ProjectionRun, is_shown: bool) -> html.Button:
-    figure, summary = (
-        as_thumbnail(plain_scene(project, setting, run, project.scope, MOVING).main()),
-        setting_summary(setting),
-    )
-    weights = np.abs(np.asarray(run.weights)[:2])
+def _thumbnail(project: Project, number: int, setting: Setting, run: LinearRun, is_shown: bool) -> html.Button:
+    scene = scene_of(project, setting, run, Viewing(moving=True, most_rows=THUMBNAIL_ROWS), Display())
+    figure, summary = as_thumbnail(scene.rows_figure()), setting_summary(setting)
+    weights = np.abs(run.weights[:2])
     leading = ", ".join(project.dataset.preparation.columns[index] for index in dict.fromkeys(weights.argmax(axis=1)))
     parts = [
         figure_area(f"view-{number}", figure),

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint
 
 from core.errors import InputError
+from core.project.written import as_written
 from core.text import cell_text
 from pages.services import access
 
@@ -13,20 +14,23 @@ MOST_HOVER_CELLS = 18
 routes = Blueprint("rows", __name__)
 
 
-@routes.get("/row/<project_id>/<int:number>")
-def row(project_id: str, number: int) -> dict[str, Any]:
-    """A row as it was read, for the hover card: what names it first, then its other cells."""
+@routes.get("/row/<project_id>/<int:row_id>")
+def row(project_id: str, row_id: int) -> dict[str, Any]:
+    """A row as it was written: what names it first, then its other cells."""
     project = access.project(project_id)
-    if not 1 <= number <= project.state.n_rows:
+    if row_id >= project.n_ids:
         raise InputError("The table has no such row.")
+    is_new = row_id >= project.state.n_rows
+    position = row_id - project.state.n_rows * is_new
+    frame = as_written(project, new_rows=is_new)
     first = ("label", "identifier", "time", "feature", "ignored")
-    columns = sorted(project.state.columns, key=lambda column: first.index(column.role))
-    cells = [(c.name, cell_text(project.frame[c.name].iat[number - 1])) for c in columns[:MOST_HOVER_CELLS]]
-    if (group := project.groups.codes[number - 1]) >= 0:
+    columns = sorted((c for c in project.state.columns if c.name in frame), key=lambda c: first.index(c.role))
+    cells = [(c.name, cell_text(frame[c.name].iat[position])) for c in columns[:MOST_HOVER_CELLS]]
+    if not is_new and (group := project.groups.codes[position]) >= 0:
         cells.insert(0, ("Your group", project.groups.names[group]))
     more = len(columns) - MOST_HOVER_CELLS
     return {
-        "title": f"Row {number:,}",
+        "title": f"{'New row' if is_new else 'Row'} {position + 1:,}",
         "cells": cells,
         "more": f"and {more:,} more columns" if more > 0 else "",
     }

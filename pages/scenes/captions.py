@@ -1,13 +1,15 @@
 """Sentences that several pages share."""
 
+import numpy as np
+
 from core.errors import InputError
 from core.project.project import Project
 from core.project.state import Setting
 from core.text import counted
 
 
-def rows_used(project: Project) -> str:
-    """How many rows and columns the methods see, and why they do not see the others."""
+def rows_used(project: Project, scale: str | None = None) -> str:
+    """How many rows and columns the methods see, and why not the others. What is far out depends on `scale`."""
     try:
         dataset = project.dataset
     except InputError as problem:
@@ -17,8 +19,8 @@ def rows_used(project: Project) -> str:
     parts.append(counted(len(dataset.preparation.recipe.features), "feature"))
     if dataset.filled:
         parts.append(f"{counted(dataset.filled, 'gap')} filled")
-    if wild := int(dataset.wild.sum()):
-        parts.append(f"{counted(wild, 'row')} far out: shown, but not trained on")
+    if far_out := int(np.count_nonzero(dataset.far_out(scale or project.state.projection.setting.scale))):
+        parts.append(f"{counted(far_out, 'row')} far out: shown, but not trained on")
     return " · ".join(parts)
 
 

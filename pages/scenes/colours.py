@@ -1,69 +1,87 @@
-"""What the rows can be coloured by."""
+"""What the rows can be coloured by. A colouring here has a code for every id: the table's rows, then the new ones."""
 
-import re
-import warnings
-from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-from core.project.classes import Classes
-from core.project.project import Project
+from core.project.classes import Classes, classes_of
+from core.project.files import ProjectFiles
+from core.project.memory import derived
+from core.project.project import Project, stored_cells, stored_classes
 from core.project.state import COLUMN, State
-from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain
+from core.project.table_state import Blob
+from core.project.timing import row_times
+from core.tables import Column, Recipe
+from core.tables.times import Times
+from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain, style_indexes
+from pages.scenes.controls import Control
 
 MOST_NUMERIC_CLASSES = 8
 
 
-def colour_options(state: State) -> dict[str, str]:
+def colour_control(state: State) -> Control:
     columns = sorted(state.columns, key=lambda column: column.role != "label")
-    fixed = {"none": "One colour", "groups": "Your groups", "unit": "Map unit", "error": "Each row's error"}
-    return fixed | {COLUMN + column.name: column.name for column in columns}
+    options = {"none": "One colour", "groups": "Your groups", "unit": "Map unit", "error": "Each row's error"}
+    options |= {COLUMN + column.name: column.name for column in columns}
+    return Control(
+        "choice", "colour", "Colour by", state.colour if state.colour in options else "none", "main", options
+    )
+
+
+def chosen_colouring(project: Project) -> Colouring | None:
+    """The user's choice, unless that is one colour or depends on a run."""
+    choice = project.state.colour
+    if choice.startswith(COLUMN):
+        return by_column(project, choice.removeprefix(COLUMN))
+    return by_group(project) if choice == "groups" else None
 
 
 def by_group(project: Project) -> Colouring:
-    styles = [group.style for group in project.state.groups]
-    return by_class(project.groups, "Group", styles, unclassed="(in no group)")
-
-
-def _by_time(moments: Classes, title: str) -> Colouring:
-    """From the earliest to the latest, if the texts are dates or times that all read one way."""
-    readings = []
-    with warnings.catch_warnings(action="ignore"):  # pandas warns when only one order of day and month fits
-        forms = {guess_datetime_format(moments.names[-1], dayfirst) for dayfirst in (False, True)}
-    for form in filter(None, forms):
-        if re.match("%Y.?%d", form):
-            continue  # nobody writes year, day, month
-        with suppress(ValueError):
-            readings.append(np.argsort(pd.to_datetime(moments.names, format=form, utc=True)))
-    if len(readings) != 1:
-        return by_class(moments, title)
-    order = readings[0]
-    ranks = np.append(np.argsort(order), np.nan)[moments.codes]
-    return by_rank(ranks, title, lambda rank: moments.names[order[int(rank)]])
+    groups, styles = project.groups, [group.style for group in project.state.groups]
+    codes = np.pad(groups.codes, (0, project.n_ids - len(groups.codes)), constant_values=-1)
+    return by_class(replace(groups, codes=codes), "Group", styles, unclassed="(in no group)")
 
 
 def by_column(project: Project, name: str) -> Colouring:
-    """The colouring of all of the table's rows by a column."""
     state = project.state
     column = next((column for column in state.columns if column.name == name), None)
     if column is None:
-        return plain(state.n_rows)
-    coded = column.role == "label" or name in state.recipe.categorical or column.distinct <= MOST_NUMERIC_CLASSES
-    continuous = column.numeric and (not coded or column.distinct > MOST_CLASSES)
+        return plain(project.n_ids)
+    if column.role == "time" and column.distinct > MOST_NUMERIC_CLASSES and (times := row_times(project, name)):
+        new = row_times(project, name, new_rows=True) if state.new_rows else None
+        return _by_time(project.files, times, new, project.n_ids)
+    colouring = _by_column(
+        project.files, state.table, state.new_rows.table if state.new_rows else None, state.recipe, column
+    )
+    return replace(colouring, title=f"{name} (also a feature)") if column.role == "feature" else colouring
 
-    timed = column.role == "time" and column.distinct > MOST_CLASSES
 
-    def build() -> Colouring:
-        if continuous:
-            spread = by_rank if column.skewed or name in state.recipe.logged else by_value
-            return spread(project.cells[name].to_numpy(float, na_value=np.nan), name)
-        classes = project.classes(name)
-        return _by_time(classes, name) if timed else by_class(classes, name)
+@derived()
+def _by_time(files: ProjectFiles, times: Times, new: Times | None, n_ids: int) -> Colouring:
+    later = new.numbers if new and new.kind == times.kind else np.full(n_ids - len(times.numbers), np.nan)
+    return by_rank(np.concatenate([times.numbers, later]), times.title, times.text)
 
-    key = (state.table, name, continuous, timed, name in state.recipe.logged, state.recipe.missing_codes.get(name))
-    return project.remember("colouring", key, build, lambda colouring: colouring.codes.nbytes)
+
+@derived(keep=2)
+def _by_column(files: ProjectFiles, table: Blob, new_table: Blob | None, recipe: Recipe, column: Column) -> Colouring:
+    name = column.name
+    new = (
+        stored_cells(files, new_table, recipe).reindex(columns=[name])[name]
+        if new_table
+        else pd.Series([], dtype=float)
+    )
+    coded = column.role == "label" or name in recipe.categorical or column.distinct <= MOST_NUMERIC_CLASSES
+    if column.numeric and (not coded or column.distinct > MOST_CLASSES):
+        cells = stored_cells(files, table, recipe)[name], pd.to_numeric(new, errors="coerce")
+        values = np.concatenate([each.to_numpy(float, na_value=np.nan) for each in cells])
+        return (by_rank if column.skewed or name in recipe.logged else by_value)(values, name)
+    # The table's classes keep their styles whatever the new rows bring.
+    own, later = stored_classes(files, table, recipe, name), classes_of(new)
+    codes = {each: code for code, each in enumerate(dict.fromkeys([*own.names, *later.names]))}
+    new_codes = np.array([*map(codes.get, later.names), -1], np.int32)[later.codes]
+    indexes = [*style_indexes(own), *range(len(own.names), len(codes))]
+    return by_class(Classes(np.concatenate([own.codes, new_codes]), tuple(codes)), name, indexes)
 
 
 def by_label(project: Project) -> Colouring | None:

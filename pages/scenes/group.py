@@ -5,9 +5,9 @@ import numpy as np
 from core.analysis.explain import Difference, explain
 from core.errors import InputError
 from core.project.dataset import mask_of
+from core.project.group_state import Group
 from core.project.grouping import group_named
 from core.project.project import Project
-from core.project.state import Group
 from core.text import counted
 from pages.figures.colouring import Style, class_style
 from pages.figures.groups import distribution_figure, effects_figure, make_up_figure
@@ -30,7 +30,7 @@ def rivals(project: Project, group: Group) -> dict[str, str]:
     state = project.state
     options = {REST: "All other rows"}
     if len(_rest_of_drill_down(project, group)):
-        options[DRILLED] = f"The rest of {state.trail[-1].name}"
+        options[DRILLED] = f"The rest of {state.step_names()[-1]}"
     return options | {GROUP + other.name: other.name for other in state.groups if other.name != group.name}
 
 

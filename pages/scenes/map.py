@@ -1,26 +1,45 @@
-"""The scene of a map."""
+"""The scene of a map, with its figures and controls."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.suggest import suggest_unit_groups
-from core.maps import Assignment, MapRun, measures
-from core.project.state import COLUMN, Display
-from core.projections.linear import project
+from core.families import Run
+from core.influence import RuleCurve
+from core.maps import Assignment, MapRun, estimated_seconds, measures
+from core.project.cloud import Cloud
+from core.project.project import Project, as_map
+from core.project.results import codebook_table, possible_weights
+from core.project.state import COLUMN
 from core.sampling import sample_rows
-from pages.figures.colouring import plain
-from pages.figures.layouts import Bounds, Plane, pair, shown_outputs
-from pages.figures.scatter import grid_traces
-from pages.figures.theme import Figure, Trace
-from pages.figures.units import Units, component_planes_figure, majority_figure, pie_figure, value_figure
-from pages.scenes.scene import Scene
-from pages.services.cache import key_of
+from pages.figures.layers import Layer
+from pages.figures.scatter import FINE_GRID, grid_layers
+from pages.figures.theme import Figure
+from pages.figures.units import PlaneLayout, Units, component_planes_figure, majority_figure, pie_figure, value_figure
+from pages.scenes.controls import Control
+from pages.scenes.gestures import Gesture
+from pages.scenes.placing import LinearPlacing, Placing, placing_of
+from pages.scenes.run import (
+    RunScene,
+    assigned,
+    change_run,
+    other_run,
+    rows_figure,
+    rule,
+    run_controls,
+    run_or_waiting,
+    trained,
+)
+from pages.scenes.scene import ON_A_PAGE, Declared, LivePage, Scene, Viewing
+from pages.services import training
 
 UNIT_VIEWS = {
-    "classes": "Classes, sized by hits",
+    "classes": "Colours, sized by hits",
     "pies": "Class pies",
     "hits": "Hits",
     "u_matrix": "U-matrix (distance to neighbours)",
@@ -28,174 +47,262 @@ UNIT_VIEWS = {
 }
 MEASURES = {
     "mqe": ("Quantization error", "How far a row lies from its unit, on average. Lower fits closer."),
-    "te": (
-        "Topographic error",
-        "The share of rows whose two best units are not neighbours. Lower is tidier.",
-    ),
+    "te": ("Topographic error", "The share of rows whose two best units are not neighbours. Lower is tidier."),
     "ce": ("Classification error", "The share of held-out labels that their unit gets wrong."),
-    "distortion": (
-        "Distortion",
-        "How far a row lies from its unit and that unit's neighbours. Lower is better.",
-    ),
-    "goodness": (
-        "Goodness of map",
-        "Fit and tidiness in one figure, after Kaski and Lagus. Lower is better.",
-    ),
+    "distortion": ("Distortion", "How far a row lies from its unit and that unit's neighbours. Lower is better."),
+    "goodness": ("Goodness of map", "Fit and tidiness in one figure, after Kaski and Lagus. Lower is better."),
     "idle": ("Idle units", "The units that no row chooses."),
 }
-MOST_PLANES = 24
-MEASURED_ROWS = 2500
+BACKDROPS = {"principal": "The principal plane", "projection": "Your current projection"}
+TABS = {"units": "Units", "planes": "Columns", "tuning": "Tuning", "new": "New rows"}
+PLANES_AT_ONCE = 18
+MEASURED_ROWS, MOVING_ROWS, MOVING_CELLS = 2500, 7000, 4_000_000
 HELD_OUT_EVERY = 4
+CHEAP_SECONDS = 0.03
 
-Backdrop = tuple[Callable[[np.ndarray], np.ndarray], list[str]]
 
+class MapScene(RunScene[MapRun]):
+    """`watched` is the same run with its frames of training, where those are at hand."""
 
-class MapScene(Scene):
-    run: MapRun
+    family = "map"
+    key = "grid"
+    watched: MapRun | None = None
+
+    def figures(self) -> Sequence[Declared[Self]]:
+        return FIGURES
 
     @cached_property
-    def _backdrop(self) -> Backdrop:
-        """How rows and units get their place in the main figure, and the names of its axes."""
-        page, columns = self.project.state.projection, self.dataset.preparation.columns
-        if self.display.backdrop == "projection" and not self._without_projection():
-            run = self.other_run("projection")
-            outputs = shown_outputs(Display(across=page.display.across, up=page.display.up), run.n_outputs)
-            return lambda matrix: run.project(matrix)[:, outputs], [run.axis_names[output] for output in outputs]
-        if len(columns) == 2:
-            return lambda matrix: matrix, list(columns)
-        scaling, axes = self.run.scaling, np.zeros((2, len(columns)))
-        principal = self.dataset.training(self.setting.values["scale"]).principal(2).axes
+    def placing(self) -> Placing:
+        run = other_run(self.project, "projection") if self.display.backdrop == "projection" else None
+        if run and not isinstance(run, MapRun) and run.n_outputs > 1:
+            placing = placing_of(run, self.project.state.projection.display.axes(run.n_outputs)[:2])
+            return replace(placing, frames=None) if isinstance(placing, LinearPlacing) else placing
+        names, scaling = list(self.dataset.preparation.axis_names), self.training.scaling
+        if len(names) == 2:
+            return LinearPlacing(names, scaling.centre, np.eye(2), offset=scaling.centre)
+        axes, principal = np.zeros((2, len(names))), self.training.principal(2).axes
         axes[: len(principal)] = principal
-        names = ["Principal component 1", "Principal component 2"]
-        return partial(project, centre=scaling.centre, components=axes / scaling.spread), names
+        return LinearPlacing(["Principal component 1", "Principal component 2"], scaling.centre, axes / scaling.spread)
 
-    def _without_projection(self) -> str:
-        setting = self.project.state.projection.setting
-        if not setting.declared.linear:
-            return f"{setting.declared.label} cannot place a grid, so the principal plane is shown."
-        if self.display.backdrop == "projection" and not self.other_run("projection"):
-            return "Open the Projection page first: it is not trained yet."
-        return "Your projection has only one output." if setting.values["n_components"] == 1 else ""
+    @property
+    def steps(self) -> list[int]:
+        return [] if not self.watched or self.watched.frame_steps is None else self.watched.frame_steps.tolist()
+
+    @property
+    def frames(self) -> np.ndarray | None:
+        return self.watched.frames if self.watched else None
+
+    @property
+    def rule_curve(self) -> RuleCurve | None:
+        return self.run.rule
 
     @cached_property
-    def plane(self) -> Plane:
-        return pair(Bounds.around(self.coordinates, self.wild), [0, 1], self._backdrop[1])
-
-    def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
-        return self._backdrop[0](matrix)
+    def map_run(self) -> MapRun:
+        """The map at the moment of training that is shown."""
+        return (
+            self.run if self.frame == -1 or self.frames is None else replace(self.run, weights=self.frames[self.frame])
+        )
 
     def errors(self) -> np.ndarray:
-        return self.assignment.errors
+        return assigned(self.cloud, self.map_run).errors
 
-    def units(self) -> np.ndarray:
-        return self.assignment.units
-
-    def _at(self, frame: int) -> MapRun:
-        if frame == -1 or self.run.frames is None:
-            return self.run
-        return replace(self.run, weights=self.run.frames[frame])
+    def over(self) -> list[Layer]:
+        place, members = self.placing.place, () if self.run.members is None else self.run.members
+        frames = None if self.frames is None else np.array([place(weights) for weights in self.frames])
+        return grid_layers(place(self.run.weights), self.run.lattice.edges, [place(each) for each in members], frames)
 
     @cached_property
-    def shown(self) -> MapRun:
-        return self._at(self.viewing.frame)
+    def counted(self) -> Cloud:
+        """The rows that the unit figures and the measures count: the table's, and fewer while the hand moves."""
+        own = self.project.cloud(self.setting.scale, with_new=False)
+        return own.sample(min(MOVING_ROWS, MOVING_CELLS // own.matrix.shape[1])) if self.viewing.moving else own
 
     @cached_property
     def assignment(self) -> Assignment:
-        def assign() -> Assignment:
-            return self.shown.assign(self.sample.matrix)
-
-        if self.viewing.moving:
-            return assign()
-        key = key_of(self.project.scope, self.setting, self.viewing.frame)
-        return self.project.remember("assignment", key, assign, lambda found: 3 * found.units.nbytes)
-
-    def over(self, frame: int) -> list[Trace]:
-        members = () if self.run.members is None else self.run.members
-        nodes = self.coordinates_of(self._at(frame).weights)
-        return grid_traces(nodes, self.run.lattice.edges, [self.coordinates_of(member) for member in members])
+        return assigned(self.counted, self.map_run)
 
     @cached_property
     def hits(self) -> np.ndarray:
         return np.bincount(self.assignment.units, minlength=len(self.run.weights))
 
-    def _unit_shapes(self) -> Units:
-        lattice, selected = self.run.lattice, self.project.selected
-        chosen = self.assignment.units[selected[self.sample.ids] if selected is not None else slice(0)]
-        return Units(lattice.positions, lattice.cell, self.hits, np.bincount(chosen, minlength=len(self.hits)))
+    def _units(self) -> Units:
+        lattice, selected, chosen = self.run.lattice, self.project.selected, np.zeros(len(self.hits), bool)
+        if selected is not None:
+            cloud = self.counted if self.viewing.moving else self.cloud
+            chosen[assigned(cloud, self.map_run).units[selected[cloud.ids]]] = True
+        return Units(lattice.positions, lattice.cell, self.hits, chosen)
 
-    def companions(self) -> dict[str, Callable[[], Figure]]:
-        return {"units": self._units, "rule": self.rule, "planes": self._planes}
+    @property
+    def _mean_errors(self) -> np.ndarray:
+        sums = np.bincount(self.assignment.units, self.assignment.errors, len(self.hits))
+        return sums / np.where(self.hits > 0, self.hits, np.nan)
 
-    def _units(self) -> Figure:
-        view, units, preparation = self.display.units, self._unit_shapes(), self.dataset.preparation
+    def units_figure(self) -> Figure:
+        view, units, columns = self.display.units, self._units(), self.dataset.preparation.columns
         name = view.removeprefix(COLUMN)
-        if view.startswith(COLUMN) and name in preparation.columns:
-            column = preparation.columns.index(name)
+        if view.startswith(COLUMN) and name in columns:
+            column = columns.index(name)
             return value_figure(units, self._weights[:, column], name, partial(self._in_user_units, column))
         if view == "u_matrix":
-            return value_figure(units, self.shown.u_matrix(), "Distance to neighbours")
-        counted = np.where(self.hits > 0, self.hits, np.nan)
+            return value_figure(units, self.map_run.u_matrix(), "Distance to neighbours")
         if view == "hits":
-            return value_figure(units, counted, "Rows")
+            return value_figure(units, np.where(self.hits > 0, self.hits, np.nan), "Rows")
         if view == "error":
-            sums = np.bincount(self.assignment.units, self.assignment.errors, len(self.hits))
-            return value_figure(units, sums / counted, "Mean error")
-        classes = plain(len(self.sample.ids)) if self.colouring.span else self.colouring
+            return value_figure(units, self._mean_errors, "Mean error")
+        classes = self.colouring(self.counted)
         hits = measures.class_hits(self.assignment.units, classes.indexes, len(self.hits), len(classes.styles))
         return (pie_figure if view == "pies" else majority_figure)(units, hits, classes)
 
+    def unit_numbers(self) -> pd.DataFrame:
+        numbers = codebook_table(self.dataset, self.map_run)
+        numbers.insert(4, "Mean error", self._mean_errors, allow_duplicates=True)
+        numbers.insert(5, "Distance to neighbours", self.map_run.u_matrix(), allow_duplicates=True)
+        return numbers
+
     @cached_property
     def _weights(self) -> np.ndarray:
-        """Idle units may stray past any row, to a negative count, say. They are shown at the column's limit."""
-        return self.shown.weights.clip(*self.dataset.limits)
+        return possible_weights(self.dataset, self.map_run.weights)
 
     def _in_user_units(self, column: int, values: np.ndarray) -> np.ndarray:
         rows = np.zeros((len(values), self.dataset.matrix.shape[1]))
         rows[:, column] = values
         return self.dataset.preparation.in_user_units(rows)[:, column]
 
-    def _planes(self) -> Figure:
-        """The columns that vary most across the map."""
-        preparation, aspect = self.dataset.preparation, self.viewing.aspects.get("planes", 1.2)
-        varied = np.sort(np.argsort(-self.shown.standard_weights.var(axis=0), kind="stable")[:MOST_PLANES])
-        weights, readable = self._weights[:, varied], preparation.in_user_units(self._weights)[:, varied]
-        names = [preparation.columns[index] for index in varied]
-        return component_planes_figure(self._unit_shapes(), weights, readable, names, aspect)
+    @cached_property
+    def _planes(self) -> tuple[np.ndarray, PlaneLayout]:
+        """One sheet of the columns, which are dealt out from the most to the least varied across the map."""
+        ranked = np.argsort(-self.run.standard_weights.var(axis=0), kind="stable")
+        first = self.display.first_plane if self.display.first_plane < len(ranked) else 0
+        columns = np.sort(ranked[first : first + PLANES_AT_ONCE])
+        pixels = self.viewing.sizes.get("planes", ON_A_PAGE)
+        return columns, PlaneLayout(self.run.lattice.positions, len(columns), pixels)
 
-    def rows_of_units(self, units: list[int]) -> np.ndarray:
-        return self.sample.ids[np.isin(self.assignment.units, units)]
+    def planes_figure(self) -> Figure:
+        (shown, layout), preparation = self._planes, self.dataset.preparation
+        weights, readable = self._weights[:, shown], preparation.in_user_units(self._weights)[:, shown]
+        return component_planes_figure(
+            self._units(), weights, readable, [preparation.columns[n] for n in shown], layout
+        )
+
+    def planes_title(self) -> str:
+        shown, n_columns = len(self._planes[0]), self.dataset.matrix.shape[1]
+        return "Component planes" + (f" ({shown} of {n_columns:,})" if shown < n_columns else "")
+
+    def _rows_of(self, units: np.ndarray) -> np.ndarray:
+        return self.cloud.ids[units[assigned(self.cloud, self.map_run).units]]
+
+    def rows_of_units(self, gesture: Gesture) -> np.ndarray:
+        return self._rows_of(gesture.takes(self.run.lattice.positions, edge_marked=False))
+
+    def rows_of_planes(self, gesture: Gesture) -> np.ndarray:
+        taken = gesture.takes(self._planes[1].centres, edge_marked=False)
+        return self._rows_of(taken.reshape(-1, len(self.run.weights)).sum(axis=0) > 0)
 
     def suggested_groups(self, n_groups: int | None) -> np.ndarray:
         return suggest_unit_groups(self.run.standard_weights, self.hits, n_groups)[self.assignment.units]
 
-    def texts(self) -> dict[str, str]:
-        """Far-out rows do not count towards the measures, which one of them could otherwise swamp."""
-        found, typical = self.assignment, self.dataset.typical
-        tame = slice(None) if self.wild.all() else ~self.wild
-        found = Assignment(found.units[tame], found.runners_up[tame], found.errors[tame])
-        ordinary = np.flatnonzero(~self.dataset.wild[typical.positions])
-        rows = np.random.default_rng(0).permutation(ordinary[sample_rows(len(ordinary), MEASURED_ROWS)])
-        sampled = self.shown.measure(typical.matrix[rows])
-        return super().texts() | {
+    def measures(self) -> dict[str, str]:
+        """Far-out rows do not count towards them, which one such row could otherwise swamp."""
+        found, cloud = self.assignment, self.counted
+        ordinary = np.flatnonzero(~cloud.far_out | cloud.far_out.all())
+        found = Assignment(found.units[ordinary], found.runners_up[ordinary], found.errors[ordinary])
+        size = min(MEASURED_ROWS, MOVING_CELLS // cloud.matrix.shape[1])
+        rows = np.random.default_rng(0).permutation(ordinary[sample_rows(len(ordinary), size)])
+        sampled = self.map_run.measure(cloud.matrix[rows])
+        return {
             "mqe": f"{measures.quantization_error(found):.3f}",
             "te": f"{measures.topographic_error(found, self.run.lattice):.3f}",
-            "ce": self._classification_error(typical.matrix[rows], typical.ids[rows]),
+            "ce": self._classification_error(cloud.matrix[rows], cloud.ids[rows]),
             "distortion": f"{sampled.distortion:,.1f}",
             "goodness": f"{sampled.goodness:.3f}",
             "idle": f"{np.count_nonzero(self.hits == 0):,} of {len(self.hits):,}",
         }
 
-    def verdict(self) -> str:
-        texts = self.texts()
-        return " · ".join(f"{MEASURES[key][0]} {texts[key]}" for key in ("mqe", "te", "ce"))
-
     def _classification_error(self, matrix: np.ndarray, ids: np.ndarray) -> str:
         if not self.project.labels:
             return "no label"
         codes, cut = self.project.labels.codes[ids], len(ids) // HELD_OUT_EVERY
-        error = self.shown.classification_error(matrix[cut:], codes[cut:], matrix[:cut], codes[:cut])
+        error = self.map_run.classification_error(matrix[cut:], codes[cut:], matrix[:cut], codes[:cut])
         return "too few labels" if np.isnan(error) else f"{error:.3f}"
 
-    def disabled(self) -> dict[str, str]:
-        why = self._without_projection()
-        return super().disabled() | ({"backdrop": why} if why else {})
+    def texts(self) -> dict[str, str]:
+        """While the hand moves, the measures take their turn with the figure that they stand beside."""
+        return super().texts() | ({} if self.viewing.moving and "rule" not in self.viewing.sizes else self.measures())
+
+    def verdict(self) -> str:
+        texts = self.measures()
+        return " · ".join(f"{MEASURES[key][0]} {texts[key]}" for key in ("mqe", "te", "ce"))
+
+
+FIGURES: Sequence[Declared[MapScene]] = (
+    rows_figure(MapScene.key),
+    Declared("units", "Unit map", MapScene.units_figure, MapScene.rows_of_units, MapScene.unit_numbers, "units", 1.75),
+    rule(tab="units"),
+    Declared(
+        "planes",
+        MapScene.planes_title,
+        MapScene.planes_figure,
+        MapScene.rows_of_planes,
+        MapScene.unit_numbers,
+        "planes",
+    ),
+)
+
+
+def _without_projection(project: Project) -> str:
+    setting = project.state.projection.setting
+    if project.is_slow(setting) and not project.stored(setting):
+        return "Open the Projection page first: it is not trained yet."
+    return "Your projection has only one output." if setting.values["n_components"] == 1 else ""
+
+
+def _controls(project: Project) -> list[Control]:
+    display, columns, lacking = (
+        project.state.map.display,
+        project.dataset.preparation.columns,
+        _without_projection(project),
+    )
+    views = UNIT_VIEWS | {COLUMN + name: f"Column: {name}" for name in columns}
+    view, backdrop = (
+        display.units if display.units in views else "classes",
+        "principal" if lacking else display.backdrop,
+    )
+    controls = [
+        *run_controls(project, "map"),
+        Control("choice", "display.backdrop", "Draw the grid over", backdrop, "display", BACKDROPS, reason=lacking),
+        Control("choice", "display.units", "Units show", view, "units", views, help="Click a unit to see its rows."),
+    ]
+    if len(columns) <= PLANES_AT_ONCE:
+        return controls
+    starts = range(0, len(columns), PLANES_AT_ONCE)
+    sheets = {
+        first: f"{first + 1:,} to {min(first + PLANES_AT_ONCE, len(columns)):,} of {len(columns):,}" for first in starts
+    }
+    first = display.first_plane if display.first_plane in sheets else 0
+    return [
+        *controls,
+        Control("choice", "display.first_plane", "Columns, the most varied first", first, "planes", sheets),
+    ]
+
+
+def _scene(project: Project, viewing: Viewing) -> Scene:
+    setting = project.state.map.setting
+
+    def scene_of(run: Run) -> Scene:
+        scene, watched = MapScene(project, setting, as_map(run), viewing), None
+        seconds = estimated_seconds(setting.method, setting.values, project.dataset.matrix.shape[1])
+        cheap = seconds < CHEAP_SECONDS and scene.run.lattice.n_units <= FINE_GRID
+        if not viewing.moving and (viewing.watch or cheap):
+            slow = project.is_slow(setting)
+            watched = (
+                training.ready_run(project, setting, watch=True) if slow else trained(project.dataset, setting, True)
+            )
+            if not watched:
+                scene.jobs = [training.start_training(project, setting, watch=True).name]
+        scene.watched = as_map(watched) if watched else None
+        return scene
+
+    return run_or_waiting(project, "map", viewing, scene_of)
+
+
+PAGE = LivePage("map", _scene, _controls, partial(change_run, "map"), tabs=TABS)

@@ -1,46 +1,57 @@
-"""The scene of a projection."""
+"""The scene of a projection, with its figures and controls."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.classifiers import CLASSIFIERS, decision_regions
 from core.analysis.suggest import suggest_groups
 from core.errors import InputError
 from core.influence import RuleCurve
+from core.project.classes import Classes
+from core.project.cloud import Cloud
+from core.project.memory import derived, fingerprint
+from core.project.project import Project, as_projection
+from core.project.results import weights_table
 from core.projections import Learning, LinearRun, ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
 from pages.figures.colouring import Colouring
-from pages.figures.layouts import Plane, plane_for, shown_outputs
+from pages.figures.layers import Layer
 from pages.figures.learning import convergence_figure, hinton_figure
-from pages.figures.scatter import region_traces, visible_ranges
-from pages.figures.theme import Figure, Trace, notice
-from pages.scenes.colours import by_group, by_label
-from pages.scenes.scene import Scene
-from pages.services.cache import key_of
+from pages.figures.scatter import region_layers
+from pages.figures.theme import Figure, Range, notice
+from pages.scenes.colours import by_column, by_group
+from pages.scenes.controls import Control, Scale
+from pages.scenes.placing import Placing, placing_of
+from pages.scenes.run import RunScene, change_run, rows_figure, rule, run_controls, run_or_waiting
+from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 
 REGION_CELLS = 200
+NO_REGIONS = "none"
+LAYOUTS = {"pair": "Pair", "matrix": "Matrix", "3d": "3-D"}
+AXES = {"across": "Across", "up": "Up", "depth": "Depth"}
+TABS = {"learning": "Learning", "views": "Views", "separability": "Classes", "new": "New rows"}
 
 
-class ProjectionScene(Scene):
-    run: ProjectionRun
+class ProjectionScene(RunScene[ProjectionRun]):
+    family = "projection"
+    key = "projection"
 
-    @property
-    def outputs(self) -> list[int]:
-        return shown_outputs(self.display, self.run.n_outputs)
+    def figures(self) -> Sequence[Declared[Self]]:
+        return FIGURES
 
     @cached_property
-    def plane(self) -> Plane:
-        return plane_for(self.display, self.coordinates, self.wild, self.run.axis_names)
+    def outputs(self) -> list[int]:
+        return self.display.outputs(self.run.n_outputs)
 
-    def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
-        return (self.run.at(frame) if isinstance(self.run, LinearRun) else self.run).project(matrix)
-
-    def errors(self) -> np.ndarray | None:
-        return self.run.errors(self.sample.matrix)
+    @cached_property
+    def placing(self) -> Placing:
+        return placing_of(self.run, self.outputs)
 
     @property
     def learning(self) -> Learning | None:
@@ -54,94 +65,150 @@ class ProjectionScene(Scene):
     def rule_curve(self) -> RuleCurve | None:
         return self.learning.rule if self.learning else None
 
-    def companions(self) -> dict[str, Callable[[], Figure]]:
-        return {"rule": self.rule, "weights": self._weights, "convergence": self._convergence}
+    def errors(self) -> np.ndarray:
+        return _errors(self.cloud, self.run)
 
-    def _weights(self) -> Figure:
+    def weights_figure(self) -> Figure:
         if not isinstance(self.run, LinearRun):
             return notice("This method bends the data,<br>so it has no weights.")
-        return hinton_figure(self.run.weights, self.dataset.preparation.columns)
+        return hinton_figure(self.run.at(self.frame).weights, self.dataset.preparation.axis_names)
 
-    def _convergence(self) -> Figure:
+    def convergence_figure(self) -> Figure:
         if not self.learning:
             return notice("This method has no training steps to show.")
         return convergence_figure(self.learning.steps, self.learning.convergence)
 
-    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        return suggest_groups(self.view, n_groups)
+    def convergence_numbers(self) -> pd.DataFrame:
+        return pd.DataFrame({"Step": self.steps, "Still to go": self.learning.convergence if self.learning else []})
 
     @property
     def view(self) -> np.ndarray:
-        """The outputs that are shown, with far-out rows at the edge, as they are drawn."""
-        view = self.coordinates[:, self.outputs]
-        tame = view if self.wild.all() else view[~self.wild]
-        return view.clip(tame.min(axis=0), tame.max(axis=0))
+        """The shown outputs of the dataset's rows, with far-out ones drawn in so that they sway no analysis."""
+        return self.coordinates[self.cloud.known].clip(self.bounds.low, self.bounds.high)
 
-    @property
-    def judges_groups(self) -> bool:
-        """Whether the classes to tell apart are the groups rather than the label: they follow the colours."""
-        state = self.project.state
-        return bool(state.groups) and (state.colour == "groups" or state.label is None)
-
-    def target(self) -> Colouring:
-        """The classes to tell apart, for each row of the sample. Rows in no group are a class too."""
-        if self.judges_groups:
-            groups = by_group(self.project).of(self.sample.ids)
-            return replace(groups, codes=groups.indexes)
-        if not (classes := by_label(self.project)):
-            raise InputError("Choose a label with classes on the Data page, or make some groups first.")
-        return classes.of(self.sample.ids)
+    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
+        return suggest_groups(self.view, n_groups)
 
     def target_key(self) -> str:
-        """What a verdict on this view and these classes depends on."""
-        state = self.project.state
-        classes = state.groups if self.judges_groups else state.label
-        return key_of(self.project.files.id, self.project.scope, self.setting, self.outputs, classes)
+        """What a verdict on this view and the classes to tell apart depends on."""
+        return fingerprint(self.picture(self.key), target(self.project)[0].codes)
 
-    def under(self) -> list[Trace]:
+    def under(self) -> list[Layer]:
         classifier = self.display.regions
-        if self.viewing.moving or self.viewing.frame != -1 or classifier not in CLASSIFIERS or self._without_regions():
+        if self.viewing.moving or self.frame != -1 or classifier not in CLASSIFIERS or _without_regions(self.project):
             return []
-        target, (x, y) = self.target(), visible_ranges(self.plane, self.display.zoom)
-        regions = self.project.remember(
-            "regions",
-            (self.target_key(), classifier, x, y),
-            lambda: decision_regions(classifier, self.view, target.codes, x, y, REGION_CELLS),
-            lambda regions: regions.nbytes,
-        )
-        return region_traces(regions, target.styles, x, y)
-
-    def _without_regions(self) -> str:
-        if len(self.outputs) != 2:
-            return "Regions are drawn for one pair of outputs."
-        try:
-            codes = self.target().codes
-        except InputError as error:
-            return str(error)
-        return "" if (codes[codes >= 0] != codes.max()).any() else "These rows are all of one class."
+        (classes, colouring), (x, y) = target(self.project), self.visible
+        codes, first_rows = np.unique(classes.codes, return_index=True)
+        styles = {code: colouring.styles[colouring.codes[row]] for code, row in zip(codes, first_rows, strict=True)}
+        return region_layers(_regions(self.cloud, classifier, self.view, classes.codes, x, y), styles, x, y)
 
     def verdict(self) -> str:
-        tame = np.flatnonzero(~self.wild)
-        rows = tame[sample_rows(len(tame), MOST_ROWS)]
-        view, labels = self.coordinates[rows][:, self.outputs], self.project.labels
-        parts = [f"Trustworthiness {trustworthiness(self.run.scaling.standardise(self.sample.matrix, rows), view):.3f}"]
-        if labels and not np.isnan(score := separation(view, labels.codes[self.sample.ids[rows]])):
+        ordinary = np.flatnonzero(~self.cloud.far_out[self.cloud.known])
+        rows = ordinary[sample_rows(len(ordinary), MOST_ROWS)]
+        view, labels = self.coordinates[rows], self.project.labels
+        parts = [f"Trustworthiness {trustworthiness(self.run.scaling.standardise(self.cloud.matrix, rows), view):.3f}"]
+        if labels and not np.isnan(score := separation(view, labels.codes[self.cloud.ids[rows]])):
             parts.append(f"Class separation {score:.3f}")
         return " · ".join([*parts, *filter(None, [self.run.note])])
 
     def texts(self) -> dict[str, str]:
-        texts, kept = super().texts(), self.run.variance_kept
-        return texts | {
-            "note": f"{self.run.note} {texts['note']}".strip(),
-            "sphere": "" if kept is None else f"keeps {kept:.0%}",
-        }
+        texts = super().texts()
+        kept = "" if self.by_hand else f"keeps {self.run.variance_kept:.0%}"
+        return texts | {"note": f"{self.run.note} {texts['note']}".strip(), "param.sphere": kept}
 
-    def disabled(self) -> dict[str, str]:
-        shown, reasons = len(self.outputs), super().disabled()
-        if self.display.layout == "matrix" and shown > 2:
-            reasons |= dict.fromkeys(("across", "up"), "The matrix shows every pair.")
-        if shown == 1:
-            reasons |= dict.fromkeys(("across", "up"), "There is only one output.")
-        if not self.viewing.moving and (why := self._without_regions()):
-            reasons["regions"] = why
-        return reasons
+
+FIGURES: Sequence[Declared[ProjectionScene]] = (
+    rows_figure(ProjectionScene.key),
+    rule(tab="learning"),
+    Declared(
+        "weights",
+        "Weights (Hinton map)",
+        ProjectionScene.weights_figure,
+        numbers=lambda scene: weights_table(scene.dataset, scene.run),
+        tab="learning",
+        room=1.3,
+        paper=1.2,
+    ),
+    Declared(
+        "convergence",
+        "Convergence",
+        ProjectionScene.convergence_figure,
+        numbers=ProjectionScene.convergence_numbers,
+        tab="learning",
+        room=0.8,
+        paper=0.5,
+    ),
+)
+
+
+@derived(keep=2)
+def _errors(cloud: Cloud, run: ProjectionRun) -> np.ndarray:
+    return run.errors(cloud.matrix)
+
+
+@derived()
+def _regions(cloud: Cloud, classifier: str, view: np.ndarray, codes: np.ndarray, x: Range, y: Range) -> np.ndarray:
+    return decision_regions(classifier, view, codes, x, y, REGION_CELLS)
+
+
+def judges_groups(project: Project) -> bool:
+    """Whether the classes to tell apart are the groups rather than the label: they follow the colours."""
+    state = project.state
+    return bool(state.groups) and (state.colour == "groups" or state.label is None)
+
+
+def target(project: Project) -> tuple[Classes, Colouring]:
+    """The classes to tell apart and their colours, for the dataset's rows. Rows in no group are a class too."""
+    ids = project.dataset.ids
+    if judges_groups(project):
+        groups = by_group(project).of(ids)
+        return Classes(groups.indexes, tuple(style.name for style in groups.styles)), groups
+    if not (labels := project.labels):
+        raise InputError("Choose a label with classes on the Data page, or make some groups first.")
+    return replace(labels, codes=labels.codes[ids]), by_column(project, str(project.state.label)).of(ids)
+
+
+def _without_regions(project: Project) -> str:
+    page = project.state.projection
+    if len(page.display.outputs(int(page.setting.values["n_components"]))) != 2:
+        return "Regions are drawn for one pair of outputs."
+    try:
+        codes = target(project)[0].codes
+    except InputError as error:
+        return str(error)
+    return "" if ((codes >= 0) & (codes != codes.max())).any() else "These rows are all of one class."
+
+
+def _controls(project: Project) -> list[Control]:
+    page = project.state.projection
+    display, n_outputs = page.display, int(page.setting.values["n_components"])
+    flat = project.dataset.matrix.shape[1] < 3 and display.layout == "pair"
+    borrowed = "This trains a third output. Pair brings your view back." if page.setting != page.chosen else ""
+    layout = Control("switch", "display.layout", "Show", display.layout, "display", LAYOUTS, help=borrowed)
+    controls = [*run_controls(project, "projection"), replace(layout, reason="There are only two columns." * flat)]
+    if display.layout != "matrix" and n_outputs > 1:
+        outputs = {output: f"Output {output + 1}" for output in range(n_outputs)}
+        shown = zip(AXES.items(), display.outputs(n_outputs), strict=False)
+        controls += [Control("choice", f"display.{name}", label, at, "axes", outputs) for (name, label), at in shown]
+    if display.layout == "3d":
+        controls += [
+            Control("slider", "display.turn", "Turn", display.turn, "angles", scale=Scale(-180, 180, 1)),
+            Control(
+                "slider", "display.tilt", "Tilt", display.tilt, "angles", {}, Scale(-90, 90, 1), "Or drag the cube."
+            ),
+        ]
+    chosen, options = display.regions if display.regions in CLASSIFIERS else NO_REGIONS, {NO_REGIONS: "None"}
+    regions = Control(
+        "choice", "display.regions", "Draw the decision regions of", chosen, "regions", options | CLASSIFIERS
+    )
+    return [*controls, replace(regions, reason=_without_regions(project))]
+
+
+def _scene(project: Project, viewing: Viewing) -> Scene:
+    setting = project.state.projection.setting
+    return run_or_waiting(
+        project, "projection", viewing, lambda run: ProjectionScene(project, setting, as_projection(run), viewing)
+    )
+
+
+PAGE = LivePage("projection", _scene, _controls, partial(change_run, "projection"), tabs=TABS)

@@ -1,47 +1,47 @@
-"""What the scenes of a projection and of a map have in common."""
+"""What a live page is made of: declared figures, a scene that draws them from the project, controls and changes."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import Annotated, Generic, Self, TypeVar
 
 import numpy as np
+import pandas as pd
+from pydantic import Field
 
-from core.families import Family
-from core.influence import RuleCurve
-from core.project.dataset import Sample
 from core.project.project import Project
-from core.project.results import are_unusual
-from core.project.state import COLUMN, Setting
-from core.sampling import sample_rows
-from core.text import counted, percent_text
-from pages.figures.colouring import Colouring, Style, by_unit, by_value, plain
-from pages.figures.layouts import Plane
-from pages.figures.learning import rule_figure
-from pages.figures.scatter import (
-    MOST_POINTS,
-    NEW,
-    STRANGE,
-    Points,
-    animated,
-    in_view,
-    marker_size,
-    marks,
-    scatter_figure,
-    visible_ranges,
-)
-from pages.figures.theme import Figure, Trace, notice, stamp
-from pages.scenes.captions import rows_used, setting_summary
-from pages.scenes.colours import by_column, by_group
-from pages.services.cache import key_of
+from core.project.table_state import Model
+from pages.figures.theme import Figure
+from pages.scenes.controls import Control
+from pages.scenes.gestures import Gesture
 
-MOST_MOVING_POINTS = 8000
-MOST_NEW_MARKS = 5000
-UNAVAILABLE_COLOURS = {
-    "unit": "Open the Map page first: its map is not trained yet.",
-    "error": "This method gives no error for a row.",
-}
+Drawn = TypeVar("Drawn", contravariant=True)
+Pixels = tuple[Annotated[float, Field(ge=0, le=20_000)], Annotated[float, Field(ge=0, le=20_000)]]
+ON_A_PAGE = (980.0, 560.0)
+
+
+@dataclass(frozen=True)
+class Declared(Generic[Drawn]):
+    """A figure, declared once. Its card, its menus, its place in the report and its tests follow from this.
+
+    `selects` gives the ids of the rows that a gesture on it means, and `numbers` the table behind it. `tab` is the
+    side panel that holds it, and `room` its share of that. `paper` is its height over its width in a printed size.
+    """
+
+    key: str
+    title: str | Callable[[Drawn], str]
+    draw: Callable[[Drawn], Figure]
+    selects: Callable[[Drawn, Gesture], np.ndarray] | None = None
+    numbers: Callable[[Drawn], pd.DataFrame] | None = None
+    tab: str = ""
+    room: float = 1
+    paper: float | None = None
+
+
+class Moment(Model):
+    """A frame of the training of the run whose figure is that `picture`."""
+
+    picture: str | None
+    frame: Annotated[int, Field(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -49,200 +49,89 @@ class Viewing:
     """How a scene is looked at. The model is the same in every case."""
 
     moving: bool = False  # a large table is then drawn from a sample
-    frame: int = -1  # the moment of training
-    sharpness: int = 1  # of a density image
-    aspects: Mapping[str, float] = field(default_factory=dict)  # width over height, of figures laid out to fit
+    most_rows: int | None = None  # in that sample, where fewer will do than the browser can move
+    watch: bool = False  # frames of training are wanted even where they are costly
+    moment: Moment | None = None
+    sizes: dict[str, Pixels] = field(default_factory=dict)  # of the figures that are wanted, by key
 
 
-AT_REST, MOVING = Viewing(), Viewing(moving=True)
+class Scene:
+    """A project as one page shows it. `jobs` are at work on something that it lacks."""
 
+    jobs: Sequence[str] = ()
 
-class Scene(ABC):
-    def __init__(self, project: Project, setting: Setting, run: Any, viewing: Viewing) -> None:
+    def __init__(self, project: Project, page: str, viewing: Viewing) -> None:
         self.project = project
-        self.dataset = project.dataset
-        self.display = project.state.page(setting.family).display
-        self.setting = setting
-        self.run = run
+        self.page = page
         self.viewing = viewing
+        self.arrangement = project.state.arrangement(page)
 
-    @property
-    @abstractmethod
-    def plane(self) -> Plane: ...
+    def figures(self) -> Sequence[Declared[Self]]:
+        """The first has the large place, until another changes places with it."""
+        return ()
 
-    @abstractmethod
-    def coordinates_of(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray: ...
-
-    @abstractmethod
-    def errors(self) -> np.ndarray | None:
-        """Each sampled row's error, if the method has one."""
-
-    @abstractmethod
-    def companions(self) -> dict[str, Callable[[], Figure]]: ...
-
-    @abstractmethod
-    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        """A group's code for each row of the dataset."""
-
-    @abstractmethod
-    def verdict(self) -> str:
-        """The run's quality in a line, for comparing it with others."""
-
-    @property
-    def outputs(self) -> list[int]:
-        """Which of the coordinates are shown."""
-        return [0, 1]
-
-    @property
-    def steps(self) -> list[int]:
-        """The step of each moment of training that the run has kept."""
-        return [] if self.run.frame_steps is None else self.run.frame_steps.tolist()
-
-    @property
-    def rule_curve(self) -> RuleCurve | None:
-        return self.run.rule
-
-    def under(self) -> list[Trace]:
-        return []
-
-    def over(self, frame: int) -> list[Trace]:
-        return []
-
-    def units(self) -> np.ndarray | None:
-        grid = self.other_run("map")
-        return grid and grid.assign(self.sample.matrix).units
-
-    def other_run(self, family: Family) -> Any:
-        """The run of the other page's setting, unless that is slow and has yet to be trained there."""
-        project, setting = self.project, self.project.state.page(family).setting
-        if project.is_slow(setting) and not project.stored(setting):
-            return None
-        key = key_of(project.scope, setting)
-        return project.remember("other run", key, lambda: project.run(setting), lambda _: 0)
-
-    @cached_property
-    def sample(self) -> Sample:
-        return self.dataset.preview if self.viewing.moving else self.dataset.whole
-
-    @cached_property
-    def coordinates(self) -> np.ndarray:
-        return self.coordinates_of(self.sample.matrix)
-
-    @cached_property
-    def wild(self) -> np.ndarray:
-        return self.dataset.wild[self.sample.positions]
-
-    @cached_property
-    def colouring(self) -> Colouring:
-        choice, ids = self.project.state.colour, self.sample.ids
-        if choice.startswith(COLUMN):
-            return by_column(self.project, choice.removeprefix(COLUMN)).of(ids)
-        if choice == "groups":
-            return by_group(self.project).of(ids)
-        if choice == "unit" and (units := self.units()) is not None:
-            return by_unit(units)
-        if choice == "error" and (errors := self.errors()) is not None:
-            return by_value(errors, "Error")
-        return plain(len(ids))
-
-    def points(self, frame: int) -> Points:
-        ids, selected, copies = self.sample.ids, self.project.selected, self.plane.copies
-        coordinates = self.coordinates if frame == -1 else self.coordinates_of(self.sample.matrix, frame)
-        rows: Any = slice(None)
-        if self.viewing.moving and copies * len(ids) > MOST_MOVING_POINTS:
-            rows = sample_rows(len(ids), MOST_MOVING_POINTS // copies)
-        xy = self.plane.place(coordinates[rows], ids[rows])
-        if copies > 1:
-            rows = np.tile(np.arange(len(ids))[rows], copies)
-        chosen = None if selected is None else selected[ids[rows]]
-        return Points(xy, ids[rows], self.colouring.of(rows), self.wild[rows], chosen)
-
-    def main(self, frame: int | None = None) -> Figure:
-        frame = self.viewing.frame if frame is None else frame
-        over = [*self.over(frame), *self._new_rows(frame)]
-        display = self.display
-        drawn = scatter_figure(
-            self.points(frame), self.plane, display.zoom, display.hidden, self.under(), over, self.viewing.sharpness
-        )
-        drawn["layout"]["dragmode"] = False if self.plane.key == "cube" else "lasso"
-        # The page says more; this much must go wherever the figure goes.
-        unfinished = self.viewing.frame >= 0 and f"In training, at step {self.steps[frame]:,}"
-        if remark := unfinished or self.run.flaw:
-            drawn["layout"]["annotations"] = [*drawn["layout"].get("annotations", ()), stamp(remark)]
-        return drawn
-
-    def animation(self) -> Figure:
-        """The main figure with a frame for each moment of training. The scene must be a moving one."""
-        steps = self.steps
-        return animated([self.main(frame) for frame in range(len(steps))], steps)
-
-    def rule(self) -> Figure:
-        return rule_figure(self.rule_curve) if self.rule_curve else notice("This method has no learning rule to show.")
-
-    def key(self) -> str:
-        """Stands for where the rows lie. A selection holds only for the picture that it was drawn on."""
-        return key_of(self.project.scope, self.setting, self.plane.key, self.plane.x, self.plane.y)
-
-    def figure(self, name: str) -> Figure:
-        return self.main() if name == "main" else self.companions()[name]()
-
-    def rows_within(self, outline: np.ndarray) -> np.ndarray:
-        """The ids, maybe repeated, of all rows inside an outline on the main figure, but for hidden classes."""
-        points = self.points(self.viewing.frame)
-        return points.ids[points.within(outline) & points.colouring.shown(self.display.hidden)]
+    def picture(self, key: str) -> str:
+        """Stands for where the rows lie in a figure. A gesture holds only for the picture that it was made on."""
+        raise NotImplementedError
 
     def texts(self) -> dict[str, str]:
-        selected, seed = self.project.selected, self.setting.values.get("random_state")
-        drawn = len(self.sample.ids)
-        note = ""
-        if self.colouring.is_plain and (wanting := UNAVAILABLE_COLOURS.get(self.project.state.colour)):
-            note = wanting
-        elif self.viewing.moving and drawn < len(self.dataset.ids):
-            note = f"Drawing {drawn:,} rows while you drag."
-        elif drawn * self.plane.copies > MOST_POINTS:
-            note = "Crowds are drawn as density: zoom in to see each row."
-        return {
-            "title": setting_summary(self.setting),
-            "warning": self.run.warning,
-            "rows_used": rows_used(self.project),
-            "note": note,
-            "zoom": self._zoom_text(),
-            "seed": "" if seed is None else f"seed {seed}",
-            "selection": "" if selected is None else f"{counted(int(selected.sum()), 'row')} selected",
-        }
+        """The words for the page's [data-text] elements, by name."""
+        return {}
 
-    def _zoom_text(self) -> str:
-        """A zoom outlasts retraining, so it must say what it hides."""
-        x, y = visible_ranges(self.plane, self.display.zoom)
-        if (x, y) == (self.plane.x, self.plane.y):
-            return ""
-        outside = 1 - in_view(self.points(self.viewing.frame).xy, x, y).mean()
-        return f"Zoomed: {percent_text(outside)} of the points out of view. Show all"
+    def keep(self) -> None:
+        """Put into the project's state what should be stored of the scene, now that it is at rest."""
 
-    def disabled(self) -> dict[str, str]:
-        """The controls that do not apply, each with the reason."""
-        method = self.setting.declared
-        frameless = {} if method.has_frames else {"player": f"{method.label} has no training steps to play."}
-        return method.inapplicable(self.setting.values) | frameless
+    def declared(self, key: str) -> Declared[Self] | None:
+        return next((each for each in self.figures() if each.key == key), None)
 
-    @cached_property
-    def _marked_new_rows(self) -> list[tuple[Style, np.ndarray, np.ndarray]]:
-        """The new rows to mark in each style: their positions and values. They are the same in every frame."""
-        new = self.project.new_matrix
-        if new is None:
-            return []
-        new = new[sample_rows(len(new), MOST_NEW_MARKS)] if self.viewing.moving else new
-        unusual = are_unusual(self.run, new)
-        marked = []
-        for style, rows in ((NEW, np.flatnonzero(~unusual)), (STRANGE, np.flatnonzero(unusual))):
-            rows = rows[sample_rows(len(rows), MOST_NEW_MARKS)]
-            if len(rows):
-                marked.append((style, rows, new[rows]))
-        return marked
+    def in_slot(self, slot: str) -> Declared[Self] | None:
+        """A page has a slot named "main", and one named by the key of each other figure."""
+        first = next(iter(self.figures()), None)
+        large = self.declared(self.arrangement.large) or first
+        return large if slot == "main" else first if large and slot == large.key else self.declared(slot)
 
-    def _new_rows(self, frame: int) -> list[Trace]:
-        traces = []
-        for style, rows, matrix in self._marked_new_rows:
-            xy = self.plane.place(self.coordinates_of(matrix, frame), rows)
-            traces += marks(xy, style, marker_size(len(rows)) + 1, self.display.hidden)
-        return traces
+    def title(self, declared: Declared[Self]) -> str:
+        return declared.title if isinstance(declared.title, str) else declared.title(self)
+
+    def figure(self, declared: Declared[Self]) -> Figure:
+        drawn: Figure = declared.draw(self) | {"paper": declared.paper}
+        if declared.selects and drawn["layers"]:
+            drawn["picture"] = self.picture(declared.key)
+            drawn.setdefault("axes", str([drawn["layout"][axis]["range"] for axis in ("xaxis", "yaxis")]))
+        return drawn
+
+
+class Waiting(Scene):
+    """Stands in for a scene until it can be drawn."""
+
+    def __init__(self, project: Project, page: str, text: str, *jobs: str) -> None:
+        super().__init__(project, page, Viewing())
+        self.text, self.jobs = text, jobs
+
+    def texts(self) -> dict[str, str]:
+        return {"waiting": self.text}
+
+
+def _no_values(project: Project) -> dict[str, object]:
+    return {}
+
+
+@dataclass(frozen=True)
+class LivePage:
+    """`change` makes the change that a control's name and a value stand for, where no page shares it.
+
+    `values` are any that the figures need and no control shows, and `tabs` the side panels' labels by key.
+    """
+
+    name: str
+    scene: Callable[[Project, Viewing], Scene]
+    controls: Callable[[Project], list[Control]]
+    change: Callable[[Project, str, object], None]
+    values: Callable[[Project], dict[str, object]] = _no_values
+    tabs: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        LIVE_PAGES[self.name] = self
+
+
+LIVE_PAGES: dict[str, LivePage] = {}

@@ -13,7 +13,7 @@ from pages.services.jobs import Order, job_of
 
 PROJECT = State("project", "data")
 SETTLED = Input("settled", "data")
-"""Changes once a live page has stored a new run, view, selection or grouping."""
+"""Changes once a live page has come to rest on another state."""
 
 FINISHED = Input("finished", "data")
 """Changes when a job ends with something to show."""
@@ -71,11 +71,12 @@ def start_job(
     work: Callable[..., Any],
     *arguments: Any,
     quick: bool = False,
+    redraw: bool = False,
 ) -> None:
     """Run `work(project, *arguments)` in the background, with its progress on the page."""
     job = job_of(user_folder(), project.files.id, kind)
     job.start(order, work, project, *arguments, quick=quick)
-    effect(job=job.name)
+    effect(job=job.name, redraw=redraw)
 
 
 def job_result(project: Project, kind: str, key: str) -> Any:

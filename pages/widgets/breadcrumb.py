@@ -2,25 +2,22 @@
 
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 
-from core.project.preparing import climb_to
 from core.project.project import Project
-from pages.services import access
-from pages.widgets.actions import action, button, effect
 
 
-@action()
-def climb(project_id: str, depth: int) -> None:
-    with access.editing(project_id) as project:
-        climb_to(project, int(depth))
-    effect(visit="")
+def address_of(project: Project, path: str, depth: int | None = None) -> str:
+    """An address names the project and how far it is drilled down, so that reloading and Back keep to both."""
+    return f"{path}?project={project.files.id}&depth={project.state.depth if depth is None else depth}"
 
 
 def breadcrumb(project: Project) -> html.Nav | None:
-    names = ["All rows", *(step.name for step in project.state.trail)]
+    names = ["All rows", *project.state.step_names()]
     if len(names) == 1:
         return None
-    earlier = [part for depth, name in enumerate(names[:-1]) for part in (button(name, climb, depth, "link"), "›")]
+    links = [dcc.Link(name, address_of(project, "", depth)) for depth, name in enumerate(names[:-1])]
     named: dict[str, Any] = {"aria-label": "Drill-down"}
-    return html.Nav([*earlier, html.Strong(names[-1])], className="breadcrumb", **named)
+    return html.Nav(
+        [*(part for link in links for part in (link, "›")), html.Strong(names[-1])], className="breadcrumb", **named
+    )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
-from dash import dcc, html
+from dash import html
 
-from pages.figures.theme import Figure, to_json
+from pages.figures.layers import to_json
+from pages.figures.theme import Figure
 
 FILE_KINDS = ("png", "svg", "pdf")
 
@@ -16,7 +17,7 @@ def data(**attributes: str) -> dict[str, Any]:
 
 
 def figure_area(name: str, figure: Figure | None = None, label: str = "") -> html.Div:
-    """Shows `figure`; without one, it follows the live page's figure of that name."""
+    """Shows `figure`; without one, it is a live page's slot of that name."""
     content = data(follows="") if figure is None else data(spec=to_json(figure))
     # A new key makes React build a new element, which is the script's cue to draw.
     key = name if figure is None else str(hash(content["data-spec"]))
@@ -31,42 +32,37 @@ def figure_card(
     *,
     tools: Sequence[Any] = (),
     below: Sequence[Any] = (),
-    title_field: dcc.Input | None = None,
     kind: str = "",
+    room: float | None = None,
 ) -> html.Section:
-    """A title typed over the given one goes into downloaded files. The page's main figure is named "main"."""
+    """A title typed over the given one goes into downloaded files. The page's large figure is named "main"."""
+    large = name == "main"
     saving: list[Any] = [
         html.Button(
-            file.upper(),
-            title=f"Download as {file.upper()}",
-            **data(save=file),
-            **(data(export=file) if name == "main" else {}),
+            file.upper(), title=f"Download as {file.upper()}", **data(save=file, **{"export": file} if large else {})
         )
         for file in FILE_KINDS
     ]
-    if name != "main":
+    saving.append(html.Button("Numbers", className="numbers", title="Download its numbers as CSV", **data(save="csv")))
+    if not large:
         named: dict[str, Any] = {"aria-label": f"Download “{title}”"}
         saving = [
             html.Details([html.Summary("↓", title="Download", **named), html.Div(saving)], className="menu small")
         ]
     enlarge: dict[str, Any] = {"aria-label": "Enlarge or shrink the figure", **data(enlarge="")}
-    heading = html.Div(
-        dcc.Input("", placeholder=title) if title_field is None else title_field,
-        className="title",
-        title="Type a title for the downloaded figure",
-        **data(label=f"Title of “{title}”"),
-    )
+    heading = html.Div(className="title", title="Type a title for the downloaded figure", **data(title=title))
+    bar = [heading, *saving, *tools, html.Button("⤢", className="quiet", title="Enlarge", **enlarge)]
     return html.Section(
-        [
-            html.Div(
-                [heading, *saving, *tools, html.Button("⤢", className="quiet", title="Enlarge", **enlarge)],
-                className="bar",
-            ),
-            figure_area(name, figure, title),
-            *below,
-        ],
+        [html.Div(bar, className="bar"), figure_area(name, figure, title), *below],
         className=f"card {kind}",
+        style={"flexGrow": room},
+        key=f"{name} {title}",
     )
+
+
+def live_text(name: str, kind: str = "", **more: Any) -> html.P:
+    """Shows the live page's text of that name."""
+    return html.P(className=kind, **data(text=name), **more)
 
 
 def plain_table(frame: pd.DataFrame) -> html.Table:

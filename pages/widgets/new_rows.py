@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import Input, Output, callback, html, no_update
+from dash import Output, callback, html, no_update
 
 from core.errors import InputError
 from core.families import Family
@@ -15,7 +15,7 @@ from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
 from pages.widgets.cards import data, drop_zone, hint, plain_table
 from pages.widgets.downloads import start_download
 from pages.widgets.row_grid import new_rows_table, rows_grid
-from pages.widgets.selecting import FAMILY
+from pages.widgets.selecting import PAGE
 
 
 def new_rows_panel() -> list[Any]:
@@ -33,16 +33,16 @@ def remove(project_id: str, _: str) -> None:
     effect(visit="")
 
 
-@action(FAMILY)
+@action(PAGE)
 def download(project_id: str, _: str, family: Family) -> None:
     start_download(access.project(project_id), "new-rows", family)
 
 
-@callback(Output("new-rows", "children"), SETTLED, Input("tab", "value"), PROJECT, FAMILY, prevent_initial_call=True)
-def show(settled: str | None, tab: str, project_id: str, family: Family) -> Any:
+@callback(Output("new-rows", "children"), SETTLED, PROJECT, PAGE, prevent_initial_call=True)
+def show(_: str, project_id: str, family: Family) -> Any:
     project = access.project(project_id)
     new_rows = project.state.new_rows
-    if tab != "new" or not settled or not new_rows:
+    if project.state.arrangement(family).tab != "new" or not new_rows:
         return no_update
     heading = html.Div([html.Strong(new_rows.name, className="grow"), button("Remove", remove)], className="row")
     try:

@@ -4,76 +4,86 @@ from typing import Any
 
 from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 
-from core.families import Family
+from core.families import METHODS, Family
 from core.progress import Progress
 from core.project import grouping
 from core.project.atomic import new_id
-from core.project.preparing import drill_down
+from core.project.drilling import drill_down
+from core.project.group_state import Step
+from core.project.memory import fingerprint
 from core.project.project import Project
 from core.project.settings import current_run
-from core.project.state import Rows
 from core.text import counted, listed, quoted
-from pages.scenes import stored_scene
+from pages.scenes.runs import stored_scene
 from pages.services import access
 from pages.services.jobs import Order
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect, start_job
+from pages.widgets.breadcrumb import address_of
 from pages.widgets.cards import data
 from pages.widgets.controls import dropdown, field, tick_boxes
-from pages.widgets.row_grid import rows_grid
+from pages.widgets.row_grid import SELECTED, rows_grid
 
-FAMILY = State("family", "data")
+PAGE = State("live-page", "data")
 QUICK_ROWS = 20_000
 COUNTS = {0: "Automatic", **{count: f"{count} groups" for count in range(2, 13)}}
 
 
-@action(FAMILY, State("group-name", "value"))
-def save_group(project_id: str, _: str, family: Family, name: str | None) -> None:
+@action(PAGE, State("group-name", "value"))
+def save_group(project_id: str, _: str, page: str, name: str | None) -> None:
     with access.editing(project_id) as project:
-        run = project.stored(project.state.page(family).setting)
+        run = next((project.state.page(family).run for family in METHODS if family == page), None)
         before = list(project.state.groups)
         grouping.name_selection(project, name or "", run.record if run else None)
     saved = project.state.groups[-1]
     shrunk = [group.name for group in before if group not in project.state.groups]
     taken = f" It took rows from {listed(map(quoted, shrunk), len(shrunk))}; Undo gives them back." if shrunk else ""
     set_props("group-name", {"value": ""})
-    set_props("colour", {"value": "groups"})
     effect(
         redraw=True,
         notice=f"{quoted(saved.name)} is saved.{taken or ' The Groups page explains it.'}",
     )
 
 
-@callback(Input("group-name", "n_submit"), PROJECT, FAMILY, State("group-name", "value"), prevent_initial_call=True)
-def save_on_enter(n_submit: int | None, project_id: str, family: Family, name: str | None) -> None:
+@callback(Input("group-name", "n_submit"), PROJECT, PAGE, State("group-name", "value"), prevent_initial_call=True)
+def save_on_enter(n_submit: int | None, project_id: str, page: str, name: str | None) -> None:
     if n_submit:
-        save_group(project_id, "", family, name)
+        save_group(project_id, "", page, name)
 
 
 @action(State("group-name", "value"))
 def drill(project_id: str, _: str, name: str | None) -> None:
     with access.editing(project_id) as project:
         rows = grouping.selection_of(project.state)
-        known = next((group.name for group in project.state.groups if group.rows == rows), None)
-        fallback = known or counted(len(project.files.rows(rows)), "selected row")
-        drill_down(project, Rows(name=(name or "").strip()[:100] or fallback, rows=rows))
-    effect(visit="")
+        group = next((group for group in project.state.groups if group.rows == rows), None)
+        fallback = group.name if group else counted(len(project.files.rows(rows)), "selected row")
+        typed = (name or "").strip()[:100]
+        drill_down(project, Step(name=typed or fallback, rows=rows, group=group.id if group and not typed else None))
+    effect(visit=address_of(project, ""))
 
 
 @action()
 def clear(project_id: str, _: str) -> None:
     with access.editing(project_id) as project:
-        project.state.selection = None
+        project.state.selection = project.state.new_selection = None
     effect(redraw=True)
 
 
 @action()
-def undo(project_id: str, _: str) -> None:
+def retrace(project_id: str, way: str) -> None:
     with access.editing(project_id) as project:
-        grouping.undo(project.state)
-    effect(redraw=True, notice="The last change to the groups is undone.")
+        (grouping.undo if way == "undo" else grouping.redo)(project.state)
+    effect(redraw=True, notice=f"A change to the groups is {way}ne.")
 
 
-@action(FAMILY, State("group-count", "value"))
+def _undo_and_redo(project: Project) -> list[html.Button]:
+    state = project.state
+    return [
+        button("Undo", retrace, "undo", title="Undo the last change to the groups", disabled=not state.earlier_groups),
+        button("Redo", retrace, "redo", title="Make the undone change again", disabled=not state.undone_groups),
+    ]
+
+
+@action(PAGE, State("group-count", "value"))
 def suggest(project_id: str, _: str, family: Family, count: int) -> None:
     project = access.project(project_id)
     order = Order(key=new_id(), label="Looking for groups", then="visit")
@@ -89,16 +99,18 @@ def _add_suggested(project: Project, family: Family, count: int, progress: Progr
     return f"/{family}"
 
 
-def selection_bar() -> html.Div:
-    suggestions = [
-        field("How many", dropdown("group-count", COUNTS, 0)),
-        button("Suggest", suggest, kind="primary"),
-    ]
-    idle = [
-        html.Span("Draw around points to select them; Shift adds more.", className="grow muted"),
-        html.Details([html.Summary("Suggest groups"), html.Div(suggestions)], className="menu up"),
-        button("Undo", undo, title="Undo the last change to the groups"),
-    ]
+def suggesting_menu() -> html.Details:
+    suggestions = [field("How many", dropdown("group-count", COUNTS, 0)), button("Suggest", suggest, kind="primary")]
+    return html.Details([html.Summary("Suggest groups"), html.Div(suggestions)], className="menu")
+
+
+def selected_rows() -> html.Div:
+    return html.Div(id="selected-rows", className="drawer")
+
+
+def selection_bar(project: Project) -> html.Div:
+    """No button ever comes to lie where another was: those for a selection only take the place of the hint."""
+    idle = html.Span("Draw around points to select them; Shift adds more.", className="grow muted without-selection")
     active = [
         html.Strong(**data(text="selection")),
         html.Div(
@@ -111,16 +123,12 @@ def selection_bar() -> html.Div:
         tick_boxes("show-rows", {"rows": "Rows"}),
         button("Clear", clear),
     ]
-    return html.Div(
-        [
-            html.Div(idle, className="bar without-selection"),
-            html.Div(active, className="bar with-selection"),
-            html.Div(id="selected-rows", className="drawer"),
-        ]
-    )
+    retracing = html.Div(_undo_and_redo(project), id="retracing", className="bar")
+    return html.Div([idle, html.Div(active, className="bar grow with-selection"), retracing], className="bar selecting")
 
 
 @callback(
+    Output("retracing", "children"),
     Output("selected-rows", "children"),
     Output("selected-rows", "data-rows"),
     SETTLED,
@@ -129,7 +137,8 @@ def selection_bar() -> html.Div:
     PROJECT,
     prevent_initial_call=True,
 )
-def show_rows(_: str, wanted: list[str], shown: str | None, project_id: str) -> Any:
+def show(_: str, wanted: list[str], shown: str | None, project_id: str) -> tuple[Any, ...]:
     project = access.project(project_id)
-    rows = project.state.selection if wanted else None
-    return no_update if rows == shown else (rows and rows_grid(project, rows), rows)
+    rows = fingerprint(project.selected) if wanted and project.selected is not None else None
+    grid = no_update if rows == shown else rows and rows_grid(project, SELECTED)
+    return _undo_and_redo(project), grid, rows

@@ -31,6 +31,11 @@ def labelled(new_user, tmp_path):
     return user, frame
 
 
+def names_in(texts):
+    """A legend's entries without their counts."""
+    return sorted(re.sub(r" \([\d,]+\)$", "", text) for text in texts)
+
+
 def figure_file(user, kind):
     return user.download(user.page.locator(f'[data-export="{kind}"]'))
 
@@ -44,12 +49,16 @@ def choose_for_figures(user, *options):
 
 def points_in(svg):
     layer = next(group for group in svg.iter(f"{SVG}g") if "scatterlayer" in group.get("class", ""))
-    return [path for path in layer.iter(f"{SVG}path") if "point" in path.get("class", "").split()]
+    return [
+        path
+        for path in layer.iter(f"{SVG}path")
+        if "point" in path.get("class", "").split() and "opacity: 0;" not in path.get("style")
+    ]
 
 
 def test_figures_are_vectors_with_every_point_and_literal_labels(labelled):
     user, _ = labelled
-    assert sorted(user.page.locator(f"{MAIN_PLOT} .legendtext").all_text_contents()) == sorted(LABELS)
+    assert names_in(user.page.locator(f"{MAIN_PLOT} .legendtext").all_text_contents()) == sorted(LABELS)
     expect(user.page.locator(f"{MAIN_PLOT} .legend a")).to_have_count(0)
     choose_for_figures(user, "Two columns", "600 dpi")
     with user.redrawn():
@@ -58,7 +67,7 @@ def test_figures_are_vectors_with_every_point_and_literal_labels(labelled):
     svg = ElementTree.parse(figure_file(user, "svg")).getroot()
     texts = {"".join(text.itertext()) for text in svg.iter(f"{SVG}text")}
     assert len(points_in(svg)) == 5000 and not list(svg.iter(f"{SVG}image")) and svg.get("width") == "183mm"
-    assert {*LABELS, "Σ <i>title</i>"} <= texts
+    assert {*LABELS, "Σ <i>title</i>"} <= set(names_in(texts))
 
     page = PdfReader(figure_file(user, "pdf")).pages[0]
     assert not page.images and float(page.mediabox.width) == pytest.approx(183 / 25.4 * 72, abs=0.1)
@@ -130,7 +139,7 @@ def test_the_report_works_offline_and_shows_users_text_as_text(labelled):
     page.goto(report.as_uri())
     expect(page.locator("h3")).to_have_text("<img src=x> Левые")
     expect(page.locator('[data-figure="main"]').first.locator(".legendtext")).to_have_count(5)
-    assert sorted(page.locator('[data-figure="main"]').first.locator(".legendtext").all_text_contents()) == sorted(
+    assert names_in(page.locator('[data-figure="main"]').first.locator(".legendtext").all_text_contents()) == sorted(
         LABELS
     )
     for words in ("α = 3", "seed = 0", "Quintián", "Betascope 0", "</script><b>a.b"):

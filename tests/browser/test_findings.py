@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.driver import MAIN_PLOT
+from benchmarks.driver import MAIN, MAIN_PLOT
 
 LEFT_HALF = [(0.005, 0.005), (0.5, 0.005), (0.5, 0.995), (0.005, 0.995)]
 
@@ -30,13 +30,13 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     members = set(table.index[table["Group"] == "Left"] + 1)
     assert clearly_left <= members and not members & clearly_right
 
-    page.get_by_text("Classes", exact=True).click()
+    page.get_by_label("Classes", exact=True).click()
     expect(page.locator("#separability")).to_contain_text("by construction")
     user.button("Test this view").click()
     expect(page.locator("#separability tbody tr")).to_have_count(7)
     with user.redrawn():
         user.choose("Draw the decision regions of", "k nearest neighbours")
-    expect(page.locator(f"{MAIN_PLOT} .js-fill").first).to_be_visible()
+    assert page.locator(MAIN).evaluate("(element) => pictureIn(element).figure.layers[0].fill")
 
     user.go("Groups")
     expect(page.locator(".rule")).to_contain_text("measure")
@@ -48,14 +48,14 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
         user.button("Drill down").click()
     assert set(user.points()) == members
     with user.new_page_shown():
-        user.button("All rows").click()
+        page.get_by_role("link", name="All rows").click()
     assert len(user.points()) == 300
 
     new = pd.read_csv(blobs_csv).iloc[:20, ::-1]
     new.drop(columns="measure 4").to_csv(tmp_path / "lacking.csv", index=False)
     new.loc[0, "measure 1"] += 40
     new.to_csv(tmp_path / "new.csv", index=False)
-    page.get_by_text("New rows", exact=True).click()
+    page.get_by_label("New rows", exact=True).click()
     page.locator("input[type=file]").set_input_files(tmp_path / "lacking.csv")
     expect(page.locator(".toast.alert")).to_contain_text("measure 4")
     user.upload(tmp_path / "new.csv")
@@ -93,7 +93,8 @@ def test_groups_are_suggested_renamed_merged_deleted_and_brought_back(user):
         ("Rename", ["Group 1", "Group 2", "Third"]),
         ("Merge", ["Group 1", "Group 2"]),
         ("Delete", ["Group 2"]),
-        ("Undo the last change", ["Group 1", "Group 2"]),
+        ("Undo", ["Group 1", "Group 2"]),
+        ("Redo", ["Group 2"]),
     ]:
         with user.new_page_shown():
             user.button(button).click()

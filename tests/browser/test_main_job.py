@@ -6,15 +6,14 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.driver import MAIN_PLOT
+from benchmarks.driver import MAIN, MAIN_PLOT
 from core import BHL, BetaSIM
 from core.examples import EXPERIMENTS
 
-CANVAS = f"{MAIN_PLOT} canvas"
-WATCH = """(plot) => {
-    window.pictures = new Set();
-    const record = () => pictures.add(plot.querySelector("canvas").toDataURL());
-    plot.parentElement.addEventListener("betascope:drawn", record);
+CANVAS = f"{MAIN} canvas"
+WATCH = """(element) => {
+    window.seen = new Set();
+    element.addEventListener("betascope:painted", () => seen.add(element.querySelector("canvas").toDataURL()));
 }"""
 
 
@@ -27,12 +26,12 @@ def painted(user):
 
 
 def drag_and_count_pictures(user):
-    user.page.locator(MAIN_PLOT).evaluate(WATCH)
+    user.page.locator(MAIN).evaluate(WATCH)
     user.drag("alpha", 0.15, steps=5, release=False)
     for number in range(3):
-        user.page.wait_for_function(f"pictures.size > {number}")
+        user.page.wait_for_function(f"seen.size > {number}")
         user.page.mouse.move(*np.add(list(user.box('[data-param="alpha"] [role=slider]').values())[:2], (20, 8)))
-    during = user.page.evaluate("pictures.size")
+    during = user.page.evaluate("seen.size")
     user.page.mouse.up()
     user.settle()
     return during
@@ -59,14 +58,15 @@ def test_dragging_alpha_moves_the_map_and_ends_on_the_right_model(user, blobs_cs
 def test_the_canvas_puts_each_point_where_plotly_would(user):
     user.go("Projection")
     covered = user.page.locator(MAIN_PLOT).evaluate(
-        """(plot) => {
+        """(plot, places) => {
             const { xaxis, yaxis } = plot._fullLayout;
-            const pen = plot.querySelector("canvas").getContext("2d");
-            const alphaAt = (x, y) => pen.getImageData(xaxis.l2p(x), yaxis.l2p(y), 1, 1).data[3];
-            return plot.data.filter((t) => t.customdata).flatMap((t) => Array.from(t.x, (x, i) => alphaAt(x, t.y[i])));
-        }"""
+            const pen = plot.parentElement.querySelector("canvas").getContext("2d");
+            const inkAt = ([x, y]) => pen.getImageData(BLEED + xaxis.l2p(x), BLEED + yaxis.l2p(y), 1, 1).data;
+            return places.map((place) => Math.min(...inkAt(place)));
+        }""",
+        list(user.points().values()),
     )
-    assert len(covered) == 300 and min(covered) > 150
+    assert len(covered) == 300 and max(covered) < 130
 
 
 def test_zoom_survives_an_update_and_a_reload_until_it_is_reset(user):
@@ -82,9 +82,9 @@ def test_zoom_survives_an_update_and_a_reload_until_it_is_reset(user):
     user.type_value("beta", 5)
     user.open("/projection")
     assert x_range() == zoomed
-    expect(user.text("zoom")).to_contain_text("out of view")
+    expect(user.page.locator(f"{MAIN} .frame-note")).to_contain_text("beyond the frame")
     user.page.locator(f"{MAIN_PLOT} .nsewdrag").dblclick()
-    expect(user.text("zoom")).to_be_hidden()
+    expect(user.page.locator(f"{MAIN} .frame-note")).to_be_hidden()
     user.settle()
     assert np.ptp(x_range()) > 1.5 * np.ptp(zoomed)
 
@@ -123,17 +123,17 @@ def test_hover_shows_the_original_row(user, blobs_csv):
 
 def test_a_cube_brings_its_own_third_output_and_turns_when_dragged(user):
     user.go("Projection")
+    user.type_value("sphere", 4)
+    user.type_value("sphere", 3)
     flat = user.points()
-    user.page.get_by_text("3-D", exact=True).click()
-    expect(user.page.locator(MAIN_PLOT)).to_contain_text("Component 3")
+    user.page.get_by_label("3-D", exact=True).click()
     expect(user.page.locator('[data-param="sphere"] input')).to_have_value("4")
     user.settle()
     before = user.points()
     user.lasso([(0.4, 0.5), (0.6, 0.5)])
     assert user.points() != before and user.text("selection").inner_text() == ""
-    user.page.get_by_text("Pair", exact=True).click()
+    user.page.get_by_label("Pair", exact=True).click()
     expect(user.page.locator('[data-param="sphere"] input')).to_have_value("3")
-    expect(user.page.locator(MAIN_PLOT)).not_to_contain_text("Component 3")
     user.settle()
     assert user.points() == flat
 
@@ -156,7 +156,7 @@ def test_a_control_that_does_nothing_is_disabled_with_the_reason(user):
     user.go("Projection")
     user.type_value("sphere", 2)
     expect(user.page.locator('[data-param="alpha"] input')).to_be_disabled()
-    assert "Sphere more" in user.page.locator('[data-param="alpha"]').get_attribute("data-reason")
+    expect(user.page.locator('[data-param="alpha"]')).to_contain_text("Sphere more")
 
 
 def test_a_slow_method_shows_progress_and_can_be_cancelled(user):
@@ -168,7 +168,7 @@ def test_a_slow_method_shows_progress_and_can_be_cancelled(user):
         user.page.locator(f'[data-param="{name}"] input').fill(str(value))
     user.page.wait_for_timeout(500)
     user.button("Cancel").click()
-    expect(user.text("warning")).to_contain_text("cancelled")
+    expect(user.text("waiting")).to_contain_text("cancelled")
     user.choose("Method", "SOM")
     user.page.wait_for_selector('[data-param="n_members"]', state="detached")
     user.type_value("n_steps", 1000)
@@ -180,5 +180,5 @@ def test_an_experiment_sets_data_and_sliders_and_says_what_to_look_for(new_user)
     user.page.get_by_text("The thesis's experiments").click()
     with user.new_page_shown():
         user.page.get_by_text(experiment.title).click()
-    expect(user.page.locator("p.advice")).to_contain_text(experiment.description)
+    expect(user.page.locator(".stage > .advice")).to_contain_text(experiment.description)
     expect(user.page.locator('[data-param="columns"] input')).to_have_value(str(experiment.map[1]["columns"]))

@@ -57,14 +57,14 @@ def test_a_lost_connection_is_shown_and_the_page_recovers_after_a_restart(browse
     user.context.close()
 
 
-def test_an_unexpected_error_is_plain_and_logged_and_the_page_stays_usable(user, server):
-    project = user.page.locator(".page").get_attribute("data-project")
-    next(server.data_dir.glob(f"browsers/*/projects/{project}/project.json")).write_text("{")
+def test_a_damaged_project_opens_with_what_is_left_and_names_what_is_gone(user, server):
+    server.files_of(user.page.locator(".page").get_attribute("data-project")).state_path.write_text("{")
     user.go("Map")
-    expect(user.page.locator(".message")).to_contain_text("Something went wrong")
-    assert "Traceback" in server.log.read_text()
-    user.example("Iris flowers")
-    assert len(user.points()) == 150
+    expect(user.page.locator(".page > .warning")).to_contain_text("Only its table could be recovered")
+    assert len(user.points()) == 300
+    with user.new_page_shown():
+        user.button("Dismiss").click()
+    expect(user.page.locator(".page > .warning")).to_have_count(0)
 
 
 def test_the_wheel_runs_the_main_job_outside_the_checkout(browser, tmp_path, blobs_csv):
@@ -99,7 +99,9 @@ def test_two_tabs_keep_their_own_projects_and_an_idle_one_overwrites_nothing(use
     user.page = first
     with user.redrawn():
         first.set_viewport_size({"width": 1500, "height": 900})
-    with user.new_page_shown():
+    with user.redrawn():
         first.evaluate("dispatchEvent(new Event('focus'))")
     expect(first.locator('[data-param="alpha"] input')).to_have_value("9")
     assert user.points() == expected
+    first.reload()
+    expect(first.locator(".current")).to_contain_text("blobs.csv")

@@ -22,7 +22,7 @@ def test_a_post_from_another_site_is_refused(visitor, headers):
 
 
 def test_one_browser_cannot_reach_anothers_project_or_jobs(server, visitor):
-    job = visitor.live(method="tsne").json()["job"]
+    job = visitor.live(method="tsne").json()["jobs"][0]
     other = Visitor(requests.Session(), server.url)
     assert other.current_project() == ""
     other.project = visitor.project

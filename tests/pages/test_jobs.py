@@ -73,7 +73,9 @@ def test_a_process_that_dies_is_reported(job):
 
 def test_sliders_answer_while_a_long_job_runs(visitor):
     visitor.upload(blobs_bytes(400, 200))
-    job = visitor.live("map", "wevos_som", {"rows": 50, "columns": 50, "n_steps": 10**6, "n_members": 20}).json()["job"]
+    job = visitor.live("map", "wevos_som", {"rows": 50, "columns": 50, "n_steps": 10**6, "n_members": 20}).json()[
+        "jobs"
+    ][0]
     assert all(len(visitor.picture(values={"alpha": alpha}, moving=True)) == 400 for alpha in range(2, 8))
     assert visitor.get(f"/api/jobs/{job}").json()["state"] == "running"
     assert visitor.post(f"/api/jobs/{job}/cancel").json()["state"] == "cancelled"

@@ -46,7 +46,7 @@ def test_killed_during_an_upload(crash):
 def test_killed_during_training(crash, tmp_path):
     visitor, restart = crash
     heavy = {"rows": 50, "columns": 50, "n_steps": 10**6, "n_members": 20}
-    job = visitor.live("map", "wevos_som", heavy).json()["job"]
+    job = visitor.live("map", "wevos_som", heavy).json()["jobs"][0]
     eventually(lambda: visitor.get(f"/api/jobs/{job}").json()["share"])
     restart()
     assert visitor.wait_for(job)["state"] == "failed"

@@ -72,7 +72,7 @@ def test_the_footprint_is_that_of_a_real_training(files, method, more, watch):
     )
     weights = footprint.kept_weights(setting, project.dataset.matrix.shape[1], watch)
     tracemalloc.start()
-    run = project.train(setting, watch=watch)
+    run = project.dataset.train(setting, watch=watch)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert 0.4 < peak / (footprint.PEAK_BYTES * weights) < 1.3

@@ -44,7 +44,7 @@ def test_two_processes_share_redis_and_outlive_it(tmp_path, redis_server):
         process.wait()
         assert pictures() == expected
 
-        job = visitor.live(method="isomap").json()["job"]
+        job = visitor.live(method="isomap").json()["jobs"][0]
         visitor.url = first.url
         assert visitor.wait_for(job)["state"] == "done" and len(visitor.picture(method="isomap")) == 300
 

@@ -13,6 +13,7 @@ from core.declarations import Number
 from core.errors import InputError
 from core.project import archive, grouping, settings
 from core.project.archive import open_project, save_project
+from core.project.dataset import Dataset
 from core.project.project import Project
 from core.project.results import annotated_new_rows, annotated_table
 from core.projections import PROJECTIONS
@@ -49,7 +50,7 @@ def test_the_file_holds_only_json_and_parquet(saved):
 
 
 def test_opening_restores_everything_without_training(user_folder, files, saved, monkeypatch):
-    monkeypatch.delattr(Project, "train")
+    monkeypatch.delattr(Dataset, "train")
     before, after = Project(files), Project(open_project(user_folder, saved))
     assert after.state == before.state.model_copy(update={"source": None})
     tables = [
@@ -60,7 +61,7 @@ def test_opening_restores_everything_without_training(user_folder, files, saved,
 
 def test_a_version_1_file_opens_whole(user_folder, monkeypatch):
     """The two files beside this test were saved by the first release. They must never be made anew."""
-    monkeypatch.delattr(Project, "train")
+    monkeypatch.delattr(Dataset, "train")
     project = Project(open_project(user_folder, VERSION_1))
     state, expected = project.state, pd.read_csv(HERE / "version-1.csv")
     view, grid = project.run(state.projection.setting), project.run(state.map.setting)
@@ -68,8 +69,8 @@ def test_a_version_1_file_opens_whole(user_folder, monkeypatch):
     np.testing.assert_allclose(table[list(view.axis_names)], expected[list(view.axis_names)], atol=1e-6)
     np.testing.assert_array_equal(table["Map unit"].astype(float), expected["Map unit"])
     assert table["Group"].astype(object).fillna("").tolist() == expected["Group"].fillna("").tolist()
-    assert [pin.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
-    assert project.load(state.pins[0]).project(project.dataset_for(state.pins[0].scope).matrix).shape[1] == 2
+    assert [pin.run.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
+    assert project.load(state.pins[0].run).project(project.dataset_for(state.pins[0].run.scope).matrix).shape[1] == 2
     assert len(annotated_new_rows(project, view, [0, 1])) == 5 and state.trail and state.selection
 
 
@@ -84,7 +85,7 @@ def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(user_fol
 
 
 def newer(state, _):
-    state["format_version"] = 2
+    state["format_version"] = 3
 
 
 def without_its_table(state, members):
@@ -100,7 +101,7 @@ def with_a_path(state, _):
 
 
 def with_a_forged_grid(state, _):
-    state["map"]["setting"]["values"]["rows"] = 10**6
+    state["map"]["chosen"]["values"]["rows"] = 10**6
 
 
 def with_too_few_rows(state, _):

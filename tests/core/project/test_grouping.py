@@ -4,9 +4,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.project import grouping, preparing
+from core.project import drilling, grouping, preparing
+from core.project.group_state import Step
 from core.project.project import Project
-from core.project.state import Rows
 
 
 def members(project):
@@ -42,11 +42,11 @@ def test_rename_merge_and_delete_keep_the_others_colours(files):
 def test_drilling_down_keeps_row_identities_and_climbing_restores_the_scope(files):
     project, rows = Project(files), np.arange(7, 300, 3)
     whole, scope = project.dataset.matrix, project.scope
-    preparing.drill_down(project, Rows(name="some", rows=files.put_rows(rows)))
+    drilling.drill_down(project, Step(name="some", rows=files.put_rows(rows)))
     np.testing.assert_array_equal(project.dataset.ids, rows)
     np.testing.assert_array_equal(project.dataset.matrix, whole[rows])
     assert len(project.dataset.left_out["outside the drill-down"]) == 300 - len(rows)
-    preparing.climb_to(project, 0)
+    drilling.go_to_depth(project, 0)
     assert project.scope == scope
 
 
@@ -62,7 +62,7 @@ def test_a_choice_without_features_is_kept_with_its_reason(files):
 def test_drilling_into_other_rows_leaves_the_steps_that_do_not_hold_them(files):
     project = Project(files)
     for name, rows in {"half": range(150), "first": range(50), "second": range(50, 100)}.items():
-        preparing.drill_down(project, Rows(name=name, rows=files.put_rows(np.array(rows))))
+        drilling.drill_down(project, Step(name=name, rows=files.put_rows(np.array(rows))))
     assert [step.name for step in project.state.trail] == ["half", "second"]
 
 

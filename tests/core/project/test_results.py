@@ -10,11 +10,12 @@ from benchmarks.generated import blobs
 from core import BHL
 from core.errors import InputError
 from core.examples import EXAMPLES
-from core.project import grouping, preparing, results
+from core.project import drilling, grouping, preparing, results
+from core.project.group_state import Step
 from core.project.importing import add_new_rows, import_example, import_file, read_again
 from core.project.project import Project
 from core.project.script import recomputing_script
-from core.project.state import Rows, Setting
+from core.project.state import Setting
 from core.tables import ReadOptions
 from tests.support import settle
 
@@ -79,7 +80,7 @@ def run_script(project, monkeypatch, *arguments):
 @pytest.mark.parametrize("method", ["bhl", "isomap"])
 def test_the_script_recomputes_a_drill_down(awkward, monkeypatch, tmp_path, method):
     project, _ = awkward
-    preparing.drill_down(project, Rows(name="half", rows=project.files.put_rows(np.arange(0, 200, 2))))
+    drilling.drill_down(project, Step(name="half", rows=project.files.put_rows(np.arange(0, 200, 2))))
     project.state.projection.setting = Setting.checked("projection", method, {"alpha": 5})
     printed = run_script(project, monkeypatch, tmp_path / "awkward.csv")
     assert len(printed) == 99 and printed.isna().any(axis=1).sum() <= 1
@@ -112,7 +113,7 @@ def test_new_rows_join_their_group_and_strangers_are_flagged(files, tmp_path, fa
 def test_a_single_new_row_is_enough(files, tmp_path):
     Project(files).frame.iloc[:1].to_csv(tmp_path / "new.csv", index=False)
     add_new_rows(files, tmp_path / "new.csv", "new.csv")
-    np.testing.assert_array_equal(Project(files).new_matrix, Project(files).dataset.matrix[:1])
+    np.testing.assert_array_equal(Project(files).new_dataset.matrix, Project(files).dataset.matrix[:1])
 
 
 def test_a_missing_column_is_named(files, tmp_path):
@@ -127,4 +128,4 @@ def test_the_tables_code_for_missing_holds_for_new_rows(user_folder, files, blob
     add_new_rows(files, blobs_csv, "again.csv")
     project = Project(files)
     assert project.dataset.filled
-    np.testing.assert_array_equal(project.new_matrix, project.dataset.matrix)
+    np.testing.assert_array_equal(project.new_dataset.matrix, project.dataset.matrix)

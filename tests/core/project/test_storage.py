@@ -12,7 +12,7 @@ from core.project.importing import import_file, read_again
 from core.project.preparing import set_role
 from core.project.project import Project
 from core.project.record_files import read_run
-from core.project.settings import adopt, setting_for
+from core.project.settings import setting_for
 from core.project.state import Setting
 from core.project.user_folder import UserFolder
 from core.tables import ReadOptions
@@ -20,7 +20,7 @@ from core.tables import ReadOptions
 
 @pytest.mark.parametrize(("family", "key"), [(family, key) for family in METHODS for key in METHODS[family]])
 def test_every_run_comes_back_from_disk_unchanged(files, family, key):
-    run = Project(files).train(Setting.checked(family, key, {"n_steps": 1000}), watch=True)
+    run = Project(files).dataset.train(Setting.checked(family, key, {"n_steps": 1000}), watch=True)
     np.testing.assert_equal(asdict(read_run(files.path(files.put_record(run)), None)), asdict(run))
 
 
@@ -93,7 +93,7 @@ def test_reading_again_keeps_groups_and_choices_while_the_rows_stay(user_folder,
 def test_a_reading_that_moves_the_rows_leaves_the_groups_with_the_old_project(user_folder, files):
     with Project.editing(files) as project:
         grouping.add_groups(project, [("first", np.arange(5))], None)
-        adopt(project.state, Setting.checked("projection", "bhl", {"alpha": 9}))
+        project.state.projection.setting = Setting.checked("projection", "bhl", {"alpha": 9})
     branch = Project(read_again(user_folder, files, ReadOptions(header_row=3)))
     assert branch.files != files and branch.state.groups == [] and len(branch.dataset.ids) == 298
     assert branch.state.projection.setting.values["alpha"] == 9
@@ -103,7 +103,7 @@ def test_a_reading_that_moves_the_rows_leaves_the_groups_with_the_old_project(us
 
 def test_going_back_to_a_method_finds_its_values_and_shared_ones_follow(files):
     state = files.read()
-    adopt(state, Setting.checked("map", "beta_sim", {"alpha": 7}))
-    adopt(state, Setting.checked("map", "som", {"rows": 4}))
+    state.map.setting = Setting.checked("map", "beta_sim", {"alpha": 7})
+    state.map.setting = Setting.checked("map", "som", {"rows": 4})
     values = setting_for(state, "map", "beta_sim").values
     assert (values["alpha"], values["rows"]) == (7, 4)

@@ -1,0 +1,118 @@
+// Where a figure's layers lie. Python plans the maps; this only multiplies.
+
+/**
+ * @typedef {number[][]} Affine A row for each input column, then one of offsets.
+ * @typedef {[number, number]} Span
+ * @typedef {{x: Span, y: Span}} Box
+ * @typedef {{x: Float64Array, y: Float64Array}} Spots
+ * @typedef {{matrix: Affine, box: Box}} Panel A map from a layer's outputs to the plane, and the part that it fills.
+ *
+ * @typedef {{colour: string, symbol: string, scale: number, strength: number, names: string[], prominent: boolean}} Style
+ * @typedef {object} Looks
+ * @property {Style[]} styles
+ * @property {Int32Array} order The rows to paint, lowest first.
+ * @property {Uint16Array} style Each row's place in `styles`.
+ * @property {Int32Array} count How many identical rows each stands for.
+ * @property {Uint8Array} size In eighths of a marker.
+ * @property {number[][]} heaps The rows that make up each of the largest heaps of identical rows.
+ *
+ * @typedef {{columns: Float32Array[], basis?: Affine}} Shape
+ * @typedef {Shape & {name?: string, frames?: Partial<Shape>[]}} AnyLayer A layer glides from the last of its `name`.
+ * @typedef {AnyLayer & {kind: "points", ids: Int32Array, looks: Looks, scale?: number}} PointLayer
+ * @typedef {AnyLayer & {kind: "lines", colour?: string, width?: number, fill?: string}} LineLayer NaN lifts the pen.
+ * @typedef {AnyLayer & {kind: "dots", colour: string, size: number}} DotLayer
+ * @typedef {AnyLayer & {kind: "labels", texts: string[]}} LabelLayer
+ * @typedef {PointLayer | LineLayer | DotLayer | LabelLayer} Layer
+ *
+ * @typedef {object} Figure Plotly draws `data` and `layout`; the `layers` are painted beneath them.
+ * @property {any[]} data
+ * @property {any} layout
+ * @property {Layer[]} layers
+ * @property {Panel[]} [panels] Without these or a `cube`, the layers' two outputs are the plane.
+ * @property {Affine} [cube] From three outputs into a unit cube around 0.
+ * @property {string} [axes] Names the axes of a figure that zooms.
+ * @property {string} [picture] Stands for where the rows lie, in a figure that selects them.
+ * @property {number[]} [steps] The step of training at each of the layers' frames.
+ * @property {boolean} [sampled] The layers hold only some of the rows.
+ * @property {number} [paper] Height over width in a file, where the shape on screen does not suit.
+ *
+ * @typedef {{zoom: (Box & {axes: string}) | null, hidden: string[], turn: number, tilt: number}} View
+ * @typedef {{layer: Layer, spots: Spots, box: Box}} Placed A layer in one panel, in shares of the plotting area.
+ */
+
+/** @type {Affine} */
+const PLANE = [[1, 0], [0, 1], [0, 0]];
+
+/** The map that applies `first`, then `second`. @param {Affine} first @param {Affine} second @returns {Affine} */
+function composed(first, second) {
+  const offsets = second[second.length - 1];
+  return first.map((row, index) =>
+    offsets.map((offset, to) => row.reduce((sum, value, from) => sum + value * second[from][to], index === first.length - 1 ? offset : 0)),
+  );
+}
+
+/** @param {Float32Array[]} columns @param {Affine} map @returns {Spots} */
+function multiplied(columns, map) {
+  const count = columns[0].length;
+  const [x, y] = map[columns.length].map((offset) => new Float64Array(count).fill(offset));
+  columns.forEach((column, index) => {
+    const [across, up] = map[index];
+    for (let i = 0; i < count; i++) {
+      x[i] += across * column[i];
+      y[i] += up * column[i];
+    }
+  });
+  return { x, y };
+}
+
+/** The spots a `share` of the way from `from` to `to`. @param {Spots} from @param {Spots} to @param {number} share */
+function blended(from, to, share, into = { x: new Float64Array(to.x.length), y: new Float64Array(to.x.length) }) {
+  for (let i = 0; i < to.x.length; i++) {
+    into.x[i] = from.x[i] + share * (to.x[i] - from.x[i]);
+    into.y[i] = from.y[i] + share * (to.y[i] - from.y[i]);
+  }
+  return into;
+}
+
+/**
+ * The figure's panels, each cut to the `visible` part of the plane. A cube is seen in parallel projection, turned
+ * about its upright axis and tilted towards the viewer.
+ * @param {Figure} figure @param {View} view @param {Box} visible @returns {Panel[]}
+ */
+function panelsOf({ panels, cube }, view, visible) {
+  /** @param {Span} one @param {Span} other @returns {Span} */
+  const shared = (one, other) => [Math.max(one[0], Math.min(...other)), Math.min(one[1], Math.max(...other))];
+  if (panels) {
+    const cut = panels.map(({ matrix, box }) => ({ matrix, box: { x: shared(box.x, visible.x), y: shared(box.y, visible.y) } }));
+    return cut.filter(({ box }) => box.x[0] < box.x[1] && box.y[0] < box.y[1]);
+  }
+  const [turn, tilt] = [view.turn, view.tilt].map((degrees) => (degrees * Math.PI) / 180);
+  const { sin, cos } = Math;
+  const camera = [[cos(turn), -sin(turn) * sin(tilt)], [0, cos(tilt)], [sin(turn), cos(turn) * sin(tilt)], [0, 0]];
+  return [{ matrix: cube ? composed(cube, camera) : PLANE, box: visible }];
+}
+
+/**
+ * Every layer in every panel. A `moment` is a place among the frames of training, maybe between two.
+ * @param {Figure} figure @param {View} view @param {Box} visible @param {number | null} moment @returns {Placed[]}
+ */
+function placedLayers(figure, view, visible, moment) {
+  const [width, height] = [visible.x[1] - visible.x[0], visible.y[1] - visible.y[0]];
+  const toShares = [[1 / width, 0], [0, 1 / height], [-visible.x[0] / width, -visible.y[0] / height]];
+  /** @param {Span} span @param {number} axis @returns {Span} */
+  const shares = (span, axis) => [span[0] * toShares[axis][axis] + toShares[2][axis], span[1] * toShares[axis][axis] + toShares[2][axis]];
+  return figure.layers.flatMap((layer) =>
+    panelsOf(figure, view, visible).map(({ matrix, box }) => {
+      const onward = composed(matrix, toShares);
+      /** @param {Shape} shape */
+      const spotsOf = ({ columns, basis }) => multiplied(columns, basis ? composed(basis, onward) : onward);
+      const around = moment === null || !layer.frames ? [{}] : layer.frames.slice(Math.floor(moment), Math.ceil(moment) + 1);
+      const [before, after] = around.map((frame) => spotsOf({ ...layer, ...frame }));
+      const spots = after ? blended(before, after, Number(moment) % 1, after) : before;
+      return { layer, spots, box: { x: shares(box.x, 0), y: shares(box.y, 1) } };
+    }),
+  );
+}
+
+/** The value a `share` of the way along a span. @param {Span} span @param {number} share */
+const along = ([start, end], share) => start + share * (end - start);

@@ -1,0 +1,196 @@
+"""Mending a project whose files are damaged: keep all that is sound, make again what can be, and name what is gone."""
+
+import hashlib
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import pyarrow.parquet as pq
+from filelock import FileLock
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from core.errors import InputError
+from core.project.atomic import read_bytes
+from core.project.files import ProjectFiles
+from core.project.group_state import Group
+from core.project.preparing import first_state, refit
+from core.project.project import Project
+from core.project.state import State, StoredRun
+from core.project.table_state import Blob
+from core.tables import read_table, table_from_frame
+from core.text import listed, quoted
+
+TABLE_GONE = "This project's table is damaged beyond repair, so it cannot be opened. Drop the original file here again."
+
+
+def repair(files: ProjectFiles) -> None:
+    """Quick where nothing is wrong. What was mended is noted in the state's `losses`."""
+    with suppress(ValidationError):
+        if not damaged_blobs(files, files.read()):
+            return
+    with FileLock(files.folder / "project.lock"):
+        try:
+            state = files.read()
+        except ValidationError:
+            state = _salvaged(files)
+        mend(Project(files, state))
+        files.write(state)
+
+
+def damaged_blobs(files: ProjectFiles, state: State) -> set[Blob]:
+    return {blob for blob in state.blobs() if not _is_sound(files.path(blob))}
+
+
+def _is_sound(path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        facts = path.stat()
+        return _matches_its_name(path, facts.st_size, facts.st_mtime_ns)
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _matches_its_name(path: Path, size: int, changed: int) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().startswith(path.name)
+
+
+def mend(project: Project) -> None:
+    """Take out of the state whatever refers to a damaged file."""
+    state, gone = project.state, damaged_blobs(project.files, project.state)
+    if state.table in gone:
+        _read_table_again(project, gone)
+    losses = [
+        *_mend_table(state, gone),
+        *_mend_row_sets(state, gone),
+    ]
+    if gone:
+        refit(project)
+        losses += _mend_runs(project, damaged_blobs(project.files, state))
+    state.losses += losses or ["All of it has been restored."] * (bool(gone) and not state.losses)
+
+
+def _read_table_again(project: Project, gone: set[Blob]) -> None:
+    """Only a reading of the same shape will do, since groups refer to its rows."""
+    state, files = project.state, project.files
+    if not state.source or state.source in gone:
+        raise InputError(TABLE_GONE)
+    frame = read_table(files.path(state.source), state.reading.options).frame
+    if (len(frame), list(frame.columns)) != (state.n_rows, [column.name for column in state.columns]):
+        raise InputError(TABLE_GONE)
+    state.table = files.put_frame(frame)
+    gone.discard(state.table)
+
+
+def _mend_table(state: State, gone: set[Blob]) -> list[str]:
+    losses = []
+    held = state.blobs()
+    without = state.model_copy(deep=True)
+    without.drop_originals()
+    if gone & (held - without.blobs()):
+        state.drop_originals()
+        losses.append("The original file is gone, so the table cannot be read with other options.")
+    if state.written in gone:
+        state.written = None
+        losses.append("The wording of cells such as “<0.3” is gone; their values remain.")
+    if state.new_rows and gone & {state.new_rows.table, state.new_rows.written}:
+        losses.append(f"The new rows from {quoted(state.new_rows.name)} are gone: drop that file again.")
+        state.new_rows = None
+    return losses
+
+
+def _mend_row_sets(state: State, gone: set[Blob]) -> list[str]:
+    def whole(groups: list[Group]) -> list[Group]:
+        return [group for group in groups if group.rows not in gone]
+
+    losses = []
+    if names := [quoted(group.name) for group in state.groups if group.rows in gone]:
+        losses.append(f"These groups are gone: {listed(names, len(names))}.")
+    state.groups = whole(state.groups)
+    state.earlier_groups, state.undone_groups = (
+        list(map(whole, each)) for each in (state.earlier_groups, state.undone_groups)
+    )
+    if state.selection in gone or (state.new_selection and state.new_selection.rows in gone):
+        state.selection = state.new_selection = None
+        losses.append("The selection is gone.")
+    broken = next((depth for depth, step in enumerate(state.trail) if step.rows in gone), len(state.trail))
+    if broken < state.depth:
+        losses.append(f"The drill-down into {quoted(state.step_names()[broken])} is gone.")
+    state.trail, state.depth = state.trail[:broken], min(state.depth, broken)
+    return losses
+
+
+def _mend_runs(project: Project, gone: set[Blob]) -> list[str]:
+    """A page trains its run again by itself. A pin is trained here, if its rows and columns are still known."""
+
+    def is_lost(run: StoredRun) -> bool:
+        return bool(gone & {run.record, *run.scope.model_dump().values()})
+
+    state, losses = project.state, []
+    for run in (pin.run for pin in state.pins):
+        if run.record in gone and not run.by_hand and not gone & set(run.scope.model_dump().values()):
+            run.record = project.files.put_record(project.dataset_for(run.scope).train(run.setting))
+            gone = gone - {run.record}
+            losses.append(f"The pinned {run.setting.declared.label} is trained again from its settings.")
+    for page in (state.projection, state.map):
+        if page.run and is_lost(page.run):
+            fate = (
+                "view made by hand is gone"
+                if page.run.by_hand
+                else f"{page.chosen.family} is trained again from its settings"
+            )
+            losses.append(f"The {fate}.")
+            page.run = None
+    if names := [pin.run.setting.declared.label for pin in state.pins if is_lost(pin.run)]:
+        losses.append(f"These pinned runs are gone: {listed(names, len(names))}.")
+    state.pins = [pin for pin in state.pins if not is_lost(pin.run)]
+    return losses
+
+
+def _salvaged(files: ProjectFiles) -> State:
+    """The state from those fields of project.json that can be read, or else a first one from the stored table."""
+    fields = {}
+    with suppress(ValueError, TypeError):
+        fields = dict(from_json(read_bytes(files.state_path), allow_partial=True))
+    if fields.get("format_version", 0) not in (0, 1, 2):
+        raise InputError("This project was saved by a newer Betascope. Update Betascope to open it.")
+    whole = len(fields)
+    while fields:
+        try:
+            state = State.model_validate(fields)
+        except ValidationError as error:
+            unsound = {str(each["loc"][0]) for each in error.errors() if each["loc"]} & set(fields) or {
+                list(fields)[-1]
+            }
+            fields = {name: value for name, value in fields.items() if name not in unsound}
+            continue
+        lost = [words for field, words in _FIELDS.items() if field not in fields] or ["some settings"] * (
+            len(fields) < whole
+        )
+        state.losses.append(f"What could not be read starts afresh: {', '.join(lost)}." if lost else "Nothing is lost.")
+        return state
+    state = first_state(files, table_from_frame(files.frame(_stored_table(files))), "Recovered table")
+    state.losses.append("Only its table could be recovered: its settings, groups and pins are gone.")
+    return state
+
+
+_FIELDS = {
+    "groups": "the groups",
+    "trail": "the drill-down",
+    "projection": "the projection",
+    "map": "the map",
+    "pins": "the pins",
+}
+
+
+def _stored_table(files: ProjectFiles) -> Blob:
+    """The largest stored file that is neither a set of rows, a record nor an upload."""
+    sizes = {}
+    for path in (files.folder / "blobs").iterdir():
+        with suppress(OSError, ValueError):
+            facts = pq.read_metadata(path)
+            if b"pandas" in (facts.metadata or {}) and _is_sound(path):
+                sizes[path.name] = facts.num_rows * facts.num_columns
+    if not sizes:
+        raise InputError(TABLE_GONE)
+    return max(sizes, key=sizes.__getitem__)
