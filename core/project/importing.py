@@ -12,6 +12,8 @@ from core.project.state import Setting, State
 from core.project.user_folder import UserFolder
 from core.tables import ReadOptions, Table, read_table, table_from_frame
 
+ABOUT_ROWS = {"selection", "groups", "earlier_groups", "trail", "pins", "new_rows"}
+
 
 def import_file(user_folder: UserFolder, path: Path, name: str, options: ReadOptions | None = None) -> ProjectFiles:
     table = read_table(path, options)
@@ -49,7 +51,7 @@ def read_again(user_folder: UserFolder, files: ProjectFiles, options: ReadOption
         if _has_the_same_rows(state, table):
             take_reading(project, table)
         elif not (state.groups or state.trail or state.pins):
-            state.selection, state.earlier_groups, state.undone_groups = None, [], []
+            state.selection, state.earlier_groups = None, []
             take_reading(project, table)
         else:
             return _branch(user_folder, project, table)
@@ -62,7 +64,7 @@ def _has_the_same_rows(state: State, table: Table) -> bool:
 
 
 def _branch(user_folder: UserFolder, project: Project, table: Table) -> ProjectFiles:
-    without_rows = project.state.without_rows()
+    without_rows = State.model_validate(project.state.model_dump(exclude=ABOUT_ROWS))
     without_rows.name = f"{project.state.name[:200]} (read again)"
     with user_folder.creating() as files:
         files.put_file(project.files.path(str(without_rows.source)))

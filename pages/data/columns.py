@@ -93,7 +93,10 @@ def columns_section(project: Project) -> html.Div:
     ]
     coding = [
         html.Span("In the ticked columns, the value", className="muted"),
-        dcc.Input(id="missing-code", placeholder="e.g. 0", maxLength=100, style={"width": 90}),
+        html.Div(
+            dcc.Input(id="missing-code", placeholder="e.g. 0", maxLength=100, style={"width": 90}),
+            **data(label="Code for missing"),
+        ),
         button("Means missing", give_code),
     ]
     gaps = [

@@ -52,7 +52,8 @@ def test_the_file_holds_only_json_and_parquet(saved):
 def test_opening_restores_everything_without_training(user_folder, files, saved, monkeypatch):
     monkeypatch.delattr(Dataset, "train")
     before, after = Project(files), Project(open_project(user_folder, saved))
-    assert after.state == before.state.model_copy(update={"source": None})
+    before.state.drop_originals()
+    assert after.state == before.state
     tables = [
         annotated_table(w, w.run(w.state.projection.setting), w.run(w.state.map.setting)) for w in (before, after)
     ]
