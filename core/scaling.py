@@ -138,4 +138,6 @@ def _median_and_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ordered = np.sort(X[sample_rows(len(X), QUANTILE_ROWS)].T.copy(), axis=1)
     last = ordered.shape[1] - 1
     margin = min(int(np.ceil(0.01 * last)), last // 2)
-    return ordered[:, last // 2].copy(), ordered[:, last - margin] - ordered[:, margin]
+    with np.errstate(over="ignore"):
+        span = np.minimum(ordered[:, last - margin] - ordered[:, margin], np.finfo(float).max)
+    return ordered[:, last // 2].copy(), span

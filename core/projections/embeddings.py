@@ -1,4 +1,4 @@
-"""Projections that are not linear. They embed a sample of the rows, and place all others by those."""
+"""Projections that are not linear. They embed a few thousand landmarks, and place any row by those."""
 
 import warnings
 from abc import abstractmethod
@@ -12,17 +12,17 @@ from core.errors import InputError
 from core.estimator import Count, Seed, seed_of
 from core.progress import Progress
 from core.projections.curvilinear import curvilinear_components
-from core.projections.landmarks import Landmarks
+from core.projections.landmarks import Landmarks, summary
 from core.projections.linear import Projection
-from core.sampling import sample_rows
 from core.training_set import LEADING_AXES, TrainingSet
 
 FEWEST_ROWS = 10
 
 
 class Embedding(Projection):
-    """`embedding_` holds the view of the rows of X at positions `rows_`: at most `most_rows`, none far out.
+    """`embedding_` holds the view of at most `most_rows` `landmarks_`, and `rows_` the row of X nearest to each.
 
+    The landmarks are the training rows or, where those are too many, the means of small groups of them.
     A table with many columns is first cut down to its leading principal components.
     """
 
@@ -30,11 +30,11 @@ class Embedding(Projection):
 
     def _fit(self, training: TrainingSet, progress: Progress) -> None:
         super()._fit(training, progress)
-        picked = sample_rows(len(training.standard), self.most_rows)
+        standard, picked = summary(training, self.most_rows)
         principal = training.principal(LEADING_AXES)
         self.variance_kept_ = min(1.0, float(principal.variances.sum()) / (training.total_variance or 1.0))
         # Copies of a row tell nothing about the shape, and would be each other's only neighbours.
-        distinct, copy_of = np.unique(training.standard[picked], axis=0, return_inverse=True)
+        distinct, copy_of = np.unique(standard, axis=0, return_inverse=True)
         if len(distinct) < FEWEST_ROWS:
             raise InputError(f"This method needs at least {FEWEST_ROWS} different rows. Choose PCA or BHL instead.")
         scores = distinct @ principal.axes.T
@@ -44,7 +44,7 @@ class Embedding(Projection):
         left, _, right = np.linalg.svd(view.T @ scores[copy_of, : self.n_components])
         self.embedding_ = view @ left @ right / (np.sqrt(np.mean(view**2)) or 1.0)
         self.rows_ = training.rows[picked]
-        self.landmarks_ = Landmarks.of(training, training.standard[picked])
+        self.landmarks_ = Landmarks.of(training, standard)
         progress(1.0)
 
     def transform(self, X: ArrayLike) -> np.ndarray:

@@ -17,8 +17,8 @@ FURTHEST = 3.0
 """The outermost rows are ignored and components cut off here, so that showing outliers earns little."""
 
 MARKER = 0.004  # as a share of the frame
-TELLING_SHARE, WHOLE_SHARE = 0.5, 0.9
-"""A view that explains half of a two-valued column's variance begins to split along it; 90%, and it is done."""
+TELLING_SHARE = 0.5
+"""A view that explains more than this share of a two-valued column's variance shows its values apart."""
 
 VARIANCE_POWER = 0.1
 SPLIT_WEIGHT = 0.7
@@ -88,18 +88,17 @@ class Canvas:
         low, high = frame_of(view)
         return view.clip(low, high) + (high - low) * self._blur
 
-    def two_valued_shown(self, white: np.ndarray) -> np.ndarray:
-        """For each column with two values, how much a whitened view is a picture of it, from 0 to 1."""
-        explained = np.sum((self._two_valued.T @ white.astype(np.float32) / len(white)) ** 2, axis=1)
-        return np.clip((explained - TELLING_SHARE) / (WHOLE_SHARE - TELLING_SHARE), 0, 1)
+    def splitting_columns(self, white: np.ndarray) -> np.ndarray:
+        """For each column with two values, whether a whitened view falls apart along it."""
+        return np.sum((self._two_valued.T @ white.astype(np.float32) / len(white)) ** 2, axis=1) > TELLING_SHARE
 
 
 class Interest:
     """How many of the table's principal components a row's place in the view predicts, plus `split`.
 
     Any plane predicts about two. One that parts groups or unfolds a curve also predicts others, because
-    rows that are neighbours in it are alike in every way. A split that merely shows a column with two values
-    earns nothing, and long tails, which crowd the other rows into a corner of the frame, count against a view.
+    rows that are neighbours in it are alike in every way. Long tails, which crowd the other rows into a
+    corner of the frame, count against a view.
     """
 
     def __init__(
@@ -120,6 +119,5 @@ class Interest:
         """The interest of the view that two rows of `weights` on the standardised columns give."""
         white = whitened(self.canvas.draw(weights))
         unexplained = _unexplained(self._targets, nearest_rows(white, NEIGHBOURS))
-        news = 1 - self.canvas.two_valued_shown(white).max(initial=0)
         tails = np.log(max(np.mean(np.sum(white**2, axis=1) ** 2), 1) / GAUSSIAN_KURTOSIS)
-        return float(self._variance - unexplained + SPLIT_WEIGHT * news * split(white) - self._tail_weight * tails)
+        return float(self._variance - unexplained + SPLIT_WEIGHT * split(white) - self._tail_weight * tails)

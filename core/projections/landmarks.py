@@ -11,11 +11,13 @@ from numba import float32, float64, int64
 from core.compiled import kernel, read
 from core.projections.linear import project
 from core.projections.neighbours import nearest_among
+from core.sampling import sample_rows
 from core.scaling import LARGEST_STANDARD_VALUE, Scaling, with_columns
 from core.training_set import LEADING_AXES, TrainingSet
 
 NEIGHBOURS = 8
 ROUNDS = 4
+K_MEANS_ROUNDS = 6
 TEAR = 3.0
 """Neighbours further apart in the view than this many times the usual are taken to be torn apart."""
 
@@ -24,7 +26,7 @@ BLOCK_CELLS = 500_000
 
 @dataclass(frozen=True)
 class Landmarks:
-    """The embedded rows as `scores` on the leading principal `axes`, which is how an embedding sees rows."""
+    """What was embedded, as `scores` on the leading principal `axes`, which is how an embedding sees rows."""
 
     axes: np.ndarray
     scores: np.ndarray
@@ -58,6 +60,25 @@ class Landmarks:
         return np.sqrt(nearest_among(scores, self.scores, NEIGHBOURS)[1][:, -1] + left_out)
 
 
+def summary(training: TrainingSet, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most `count` standardised rows that stand for all, and the position of the training row nearest to each.
+
+    In a larger table they are the centres of k-means, which are far less noisy than as many single rows.
+    """
+    if len(training.standard) <= count:
+        return training.standard, np.arange(len(training.standard))
+    axes = training.principal(LEADING_AXES).axes
+    scores = _scores(training.standard, axes)
+    centres = np.unique(scores[sample_rows(len(scores), count)], axis=0)
+    for _ in range(K_MEANS_ROUNDS):
+        nearest, squares = nearest_among(scores, centres, 1)
+        _, cells, sizes = np.unique(nearest[:, 0], return_inverse=True, return_counts=True)
+        centres = np.column_stack([np.bincount(cells, axis) / sizes for axis in scores.T])
+    typical = np.lexsort((squares[:, 0], cells))[np.cumsum(sizes) - sizes]
+    order = np.argsort(typical)
+    return centres[order] @ axes, typical[order]
+
+
 def _blocks(X: np.ndarray, scaling: Scaling) -> Iterator[tuple[slice, np.ndarray]]:
     X = with_columns(X, len(scaling.centre))
     size = max(1, BLOCK_CELLS // X.shape[1])
@@ -81,7 +102,7 @@ def _closeness(first: np.ndarray, second: np.ndarray, spacing: float) -> float:
 
 @kernel(read(float64, 2), read(int64, 2), read(float32, 2), float64)
 def _blend(embedding: np.ndarray, nearest: np.ndarray, squares: np.ndarray, spacing: float) -> np.ndarray:
-    """A mean of the neighbours' places, weighted by the inverse of their squared distance in the table.
+    """A mean of the neighbours' places, weighted by their distance in the table to the power −4.
 
     Where an embedding has torn neighbours apart, their plain mean would lie in the empty space between two
     clumps. So the row starts at the best supported neighbour, and those far from it in the view lose their say.
@@ -92,7 +113,7 @@ def _blend(embedding: np.ndarray, nearest: np.ndarray, squares: np.ndarray, spac
     for i in range(n_rows):
         place = view[i]
         for k in range(count):
-            likeness[k] = (squares[i, 0] + 1e-20) / (squares[i, k] + 1e-20)
+            likeness[k] = ((squares[i, 0] + 1e-20) / (squares[i, k] + 1e-20)) ** 2
         best, most = 0, -1.0
         for k in range(count):
             support = 0.0

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.flaws import SOUND, Flaw, collapsed
 from core.influence import RuleCurve
 from core.progress import Progress, unwatched
+from core.projections.embeddings import Embedding
 from core.projections.landmarks import Landmarks
 from core.projections.linear import LinearProjection, project
 from core.projections.methods import PROJECTIONS
@@ -124,7 +125,7 @@ class LinearRun(_Run):
 
 @dataclass(frozen=True)
 class EmbeddedRun(_Run):
-    """`embedding` is the view of the rows at `embedded_rows`, the `landmarks` by which all others are placed."""
+    """`embedding` is the view of the `landmarks`, which place any row. `embedded_rows` are the rows nearest to them."""
 
     embedding: np.ndarray
     embedded_rows: np.ndarray
@@ -159,16 +160,21 @@ def train_projection(
         "axis_names": _axis_names(model.axis_name, model.n_components),
         "flaw": model.flaw_,
         "warning": model.warning_,
-        "note": sample_note(training, model.most_rows),
         "variance_kept": model.variance_kept_,
     }
     if isinstance(model, LinearProjection):
         loadings, limit = _loadings_and_limit(training, model.weights_)
         return LinearRun(
-            **shared, error_limit=limit, weights=model.weights_, loadings=loadings, learning=_learning(model)
+            **shared,
+            note=sample_note(training, model.most_rows),
+            error_limit=limit,
+            weights=model.weights_,
+            loadings=loadings,
+            learning=_learning(model),
         )
     return EmbeddedRun(
         **shared,
+        note=_summary_note(training, model),
         error_limit=embedded_error_limit(training, model.landmarks_),
         embedding=model.embedding_,
         embedded_rows=model.rows_,
@@ -190,6 +196,13 @@ def sample_note(training: TrainingSet, most_rows: int) -> str:
     used = min(most_rows, len(training.rows))
     sampled = training.is_sample or used < len(training.rows)
     return f"Learned from {used:,} random rows; all are placed." if sampled else ""
+
+
+def _summary_note(training: TrainingSet, model: Embedding) -> str:
+    if len(training.rows) <= model.most_rows:
+        return sample_note(training, model.most_rows)
+    among = f" among {len(training.rows):,} random ones" if training.is_sample else ""
+    return f"Learned from the means of {len(model.rows_):,} groups of like rows{among}; all rows are placed by those."
 
 
 def _residual_sizes(standard: np.ndarray, weights: np.ndarray, loadings: np.ndarray) -> np.ndarray:

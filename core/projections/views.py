@@ -175,7 +175,7 @@ def search_views(
             FoundView(key, values, round(merit(model.weights_), 3)),
             model.weights_,
             plane,
-            interest.canvas.two_valued_shown(plane) > 0,
+            interest.canvas.splitting_columns(plane),
             bool((np.ptp(drawn, axis=0) < LEAST_BULK * np.ptp(whole, axis=0)).any()),
         )
 

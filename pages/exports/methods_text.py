@@ -9,7 +9,7 @@ from core.maps import MapRun
 from core.project.dataset import Dataset
 from core.project.project import Project
 from core.project.state import Setting
-from core.projections import EmbeddedRun, LinearRun
+from core.projections import LinearRun
 from core.projections.run import BY_HAND
 from core.scaling import FAR_OUT_RANGES
 from core.text import counted
@@ -75,12 +75,7 @@ def _rows_learned_from(dataset: Dataset, run: Run) -> list[str]:
     if isinstance(run, MapRun):
         training = dataset.training(str(run.values["scale"]))
         return [f"Training drew on a random sample of {len(training.rows):,} rows."] if training.is_sample else []
-    if not run.note:
-        return []
-    if isinstance(run, EmbeddedRun):
-        count = len(run.embedded_rows)
-        return [f"It embedded {count:,} random rows, and placed each other row by its nearest neighbours among them."]
-    return [run.note]
+    return [run.note] if run.note else []
 
 
 def _was(count: int) -> str:

@@ -72,3 +72,11 @@ def test_any_table_gets_finite_values(X, scale):
 def test_an_unknown_scale_is_refused(X):
     with pytest.raises(InputError, match="common"):
         fit_scaling(X, "rows")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", ["columns", "common"])
+def test_a_column_as_wide_as_floats_go_is_standardised_like_any_other(scale):
+    line = np.linspace(-1, 1, 61)[:, None]
+    standard = fit_scaling(1.7e308 * line, scale)[0].standardise(1.7e308 * line)
+    np.testing.assert_allclose(standard, line / line.std(), atol=1e-5)

@@ -57,7 +57,7 @@ def test_samples_are_those_that_each_run_learned_from(monkeypatch):
     monkeypatch.setattr("core.training_set.MOST_ROWS", 200)
     monkeypatch.setattr(PROJECTIONS["isomap"].build, "most_rows", 50)
     text = paragraph(NOISE, view("isomap"), grid())
-    assert "embedded 50 random rows" in text and "random sample of 200 rows" in text
+    assert "50 groups of like rows among 200 random ones" in text and "random sample of 200 rows" in text
 
 
 def test_what_had_no_effect_is_left_out_and_a_flaw_is_not():

@@ -64,7 +64,9 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(Isomap, "most_rows", 100)
     X = make_s_curve(500, random_state=0)[0]
     run = train_projection("isomap", {}, TrainingSet(X))
-    assert run.note == "Learned from 100 random rows; all are placed."
+    assert run.note == "Learned from the means of 100 groups of like rows; all rows are placed by those."
+    assert (np.diff(run.embedded_rows) > 0).all()
+    np.testing.assert_allclose(run.project(X[run.embedded_rows]), run.embedding, atol=0.25)
     assert trustworthiness(X, run.project(X)) > 0.85
 
 
