@@ -95,8 +95,6 @@ class Scaling:
         """Which rows lie too far out to be trained on."""
         return _remoteness(with_columns(X, len(self.centre)), self.median, self.per_range) > 1
 
-    wild = far_out
-
 
 def fit_scaling(X: np.ndarray, scale: str = "columns") -> tuple[Scaling, np.ndarray]:
     """The scaling of `X`, and the positions of the rows that it was fitted on: those that are not far out."""

@@ -131,8 +131,6 @@ class EmbeddedRun(_Run):
     embedded_rows: np.ndarray
     landmarks: Landmarks
 
-    weights: ClassVar[None] = None
-
     def project(self, X: np.ndarray) -> np.ndarray:
         """The view of any rows."""
         return self.landmarks.place(X, self.scaling, self.embedding)

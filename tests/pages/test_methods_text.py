@@ -18,7 +18,7 @@ DIGITS = load_digits().data
 
 def paragraph(X, *trainers):
     frame = pd.DataFrame(X).add_prefix("c")
-    dataset = Dataset(frame, Preparation.fit(frame, Recipe(tuple(frame))), None)
+    dataset = Dataset(None, "", frame, Preparation.fit(frame, Recipe(tuple(frame))), None)
     project = SimpleNamespace(state=SimpleNamespace(n_rows=len(X)), dataset=dataset)
     return methods_paragraph(project, [(None, train(dataset)) for train in trainers])
 
