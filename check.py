@@ -1,5 +1,6 @@
 """Lint, types and tests. Arguments go to pytest."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,12 +11,16 @@ TOOLS = Path(sys.executable).parent
 
 
 def main() -> None:
-    steps = [["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"], ["mypy"], ["pytest", *sys.argv[1:]]]
+    steps = [["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"], ["mypy"]]
+    steps += [["npm", "install", "--silent"], ["npm", "run", "--silent", "check"], ["pytest", *sys.argv[1:]]]
     if not find_chromium():
         steps.insert(-1, ["playwright", "install", "chromium"])
     for tool, *arguments in steps:
         print("→", tool, *arguments, flush=True)
-        if failure := subprocess.call([TOOLS / tool, *arguments], cwd=Path(__file__).parent):
+        program = shutil.which(tool, path=TOOLS) or shutil.which(tool)
+        if not program:
+            raise SystemExit(f"{tool} is missing. The scripts' checks need Node.js with npm.")
+        if failure := subprocess.call([program, *arguments], cwd=Path(__file__).parent):
             raise SystemExit(failure)
 
 

@@ -150,7 +150,8 @@ class Controls {
         if (place.children[index] !== element) place.insertBefore(element, place.children[index] ?? null);
       });
     }
-    if (refocused && !focused?.isConnected) this.drawn.get(refocused)?.element.querySelector("select, [role=slider], input")?.focus();
+    const heir = refocused && !focused?.isConnected && this.drawn.get(refocused)?.element.querySelector("select, [role=slider], input:checked");
+    if (heir instanceof HTMLElement) heir.focus();
   }
 
   /** @param {Control} control @returns {Widget} */

@@ -65,13 +65,12 @@ function multiplied(columns, map) {
   return { x, y };
 }
 
-/** The spots a `share` of the way from `from` to `to`. @param {Spots} from @param {Spots} to @param {number} share */
-function blended(from, to, share, into = { x: new Float64Array(to.x.length), y: new Float64Array(to.x.length) }) {
+/** Move `spots` a `share` of the way to `to`. @param {Spots} spots @param {Spots} to @param {number} share */
+function moveTowards(spots, to, share) {
   for (let i = 0; i < to.x.length; i++) {
-    into.x[i] = from.x[i] + share * (to.x[i] - from.x[i]);
-    into.y[i] = from.y[i] + share * (to.y[i] - from.y[i]);
+    spots.x[i] += share * (to.x[i] - spots.x[i]);
+    spots.y[i] += share * (to.y[i] - spots.y[i]);
   }
-  return into;
 }
 
 /**
@@ -107,8 +106,8 @@ function placedLayers(figure, view, visible, moment) {
       /** @param {Shape} shape */
       const spotsOf = ({ columns, basis }) => multiplied(columns, basis ? composed(basis, onward) : onward);
       const around = moment === null || !layer.frames ? [{}] : layer.frames.slice(Math.floor(moment), Math.ceil(moment) + 1);
-      const [before, after] = around.map((frame) => spotsOf({ ...layer, ...frame }));
-      const spots = after ? blended(before, after, Number(moment) % 1, after) : before;
+      const [spots, after] = around.map((frame) => spotsOf({ ...layer, ...frame }));
+      if (after) moveTowards(spots, after, Number(moment) % 1);
       return { layer, spots, box: { x: shares(box.x, 0), y: shares(box.y, 1) } };
     }),
   );

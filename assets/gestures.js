@@ -20,7 +20,7 @@ function listenTo(picture) {
   plot.on("plotly_relayout", (/** @type {Record<string, unknown>} */ change) => {
     if (change.dragmode) plot.tool = change.dragmode;
     const [{ xaxis, yaxis }, { axes }] = [plot._fullLayout, picture.figure];
-    if (axes && /axis\.range/.test(Object.keys(change).join())) picture.adjust({ zoom: { axes, x: [...xaxis.range], y: [...yaxis.range] } });
+    if (axes && /axis\.range/.test(Object.keys(change).join())) picture.adjust({ zoom: { axes, x: xaxis.range.slice(), y: yaxis.range.slice() } });
   });
   plot.on("plotly_restyle", () => {
     const hidden = plot.data.filter((/** @type {any} */ trace) => trace.meta && trace.visible === "legendonly");

@@ -62,7 +62,7 @@ class LivePage {
 
   /** @returns {HTMLElement[]} */
   get slots() {
-    return [...this.root.querySelectorAll("div[data-follows]")];
+    return /** @type {HTMLElement[]} */ ([...this.root.querySelectorAll("[data-follows]")]);
   }
 
   /** The picture of the page's first figure, wherever it is. */
@@ -95,7 +95,7 @@ class LivePage {
 
   draw() {
     this.controls.show((name) => this.value(name));
-    for (const panel of this.root.querySelectorAll("div[data-panel]")) panel.hidden = panel.dataset.panel !== this.value("tab");
+    for (const panel of this.root.querySelectorAll("[data-panel]")) panel.toggleAttribute("hidden", panel.getAttribute("data-panel") !== this.value("tab"));
     for (const slot of this.slots.filter(({ dataset }) => dataset.key)) {
       pictureIn(slot).look(this.viewOf(slot));
       const title = titleFieldOf(slot);
@@ -256,7 +256,7 @@ betascope.live = { refresh: () => currentLivePage()?.request() };
     page.request();
   });
   on("betascope:selected", (page, { outline }) => {
-    if (outline) page.root.querySelector("input#group-name")?.focus({ preventScroll: true });
+    if (outline) document.getElementById("group-name")?.focus({ preventScroll: true });
     else betascope.setProps("show-rows", { value: ["rows"] });
   });
   on("click", (page, _, target) => target.matches(".skip") && titleFieldOf(page.slots[0]).focus());

@@ -79,7 +79,8 @@ function stampPoints(image, { layer, spots, box }, survey, hidden, { width, heig
   const [[left, right], [bottom, top]] = [box.x, box.y];
   const [{ x: xs, y: ys }, { crowding }, stride] = [spots, survey, image.width];
   const shown = shownStyles(layer.looks, hidden);
-  const inks = new Array(32 * styles.length);
+  /** @type {ReturnType<typeof inkOf>[]} */
+  const inks = Array.from({ length: 32 * styles.length });
 
   /** @param {Style} marker @param {number} eighths */
   function inkOf(marker, eighths) {

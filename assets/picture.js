@@ -214,7 +214,7 @@ class Picture {
     this.shown.forEach(({ spots }, index) => {
       const target = this.targets[index].spots;
       if (spots === target) return;
-      blended(spots, target, share, spots);
+      moveTowards(spots, target, share);
       for (let i = 0; i < target.x.length; i += 1 + (target.x.length >> 9)) {
         furthest = Math.max(furthest, Math.abs(spots.x[i] - target.x[i]) + Math.abs(spots.y[i] - target.y[i]) || 0);
       }

@@ -3,26 +3,29 @@
   const tray = make("div", { className: "tray" });
   tray.setAttribute("aria-live", "polite");
   const lost = make("div", { className: "toast alert" }, "The connection to Betascope is lost. Trying again…");
+  /** @type {HTMLElement | undefined} */
   let lastToast;
-  let heartbeat;
+  let heartbeat = 0;
   let missedByDash = false;
 
+  /** @param {HTMLElement} element */
   function show(element) {
     if (!tray.isConnected) document.body.append(tray);
     tray.append(element);
     return element;
   }
 
+  /** @type {Services["toast"]} */
   function toast(message, kind = "alert") {
     lastToast?.remove();
     const close = make("button", { className: "quiet", ariaLabel: "Dismiss" }, "✕");
     const element = show(make("div", { className: `toast ${kind}`, role: "alert" }, make("span", {}, message), close));
     close.onclick = () => element.remove();
-    setTimeout(close.onclick, kind === "alert" ? 20000 : 5000);
+    setTimeout(() => element.remove(), kind === "alert" ? 20000 : 5000);
     lastToast = element;
   }
 
-  /** A progress bar with a Cancel button. A share of 0 means that how much is done is not known. */
+  /** A progress bar with a Cancel button. A share of 0 means that how much is done is not known. @type {Services["activity"]} */
   function activity(label, cancel) {
     const bar = make("progress", { ariaLabel: label });
     const button = make("button", { onclick: cancel }, "Cancel");
@@ -49,6 +52,7 @@
       throw error;
     });
 
+  /** @type {Services["ask"]} */
   async function ask(path, options) {
     let response;
     try {
@@ -69,6 +73,7 @@
     throw new Error(refusal.error ?? `The server refused this (${response.status}). Reload the page.`);
   }
 
+  /** @param {number} milliseconds */
   function beatIn(milliseconds) {
     clearTimeout(heartbeat);
     heartbeat = setTimeout(async () => {
@@ -81,7 +86,7 @@
   /** Show a page of the app, built anew even if it is the present one. */
   function visit(path = location.pathname + location.search) {
     lastToast?.remove();
-    if (new URL(path, location).href === location.href) return setProps("revision", { data: Date.now() });
+    if (new URL(path, location.href).href === location.href) return setProps("revision", { data: Date.now() });
     history.pushState({}, "", path);
     window.dispatchEvent(new PopStateEvent("popstate"));
   }
@@ -98,6 +103,7 @@
   // Coming back to a tab makes its project the one that a new tab starts on.
   window.addEventListener("focus", () => project() && ask(`focus/${project()}`, { method: "POST" }).catch(() => {}));
 
+  /** @type {Services["report"]} */
   const report = (error) => error instanceof Offline || toast(error.message);
   Object.assign(window.betascope, { toast, activity, ask, report, visit, Offline });
 })(window.betascope);

@@ -88,10 +88,10 @@ function beyondText({ beyond }, { sampled }) {
  * The row nearest to a place, if one is within reach, with all that lie on the same spot.
  * @param {Placed[]} placed @param {string[]} hidden @param {{x: number, y: number}} at
  * @param {number} width @param {number} height
- * @returns {{id: number, classes: Map<string, number>} | undefined}
  */
 function rowsAt(placed, hidden, at, width, height) {
   let nearest = 8 ** 2;
+  /** @type {{id: number, classes: Map<string, number>, x: number, y: number} | undefined} */
   let found;
   for (const { layer: { looks, ids }, spots, box } of pointsAmong(placed)) {
     const shown = shownStyles(looks, hidden);

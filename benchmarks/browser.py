@@ -1,6 +1,7 @@
-"""From an input event to the drawn picture, in Chromium: python -m benchmarks.browser TABLE [--million]
+"""From an input event to the drawn picture, in Chromium: python -m benchmarks.browser TABLE [--million] [--stock]
 
-TABLE is a labelled CSV. With --million, a generated table of 1,000,000 × 30 is timed too.
+TABLE is a labelled CSV. With --million, a generated table of 1,000,000 × 30 is timed too, and with --stock, a
+plain Dash app on the same kernels.
 """
 
 import statistics
@@ -12,29 +13,37 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser
 
-from benchmarks.driver import APP, MAIN_PLOT, Server, User, chromium
+from benchmarks.driver import APP, MAIN, Server, User, chromium
 from benchmarks.generated import blobs
 from core.tables import write_csv
 
 THUMB = '[data-param="alpha"] [role=slider]'
 DRAG_SECONDS, MOVES_PER_SECOND = 2, 60
 
-# A picture counts as drawn in the first frame after its canvas or plot was redrawn.
+# `drawn` are the frames that first show a newly trained picture, and `frames` all in which the page could paint.
 RECORDER = """() => {
-    window.times = { input: 0, drawn: [] };
+    window.times = { input: 0, drawn: [], frames: [], painted: [] };
     for (const name of ["pointermove", "pointerup"]) addEventListener(name, (e) => (times.input = e.timeStamp), true);
-    const note = () => requestAnimationFrame(() => times.drawn.push(performance.now()));
+    if (!window.counting) requestAnimationFrame(window.counting = (now) => {
+        times.frames.push(now);
+        requestAnimationFrame(counting);
+    });
     const stock = document.querySelector("#graph .js-plotly-plot");
-    if (stock) stock.on("plotly_afterplot", note);
-    else document.querySelector('[data-figure="main"]').addEventListener("betascope:drawn", note);
+    if (stock) return stock.on("plotly_afterplot", () => requestAnimationFrame(() => times.drawn.push(performance.now())));
+    const main = document.querySelector('[data-figure="main"]');
+    let last = pictureIn(main).figure;
+    main.addEventListener("betascope:painted", () => {
+        const { figure } = pictureIn(main);
+        const rowsOf = ({ layers }) => layers.find((layer) => layer.looks).looks;
+        if (figure.picture !== last.picture || rowsOf(figure) !== rowsOf(last)) times.drawn.push(performance.now());
+        times.painted.push(performance.now());
+        last = figure;
+    });
 }"""
 COUNT_PAINTS = """async () => {
-    const paint = betascope.paint;
-    let count = 0;
-    betascope.paint = (...given) => (count++, paint(...given));
+    times.painted = [];
     await new Promise((resolve) => setTimeout(resolve, 3000));
-    betascope.paint = paint;
-    return count / 3;
+    return times.painted.length / 3;
 }"""
 
 
@@ -43,7 +52,7 @@ def grab(user: User) -> tuple[float, float]:
     place = thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2
     user.page.mouse.move(*place)
     user.page.mouse.down()
-    user.page.evaluate("times.drawn = []")
+    user.page.evaluate("times.drawn = []; times.frames = []")
     return place
 
 
@@ -65,8 +74,8 @@ def step_ms(user: User) -> float:
     return statistics.median(waits)
 
 
-def drag(user: User, is_final: str) -> tuple[float, float]:
-    """Pictures a second during a steady drag, and the wait for the final one after letting go."""
+def drag(user: User, is_final: str) -> tuple[float, float, float]:
+    """Frames and newly trained pictures a second during a steady drag, and the wait for the last after letting go."""
     x, y = grab(user)
     session, started = user.context.new_cdp_session(user.page), time.perf_counter()
     while (elapsed := time.perf_counter() - started) < DRAG_SECONDS:
@@ -78,8 +87,9 @@ def drag(user: User, is_final: str) -> tuple[float, float]:
     user.page.wait_for_function(is_final, polling=50)
     user.page.wait_for_timeout(500)
     times = user.page.evaluate("times")
-    during = sum(moment < times["input"] for moment in times["drawn"])
-    return during / DRAG_SECONDS, max(0, times["drawn"][-1] - times["input"])
+    frames, pictures = (sum(moment < times["input"] for moment in times[name]) for name in ("frames", "drawn"))
+    seconds = (times["input"] - times["frames"][0]) / 1000
+    return frames / seconds, pictures / seconds, max(0, times["drawn"][-1] - times["input"])
 
 
 def slider_row(user: User, name: str, is_final: str) -> None:
@@ -88,13 +98,13 @@ def slider_row(user: User, name: str, is_final: str) -> None:
     step = step_ms(user)
     user.page.wait_for_function(is_final)
     user.page.wait_for_timeout(1000)
-    rate, final = drag(user, is_final)
-    print(f"| {name} | {step:.0f} | {rate:.1f} | {final:,.0f} |", flush=True)
+    frames, rate, final = drag(user, is_final)
+    print(f"| {name} | {step:.0f} | {frames:.0f} | {rate:.1f} | {final:,.0f} |", flush=True)
 
 
 def time_ours(browser: Browser, table: Path, scratch: Path) -> list[str]:
     with Server(scratch / table.stem) as server:
-        user, process = User(browser, server.url), psutil.Process(server.process.pid)
+        user, process = User(browser, server.url, glide=True), psutil.Process(server.process.pid)
         user.example("Iris flowers")
         user.go("Data")
         idle = process.memory_info().rss
@@ -117,7 +127,7 @@ def time_ours(browser: Browser, table: Path, scratch: Path) -> list[str]:
     started = time.perf_counter()
     with Server(scratch / table.stem) as server:
         user.page.goto(f"{server.url}/projection")
-        user.wait_for(f"{MAIN_PLOT} canvas")
+        user.wait_for(f"{MAIN} canvas[style]")
         facts.append(f"warm start to first picture in {time.perf_counter() - started:.1f} s")
     user.context.close()
     return [f"- {table.stem}: {fact}" for fact in facts]
@@ -140,11 +150,13 @@ def time_baseline(browser: Browser, table: Path, scratch: Path) -> None:
 
 def main() -> None:
     table = Path(sys.argv[1]).resolve()
-    print("| Table and page | Slider to picture (ms) | Pictures a second | Final picture (ms) |\n|---|--:|--:|--:|")
+    print("| Table and page | Slider to picture (ms) | Frames a second | Pictures a second | Final picture (ms) |")
+    print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        with chromium(webgl=True) as browser:
-            time_baseline(browser, table, scratch)
+        if "--stock" in sys.argv:
+            with chromium(webgl=True) as browser:
+                time_baseline(browser, table, scratch)
         with chromium() as browser:
             facts = time_ours(browser, table, scratch)
             if "--million" in sys.argv:

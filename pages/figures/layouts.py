@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from core.projections.framing import frame_of
 from pages.figures.layers import Layer, lines, shape_of
 from pages.figures.theme import GREY, HIDDEN_AXIS, Range, axis, literal, margins
 
@@ -20,15 +21,14 @@ PANEL_PITCH = 1.08
 
 @dataclass(frozen=True)
 class Bounds:
-    """The box around the rows that are not far out."""
+    """The box around the bulk of the rows. Far-out ones have no say in it."""
 
     low: np.ndarray
     high: np.ndarray
 
     @classmethod
     def around(cls, coordinates: np.ndarray, far_out: np.ndarray) -> "Bounds":
-        columns = [column if far_out.all() or not far_out.any() else column[~far_out] for column in coordinates.T]
-        low, high = (np.array([end(column) for column in columns]) for end in (np.min, np.max))
+        low, high = frame_of(coordinates if far_out.all() or not far_out.any() else coordinates[~far_out])
         room = np.where(high > low, (high - low) * PADDING, 0.5)
         return cls(low - room, high + room)
 

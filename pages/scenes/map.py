@@ -109,7 +109,8 @@ class MapScene(RunScene[MapRun]):
     def over(self) -> list[Layer]:
         place, members = self.placing.place, () if self.run.members is None else self.run.members
         frames = None if self.frames is None else np.array([place(weights) for weights in self.frames])
-        return grid_layers(place(self.run.weights), self.run.lattice.edges, [place(each) for each in members], frames)
+        edges = self.run.lattice.edges if self.setting.declared.ordered else self.run.lattice.edges[:0]
+        return grid_layers(place(self.run.weights), edges, [place(each) for each in members], frames)
 
     @cached_property
     def counted(self) -> Cloud:
