@@ -69,7 +69,9 @@ def test_a_damaged_project_opens_with_what_is_left_and_names_what_is_gone(user, 
 
 def test_the_wheel_runs_the_main_job_outside_the_checkout(browser, tmp_path, blobs_csv):
     source, target = tmp_path / "source", tmp_path / "installed"
-    shutil.copytree(APP.parent, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "node_modules"))
+    shutil.copytree(
+        APP.parent, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "node_modules")
+    )
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, source], check=True)
     shutil.rmtree(source)
     with Server(tmp_path / "data", command=[str(target / "bin" / "betascope")], PYTHONPATH=str(target)) as server:
