@@ -29,13 +29,14 @@ RECORDER = """() => {
         requestAnimationFrame(counting);
     });
     const stock = document.querySelector("#graph .js-plotly-plot");
-    if (stock) return stock.on("plotly_afterplot", () => requestAnimationFrame(() => times.drawn.push(performance.now())));
+    const note = () => times.drawn.push(performance.now());
+    if (stock) return stock.on("plotly_afterplot", () => requestAnimationFrame(note));
     const main = document.querySelector('[data-figure="main"]');
     let last = pictureIn(main).figure;
     main.addEventListener("betascope:painted", () => {
         const { figure } = pictureIn(main);
         const rowsOf = ({ layers }) => layers.find((layer) => layer.looks).looks;
-        if (figure.picture !== last.picture || rowsOf(figure) !== rowsOf(last)) times.drawn.push(performance.now());
+        if (figure.picture !== last.picture || rowsOf(figure) !== rowsOf(last)) note();
         times.painted.push(performance.now());
         last = figure;
     });

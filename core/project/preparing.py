@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.project.carrying import carried_columns, carried_recipe, counterparts
 from core.project.files import ProjectFiles
 from core.project.project import Project
+from core.project.settings import suit_the_table
 from core.project.state import COLUMN, State
 from core.project.table_state import NewRows
 from core.project.written import put_written, with_changes
@@ -31,6 +32,7 @@ def first_state(files: ProjectFiles, table: Table, name: str) -> State:
         recipe=table.recipe,
         colour="none" if table.label is None else COLUMN + table.label,
     )
+    state.projection.automatic = True
     refit(Project(files, state))
     return state
 
@@ -88,6 +90,7 @@ def refit(project: Project) -> None:
         state.problem = ""
     except InputError as error:
         state.preparation, state.problem = None, str(error)
+    suit_the_table(project)
 
 
 def set_role(project: Project, names: Collection[str], role: Any) -> None:

@@ -2,7 +2,7 @@
 
 from core.declarations import method_named
 from core.errors import InputError
-from core.families import METHODS, Family, Run
+from core.families import METHODS, Family, Run, starting_values
 from core.project.atomic import new_id
 from core.project.project import Project
 from core.project.state import Display, Page, Pin, Setting, State, StoredRun
@@ -10,6 +10,7 @@ from core.projections import LinearRun
 
 MOST_PINS = 12
 AXES = ("across", "up", "depth")
+SUITED = ("sphere", "n_steps")
 
 
 def setting_for(state: State, family: Family, key: object) -> Setting:
@@ -35,7 +36,18 @@ def set_parameter(page: Page, name: str, value: object) -> None:
     setting = Setting.checked(chosen.family, chosen.method, {**chosen.values, name: value})
     if name == "n_components" and name in chosen.values:
         setting = chosen.with_outputs(int(setting.values[name]))
+    automatic = page.automatic and name not in SUITED
     page.setting = setting
+    page.automatic = automatic
+
+
+def suit_the_table(project: Project) -> None:
+    """Choose what the user has left automatic. It then holds still while α and β move, and in a drill-down."""
+    page = project.state.projection
+    if page.automatic and project.state.preparation and not project.state.subset:
+        given = {name: value for name, value in page.chosen.values.items() if name not in SUITED}
+        values = starting_values("projection", page.chosen.method, project.dataset.training(page.chosen.scale), given)
+        page.chosen = Setting.checked("projection", page.chosen.method, values)
 
 
 def set_display(page: Page, name: str, value: object) -> None:

@@ -106,9 +106,13 @@ class Pin(Model):
 
 
 class Page(Model):
-    """`earlier` keeps each other method's values, so that going back to a method finds them again."""
+    """`earlier` keeps each other method's values, so that going back to a method finds them again.
+
+    While it is `automatic`, the sphered components and steps are chosen anew whenever the columns change.
+    """
 
     chosen: Setting
+    automatic: bool = False
     earlier: dict[str, Values] = {}
     display: Display = Display()
     run: StoredRun | None = None
@@ -123,7 +127,7 @@ class Page(Model):
     def setting(self, setting: Setting) -> None:
         if self.chosen.method != setting.method:
             self.earlier[self.chosen.method] = self.chosen.values
-        self.chosen = setting
+        self.chosen, self.automatic = setting, False
         if self.run and self.run.by_hand:
             self.run = None
 
