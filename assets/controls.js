@@ -93,7 +93,7 @@ function slider({ label, help, reason, scale }, change) {
     current = value;
     thumb.ariaValueNow = String(value);
     track.style.setProperty("--share", String(Math.min(1, Math.max(0, shareOf(value)))));
-    if (!typing) box.value = String(value);
+    if (!typing && box.valueAsNumber !== value) box.value = String(value);
   };
   return { element: make("div", { className: "slider" }, track, box), show };
 }

@@ -69,7 +69,8 @@ function followPointer(move) {
     dragging.abort();
     document.dispatchEvent(new Event("betascope:released"));
   };
-  document.addEventListener("pointermove", move, listening);
+  // A pointermove waits for the next frame, which would make every picture a frame late.
+  document.addEventListener(/** @type {"pointermove"} */ ("onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove"), move, listening);
   document.addEventListener("pointerup", end, listening);
   document.addEventListener("pointercancel", end, listening);
   document.dispatchEvent(new Event("betascope:held"));

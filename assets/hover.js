@@ -14,9 +14,9 @@
   const heapText = (classes) => {
     const total = [...classes.values()].reduce((sum, count) => sum + count, 0);
     const named = [...classes].filter(([name]) => name).sort((one, other) => other[1] - one[1]);
-    const parts = named.map(([name, count]) => `${count.toLocaleString("en")} ${name}`);
+    const parts = named.map(([name, count]) => `${withCommas(count)} ${name}`);
     const makeUp = parts.slice(0, MOST_CLASSES).join(", ") + (parts.length > MOST_CLASSES ? ", …" : "");
-    return total > 1 ? `${total.toLocaleString("en")} rows lie here${makeUp && ` (${makeUp})`}. One of them:` : "";
+    return total > 1 ? `${withCommas(total)} rows lie here${makeUp && ` (${makeUp})`}. One of them:` : "";
   };
 
   /** A report has no server to ask. @param {number} id @param {Map<string, number>} classes */

@@ -24,7 +24,7 @@ const MOST_PART_BYTES = 200e6;
 const bytesIn = (part) => part.byteLength ?? Object.values(part).reduce((sum, each) => sum + (each?.byteLength ?? 0), 0);
 
 /** @param {Element} slot */
-const sizeOf = (slot) => [slot.clientWidth, slot.clientHeight];
+const sizeOf = (slot) => pictureIn(slot).size;
 
 class LivePage {
   /** @type {Map<string, unknown>} */
@@ -88,9 +88,14 @@ class LivePage {
       this.changes.delete(name); // they apply in the order in which they were made
       this.changes.set(name, value);
     }
-    this.draw();
-    this.root.dataset.busy = "true";
     if (!this.held || !Object.keys(changes).every((name) => ONLY_LOOKS.test(name))) this.request();
+    this.flag("busy", true);
+    this.draw();
+  }
+
+  /** Setting an attribute, even to what it was, restyles the page. @param {string} name @param {boolean} on */
+  flag(name, on) {
+    if (this.root.dataset[name] !== String(on)) this.root.dataset[name] = String(on);
   }
 
   draw() {
@@ -99,14 +104,15 @@ class LivePage {
     for (const slot of this.slots.filter(({ dataset }) => dataset.key)) {
       pictureIn(slot).look(this.viewOf(slot));
       const title = titleFieldOf(slot);
-      if (title !== document.activeElement) title.value = this.value(`title.${slot.dataset.key}`) ?? "";
+      const typed = this.value(`title.${slot.dataset.key}`) ?? "";
+      if (title !== document.activeElement && title.value !== typed) title.value = typed;
     }
   }
 
   /** Resolves once the server has answered all that was asked. */
   request() {
     this.wanted = true;
-    this.root.dataset.busy = "true";
+    this.flag("busy", true);
     this.exchanging ??= (async () => {
       while (this.wanted) await this.exchange();
       this.exchanging = undefined;
@@ -117,7 +123,7 @@ class LivePage {
 
   async comeToRest() {
     for (const slot of this.slots) await pictureIn(slot).settled();
-    if (!this.exchanging && !this.changes.size) this.root.dataset.busy = "false";
+    if (!this.exchanging && !this.changes.size) this.flag("busy", false);
   }
 
   async fetchFrames() {
@@ -129,7 +135,7 @@ class LivePage {
 
   /** While the hand moves, the companions take turns now and then, so that the large figure has most of the time. @param {boolean} moving */
   wantedSlots(moving) {
-    const [large, ...others] = this.slots.filter((slot, index) => !index || slot.clientHeight);
+    const [large, ...others] = this.slots.filter((slot, index) => !index || sizeOf(slot)[1]);
     if (!moving) return large ? [large, ...others] : [];
     if (!others.length || performance.now() - this.companionAt < COMPANION_MS / others.length) return [large];
     this.companionAt = performance.now();
@@ -163,7 +169,7 @@ class LivePage {
       const blank = !this.slots[0]?.dataset.key;
       if (blank) this.explainWait(/** @type {Error} */ (error).message);
       else if (this.root.isConnected) betascope.report(/** @type {Error} */ (error));
-      this.root.dataset.stale = String(blank || error instanceof betascope.Offline);
+      this.flag("stale", blank || error instanceof betascope.Offline);
       this.draw();
     }
   }
@@ -197,10 +203,9 @@ class LivePage {
     }
     this.draw();
     this.watching &&= jobs.length > 0 || this.player?.playing || this.played.moment !== null;
-    this.player?.draw(texts.player ?? "");
-    for (const [name, flag] of Object.entries({ stale: !slots.main && this.slots.length, selected: texts.selection })) {
-      if (dataset[name] !== String(Boolean(flag))) dataset[name] = String(Boolean(flag));
-    }
+    if (!moving) this.player?.draw(texts.player ?? "");
+    this.flag("stale", !slots.main && this.slots.length > 0);
+    this.flag("selected", Boolean(texts.selection));
     if (settled && settled !== dataset.settled) betascope.setProps("settled", { data: (dataset.settled = settled) });
     for (const job of jobs) if (!this.followed.has(job)) this.follow(job);
   }
@@ -264,7 +269,7 @@ betascope.live = { refresh: () => currentLivePage()?.request() };
   on("betascope:promote", (page, _, { dataset: { key } }) => key && page.change({ large: key }));
   on("betascope:resized", (page, _, slot) => {
     const known = (slot.dataset.key || page.exchanging) && String(page.askedSizes[slot.dataset.figure ?? ""]) === String(sizeOf(slot));
-    if (!slot.clientHeight) delete page.askedSizes[slot.dataset.figure ?? ""];
+    if (!sizeOf(slot)[1]) delete page.askedSizes[slot.dataset.figure ?? ""];
     else if (slot.matches("[data-follows]") && !known && page.root.dataset.stale !== "true") page.request();
   });
   on("betascope:reconnected", (page) => page.request());

@@ -145,6 +145,15 @@ function drawLabel(pen, text, x, y, textAlign) {
   pen.fillText(text, x, y);
 }
 
+let spareImage = new ImageData(1, 1);
+
+/** @param {number} width @param {number} height */
+function blankImage(width, height) {
+  if (spareImage.width !== width || spareImage.height !== height) spareImage = new ImageData(width, height);
+  spareImage.data.fill(255);
+  return spareImage;
+}
+
 /**
  * Paint the layers for a plotting area of `width` × `height`, with `ratio` canvas pixels to each of its own.
  * @param {HTMLCanvasElement} canvas @param {Placed[]} placed @param {Survey} survey @param {string[]} hidden
@@ -167,7 +176,7 @@ function paint(canvas, placed, survey, hidden, { width, height, ratio }) {
       drawShapes(pen, placed[index], width, height);
       continue;
     }
-    image ??= pen.getImageData(0, 0, size.width, size.height);
+    image ??= index ? pen.getImageData(0, 0, size.width, size.height) : blankImage(size.width, size.height);
     stampPoints(image, { layer, spots, box }, survey, hidden, inPixels);
     if (placed[index + 1]?.layer.kind === "points") continue;
     pen.putImageData(image, 0, 0);

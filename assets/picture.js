@@ -66,6 +66,8 @@ class Picture {
   /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
+    /** Kept, since asking the element makes the browser lay out the page. */
+    this.size = [element.clientWidth, element.clientHeight];
     this.canvas = betascope.make("canvas", { className: "painted" });
     /** @type {any} */
     this.plot = betascope.make("div");
@@ -86,7 +88,8 @@ class Picture {
   }
 
   resized() {
-    if (!this.element.clientHeight) return this.tell("resized");
+    this.size = [this.element.clientWidth, this.element.clientHeight];
+    if (!this.size[1]) return this.tell("resized");
     const { spec } = this.element.dataset;
     const figure = spec && !this.framed.whole && unpacked(spec);
     if (figure) this.show(figure, figure.view);
@@ -129,7 +132,7 @@ class Picture {
 
   get stepText() {
     const { steps } = this.figure;
-    return steps && this.moment !== null ? `${steps[Math.round(this.moment)].toLocaleString("en")} of ${steps.at(-1)?.toLocaleString("en")}` : "";
+    return steps && this.moment !== null ? `${withCommas(steps[Math.round(this.moment)])} of ${withCommas(steps[steps.length - 1])}` : "";
   }
 
   get zoom() {

@@ -15,6 +15,7 @@
 const CELLS = 64;
 const EDGE_PIXELS = 13;
 const SMALLEST_HEAP = 5;
+const { format: withCommas } = new Intl.NumberFormat("en");
 
 /** @param {number} x @param {number} y */
 const cellOf = (x, y) => ((y * (CELLS - 1)) | 0) * CELLS + ((x * (CELLS - 1)) | 0);
@@ -63,7 +64,7 @@ function surveyOf(placed, hidden, width, height) {
       const [x, y] = [spots.x[members[0]], spots.y[members[0]]];
       const clear = heaps.every((heap) => Math.abs(heap.x - x) * width > 48 || Math.abs(heap.y - y) * height > 14);
       if (total >= SMALLEST_HEAP && clear && x >= left && x <= right && y >= bottom && y <= top) {
-        heaps.push({ x, y, text: `×${total.toLocaleString("en")}` });
+        heaps.push({ x, y, text: `×${withCommas(total)}` });
       }
     }
   }
@@ -80,7 +81,7 @@ function surveyOf(placed, hidden, width, height) {
 
 /** @param {Survey} survey @param {Figure} figure */
 function beyondText({ beyond }, { sampled }) {
-  const rows = `${beyond.toLocaleString("en")} ${beyond === 1 ? "row lies" : "rows lie"}`;
+  const rows = `${withCommas(beyond)} ${beyond === 1 ? "row lies" : "rows lie"}`;
   return beyond ? `${sampled ? "At least " : ""}${rows} beyond the frame, marked ▷ on its edge` : "";
 }
 

@@ -7,6 +7,7 @@ import psutil
 
 from core.errors import InputError
 from core.maps.run import FRAME_CELLS, FRAMES
+from core.project.files import SMALL_BYTES
 from core.project.project import Project
 from core.project.state import Setting
 
@@ -38,6 +39,8 @@ def require_affordable(project: Project, setting: Setting, watch: bool = False) 
             f"{what} would take about {PEAK_BYTES * weights / 1e9:,.1f} GB of memory for {n_columns:,} columns, "
             f"and one training may take {MOST_BYTES / 1e9:.1f} GB. Use {SMALLER}."
         )
+    if STORED_BYTES * weights <= SMALL_BYTES:
+        return
     try:
         project.files.require_quota(STORED_BYTES * weights)
     except InputError as full:
