@@ -4,10 +4,9 @@ import heapq
 
 import numpy as np
 
-from core.groups.gaps import halves
 from core.groups.pairs import Join
+from core.groups.partitions import centres_of, halves
 from core.groups.pictures import discriminants
-from core.groups.splits import centres_of
 from core.scaling import Scaling
 
 MOST_CELLS = 120
@@ -33,15 +32,18 @@ class Cells:
         cells, self.cuts = _halved(points, codes)
         self.centres = centres_of(points, cells)
 
-    def of(self, X: np.ndarray, scaling: Scaling) -> np.ndarray:
-        """Each row's nearest cell."""
+    def of(self, X: np.ndarray, scaling: Scaling) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's nearest cell, and its squared distance from it."""
         pulls, squares = (-2 * self.centres.T).astype(np.float32), np.sum(self.centres**2, axis=1).astype(np.float32)
-        cells, step = np.empty(len(X), np.int64), max(1, BLOCK_CELLS // max(X.shape[1], len(squares)))
-        for start in range(0, len(X), step):
-            distances = scaling.standardise(X[start : start + step]) @ self._weights @ pulls
+        cells, misfits = np.empty(len(X), np.int64), np.empty(len(X))
+        step = max(1, BLOCK_CELLS // max(X.shape[1], len(squares)))
+        for block in (slice(start, start + step) for start in range(0, len(X), step)):
+            points = scaling.standardise(X[block]) @ self._weights
+            distances = points @ pulls
             distances += squares
-            cells[start : start + step] = distances.argmin(axis=1)
-        return cells
+            cells[block] = distances.argmin(axis=1)
+            misfits[block] = np.sum((points - self.centres[cells[block]]) ** 2, axis=1)
+        return cells, misfits
 
 
 def _halved(points: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, list[Join]]:

@@ -5,15 +5,17 @@ from enum import Enum
 
 import numpy as np
 
-from core.groups.gaps import AMPLE, Lines
-from core.groups.pairs import Pairs, after_joins
+from core.groups.gaps import AMPLE, REAL
+from core.groups.pairs import Pairs, after_joins, largest_first
 from core.groups.pictures import carried_over, cuts_of_picture
+from core.groups.sample import Sample, most_rows
 from core.text import counted
 from core.threads import one_blas_thread
 from core.training_set import TrainingSet
 
-LEVEL = 0.05
-REAL = -np.log(LEVEL)
+THINLY_SAMPLED = 30
+MOSTLY = 0.9
+BLOCK_CELLS = 500_000
 FEWEST_TO_DENY = 15
 """With fewer rows on a side, even a wide gap may go unproved, so its absence says nothing."""
 
@@ -71,8 +73,15 @@ class GapTest:
 
     @one_blas_thread()
     def __init__(self, X: np.ndarray, training: TrainingSet) -> None:
-        self.lines = Lines.of(X, training.scaling)
-        self.pairs = Pairs(self.lines)
+        self.sample = Sample.of(X, training.scaling)
+        self.pairs = Pairs(self.sample)
+        self._scaling = training.scaling
+        self._X: np.ndarray | None = X if len(X) > most_rows(X) else None
+        self._close_ups: dict[int, Evidence | None] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """A stored test keeps what it has found, and leaves the table behind."""
+        return vars(self) | {"_X": None}
 
     def of_group(self, inside: np.ndarray) -> Evidence:
         """For the rows where the mask `inside` holds, against all the others."""
@@ -81,30 +90,48 @@ class GapTest:
     @one_blas_thread()
     def of_groups(self, codes: np.ndarray, n_groups: int | None = None) -> list[Evidence]:
         """For each code from 0 up; −1 is no group. Knowing its neighbours can only help a group."""
-        codes, n_groups = codes[self.lines.rows], codes.max() + 1 if n_groups is None else n_groups
+        every, codes, n_groups = codes, codes[self.sample.rows], codes.max() + 1 if n_groups is None else n_groups
         sets = {code: np.flatnonzero(codes == code) for code in np.unique(codes)}
         found = []
         for code in range(n_groups):
             own, rest = np.flatnonzero(codes == code), np.flatnonzero(codes != code)
             strength = self.pairs.apart(own, [rows for other, rows in sets.items() if other != code])
-            found.append(evidence_of(strength, min(len(own), len(rest)), GROUP_SENTENCES))
+            evidence = evidence_of(strength, min(len(own), len(rest)), GROUP_SENTENCES)
+            if not evidence.is_real and len(own) < THINLY_SAMPLED:
+                evidence = self._close_up(every == code) or evidence
+            found.append(evidence)
         return found
+
+    def _close_up(self, inside: np.ndarray) -> Evidence | None:
+        """A rare group of a large table is tested among all the rows around it, rather than in a sample."""
+        key, X = hash(inside.tobytes()), self._X
+        if key not in self._close_ups and X is not None and inside.any():
+            centre = np.median(self._scaling.standardise(X[inside]), axis=0)
+            blocks = np.array_split(X, 1 + X.size // BLOCK_CELLS)
+            distances = np.concatenate([np.square(self._scaling.standardise(each) - centre).sum(axis=1) for each in blocks])
+            around = np.sort(np.argpartition(distances, most_rows(X))[: most_rows(X)])
+            self._close_ups[key] = None
+            if inside[around].sum() >= MOSTLY * inside.sum():
+                sample = Sample.of(X, self._scaling, around)
+                own = np.flatnonzero(inside[sample.rows])
+                self._close_ups[key] = evidence_of(Pairs(sample).from_the_rest(own), len(own), GROUP_SENTENCES)
+        return self._close_ups.get(key)
 
     def of_view(self, coordinates: np.ndarray) -> Evidence:
         """Whether a group that a picture shows is real. Rows that it does not place are NaN."""
-        return evidence_of(self._best_cut(coordinates)[0], len(self.lines.rows), VIEW_SENTENCES, sides=2)
+        return evidence_of(self._best_cut(coordinates)[0], len(self.sample.rows), VIEW_SENTENCES, sides=2)
 
     def real_cut(self, coordinates: np.ndarray) -> np.ndarray | None:
         """The mask of the group for which `of_view` calls a picture real, if it does."""
         strength, inside = self._best_cut(coordinates)
         if strength < REAL:
             return None
-        return carried_over(coordinates, self.lines.rows, inside)
+        return carried_over(coordinates, self.sample.rows, inside)
 
     @one_blas_thread()
     def _best_cut(self, coordinates: np.ndarray) -> tuple[float, np.ndarray]:
-        best = 0.0, np.zeros(len(self.lines.rows), bool)
-        for inside in cuts_of_picture(coordinates[self.lines.rows]):
+        best = 0.0, np.zeros(len(self.sample.rows), bool)
+        for inside in cuts_of_picture(coordinates[self.sample.rows]):
             if best[0] < AMPLE and (strength := self.pairs.from_the_rest(np.flatnonzero(inside))) > best[0]:
                 best = strength, inside
         return best
@@ -112,10 +139,4 @@ class GapTest:
     @one_blas_thread()
     def joined(self, codes: np.ndarray) -> np.ndarray:
         """New codes, 0 for the largest, with slices joined until real gaps part all groups. −1 stays."""
-        return largest_first(after_joins(codes, self.pairs.joins(codes[self.lines.rows], REAL, codes.max() + 1)))
-
-
-def largest_first(codes: np.ndarray) -> np.ndarray:
-    """The same groups, numbered from 0 by falling size. −1 stays."""
-    order = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")
-    return np.append(np.argsort(order), -1)[codes]
+        return largest_first(after_joins(codes, self.pairs.joins(codes[self.sample.rows])))

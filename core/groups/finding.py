@@ -10,8 +10,12 @@ from sklearn.utils import check_array
 from core.errors import InputError
 from core.estimator import seed_of
 from core.groups.cells import Cells
-from core.groups.evidence import REAL, TABLE_SENTENCES, Evidence, GapTest, evidence_of, largest_first
-from core.groups.pairs import Join, after_joins
+from core.groups.evidence import TABLE_SENTENCES, Evidence, GapTest, evidence_of
+from core.groups.pairs import after_joins, largest_first
+from core.groups.nesting import Nesting
+from core.groups.sample import Sample
+from core.sampling import sample_rows
+from core.groups.standouts import FEWEST_ISOLATED, with_distinct_sets
 from core.groups.pictures import best_plane
 from core.groups.search import best_split
 from core.progress import Progress, unwatched
@@ -20,17 +24,9 @@ from core.threads import one_blas_thread
 from core.training_set import TrainingSet
 
 SEARCHED_ROWS = 2_000
-
-
-@dataclass(frozen=True)
-class Nesting:
-    """Every count of groups at once: each row's cell, and the joins that lead from the cells to one group."""
-
-    cells: np.ndarray
-    joins: list[Join]
-
-    def codes(self, n_groups: int) -> np.ndarray:
-        return largest_first(after_joins(self.cells, self.joins[: max(0, len(self.joins) + 1 - n_groups)]))
+MOST_ODD = 400
+ODD = 3.0
+"""A row fits no cell beyond this many times the squared distance within which 95% of the rows do."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +84,10 @@ class _Search:
     @one_blas_thread()
     def groups(self, n_groups: int) -> FoundGroups:
         check_count(n_groups)
-        labels, lines = self.nesting.codes(n_groups), self.test.lines
-        scores = (lines.standard[lines.tame] @ self.axes.T).astype(np.float64)
-        weights = best_plane(scores, labels[lines.rows[lines.tame]]) @ self.axes
-        weights /= np.maximum(np.std(lines.standard[lines.tame] @ weights.T, axis=0), 1e-12)[:, None]
+        labels, sample = self.nesting.codes(n_groups), self.test.sample
+        scores = (sample.standard[sample.tame] @ self.axes.T).astype(np.float64)
+        weights = best_plane(scores, labels[sample.rows[sample.tame]]) @ self.axes
+        weights /= np.maximum(np.std(sample.standard[sample.tame] @ weights.T, axis=0), 1e-12)[:, None]
         return FoundGroups(labels, self.evidence, self.test.of_groups(labels), self.n_real_groups, weights, self)
 
 
@@ -111,50 +107,43 @@ def search_groups(
     """`find_groups` for a prepared matrix and its training set."""
     check_count(n_groups)
     test = GapTest(X, training)
-    searched = test.lines.thinned(SEARCHED_ROWS)
+    searched = test.sample.thinned(SEARCHED_ROWS)
     progress(0.1)
     codes, axes = best_split(searched, np.random.default_rng(seed_of(random_state)), progress)
-    cells = Cells(searched.standard, codes, axes)
-    cell_of_row = cells.of(X, training.scaling)
+    cells, cell_of_row = _cells_for_all_rows(X, training.scaling, searched, codes, axes)
     progress(0.8)
 
-    joins = cells.cuts[::-1]
-    tested = after_joins(cell_of_row, joins)[test.lines.rows]
-    of_slices = test.pairs.joins(tested, REAL, tested.max() + 1)
-    strength = test.pairs.strongest(tested, REAL)
-    real = after_joins(tested, of_slices)
-    joins = _between_used_cells(
-        joins + of_slices + _nearest_first(cells.centres, cell_of_row, joins + of_slices), cell_of_row
-    )
-    evidence = evidence_of(strength, len(tested), TABLE_SENTENCES, sides=2)
-    search = _Search(training.scaling, test, axes, Nesting(cell_of_row, joins), evidence, len(np.unique(real)))
-    found = search.groups(n_groups or len(np.unique(tested)))
+    labels = after_joins(cell_of_row, cells.cuts[::-1])
+    tested = labels[test.sample.rows]
+    of_slices = test.pairs.joins(tested)
+    strengths = [test.pairs.strongest(tested), *(-np.log(each.p_value) for each in test.of_groups(largest_first(labels)))]
+    evidence = evidence_of(max(strengths), len(tested), TABLE_SENTENCES, sides=2)
+    nesting = Nesting.of(cell_of_row, cells.centres, cells.cuts[::-1] + of_slices)
+    count = np.count_nonzero(np.bincount(labels))
+    n_real = max(2, count - len(of_slices)) if evidence.is_real else 1
+    found = _Search(training.scaling, test, axes, nesting, evidence, int(n_real)).groups(n_groups or int(count))
     progress(1.0)
     return found
 
 
-def _nearest_first(centres: np.ndarray, cell_of_row: np.ndarray, done: list[Join]) -> list[Join]:
-    """The joins, after those `done`, that lead to one group. Size does not count, so a small, far group lasts."""
-    weights = np.bincount(cell_of_row, minlength=len(centres)) + 1e-9
-    group_of_cell, joins = after_joins(np.arange(len(centres)), done), []
-    while len(codes := np.unique(group_of_cell)) > 1:
-        middles = np.array([np.average(centres, 0, weights * (group_of_cell == code)) for code in codes])
-        distances = np.linalg.norm(middles[:, None] - middles, axis=2) + np.diag(np.full(len(codes), np.inf))
-        kept, gone = codes[list(np.unravel_index(distances.argmin(), distances.shape))]
-        joins.append((int(kept), int(gone)))
-        group_of_cell[group_of_cell == gone] = kept
-    return joins
-
-
-def _between_used_cells(joins: list[Join], cell_of_row: np.ndarray) -> list[Join]:
-    """Without the joins of cells that no row is nearest to, which would not change the count of groups."""
-    holder, kept_joins = {int(cell): int(cell) for cell in np.flatnonzero(np.bincount(cell_of_row))}, []
-    for kept, gone in joins:
-        if gone in holder and kept in holder:
-            kept_joins.append((holder[kept], holder.pop(gone)))
-        elif gone in holder:
-            holder[kept] = holder.pop(gone)
-    return kept_joins
+def _cells_for_all_rows(
+    X: np.ndarray, scaling: Scaling, searched: Sample, codes: np.ndarray, axes: np.ndarray
+) -> tuple[Cells, np.ndarray]:
+    """The cells, and each row's. A group too rare for the search shows among the rows that fit no cell."""
+    cells = Cells(searched.standard, codes, axes)
+    cell_of_row, misfits = cells.of(X, scaling)
+    odd = np.setdiff1d(np.flatnonzero(misfits > ODD * np.quantile(misfits, 0.95)), searched.rows)
+    if len(X) <= SEARCHED_ROWS or len(odd) < FEWEST_ISOLATED:
+        return cells, cell_of_row
+    odd = odd[sample_rows(len(odd), MOST_ODD)]
+    odd = odd[np.unique(X[odd], axis=0, return_index=True)[1]]
+    standard = np.vstack([searched.standard, scaling.standardise(X[odd])])
+    known = np.r_[codes, after_joins(cell_of_row[odd], cells.cuts[::-1])]
+    refined = with_distinct_sets((standard @ axes.T).astype(np.float64), known, MOST_ODD + len(codes) // 20)
+    if refined.max() == known.max():
+        return cells, cell_of_row
+    cells = Cells(standard, refined, axes)
+    return cells, cells.of(X, scaling)[0]
 
 
 def find_groups(X: ArrayLike, random_state: int | None = 0, n_groups: int | None = None) -> FoundGroups:

@@ -4,19 +4,21 @@ from itertools import combinations
 
 import numpy as np
 
-from core.groups.gaps import AMPLE, Lines
+from core.groups.gaps import AMPLE, REAL, parting
+from core.groups.sample import Sample
 
 MOST_REMEMBERED = 5_000
+NEAR = 0.8  # of the table's radius
 
 Join = tuple[int, int]
 """A code, and the code whose rows it takes over."""
 
 
 class Pairs:
-    """The partings between sets of rows of `lines`, each tested once."""
+    """The partings between sets of rows of `sample`, each tested once."""
 
-    def __init__(self, lines: Lines) -> None:
-        self.lines = lines
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
         self._known: dict[frozenset[int], float] = {}
 
     def parting(self, a: np.ndarray, b: np.ndarray) -> float:
@@ -26,7 +28,7 @@ class Pairs:
         if (strength := self._known.get(key)) is None:
             if len(self._known) > MOST_REMEMBERED:
                 self._known = {}
-            strength = self._known[key] = self.lines.parting(*((a, b) if a[0] < b[0] else (b, a)))
+            strength = self._known[key] = parting(self.sample, *((a, b) if a[0] < b[0] else (b, a)))
         return strength
 
     def apart(self, own: np.ndarray, others: list[np.ndarray]) -> float:
@@ -40,41 +42,51 @@ class Pairs:
             weakest = min(weakest, self.parting(own, other))
         return max(at_once, weakest)
 
-    def joins(self, codes: np.ndarray, least: float, n_groups: int) -> list[Join]:
-        """The joins, nearest groups first, after which all are parted by at least `least`. −1 is no group."""
-        sets = {code: np.flatnonzero(codes == code) for code in range(n_groups)}
-        sets = {code: rows for code, rows in sets.items() if len(rows)}
-        centres, joins = {code: self._centre(rows) for code, rows in sets.items()}, list[Join]()
-        while True:
-            for a, b in sorted(
-                combinations(sets, 2), key=lambda two: np.linalg.norm(centres[two[0]] - centres[two[1]])
-            ):
-                if (
-                    all(self.from_the_rest(sets[code]) < least for code in (a, b))
-                    and self.parting(sets[a], sets[b]) < least
-                ):
-                    break
-            else:
-                return joins
-            joins.append((a, b))
-            sets[a] = np.union1d(sets[a], sets.pop(b))
-            centres[a] = self._centre(sets[a])
+    def joins(self, codes: np.ndarray, least: float = REAL, only_small: int | None = None) -> list[Join]:
+        """The joins, nearest groups first, after which all are parted by at least `least`. −1 is no group.
 
-    def strongest(self, codes: np.ndarray, least: float) -> float:
-        """The strength of the best-parted group, before or after those parted by less than `least` are joined."""
-        best = 0.0
-        for each in (codes, after_joins(codes, self.joins(codes, least, codes.max() + 1))):
-            sets = [np.flatnonzero(each == code) for code in np.unique(each)]
-            for own in sets:
-                if best < AMPLE:
-                    best = max(best, self.apart(own, [other for other in sets if other is not own]))
+        `only_small` allows only joins of near groups of which one has fewer rows than that.
+        """
+        sets = {int(code): np.flatnonzero(codes == code) for code in np.unique(codes[codes >= 0])}
+        centres, joins = {code: self._centre(rows) for code, rows in sets.items()}, list[Join]()
+
+        apart = {code for code, own in sets.items() if self.apart(own, [rows for rows in sets.values() if rows is not own]) >= least}
+
+        near = NEAR * np.sqrt(self.sample.scores[self.sample.tame].var(axis=0).sum())
+
+        def belong_together(a: int, b: int) -> bool:
+            if a in apart or b in apart:
+                return False
+            if only_small and (min(len(sets[a]), len(sets[b])) >= only_small or np.linalg.norm(centres[a] - centres[b]) > near):
+                return False
+            return all(self.from_the_rest(sets[code]) < least for code in (a, b)) and self.parting(sets[a], sets[b]) < least
+
+        while True:
+            by_distance = sorted(combinations(sets, 2), key=lambda two: np.linalg.norm(centres[two[0]] - centres[two[1]]))
+            join = next(((a, b) for a, b in by_distance if belong_together(a, b)), None)
+            if join is None:
+                return joins
+            joins.append(join)
+            sets[join[0]] = np.union1d(sets[join[0]], sets.pop(join[1]))
+            centres[join[0]] = self._centre(sets[join[0]])
+
+    def strongest(self, codes: np.ndarray) -> float:
+        """The strength of the best-parted group, as they are or with the slices joined."""
+        best = self._best_parted(codes)
+        return best if best >= AMPLE else max(best, self._best_parted(after_joins(codes, self.joins(codes))))
+
+    def _best_parted(self, codes: np.ndarray) -> float:
+        best, sets = 0.0, [np.flatnonzero(codes == code) for code in np.unique(codes)]
+        for own in sets:
+            if best < AMPLE:
+                best = max(best, self.apart(own, [other for other in sets if other is not own]))
         return best
 
     def from_the_rest(self, own: np.ndarray) -> float:
-        return self.parting(own, np.delete(np.arange(len(self.lines.rows)), own))
+        return self.parting(own, np.delete(np.arange(len(self.sample.rows)), own))
 
     def _centre(self, rows: np.ndarray) -> np.ndarray:
-        return self.lines.scores[rows[:: 1 + len(rows) // 200]].mean(axis=0)
+        return self.sample.scores[rows[:: 1 + len(rows) // 200]].mean(axis=0)
 
 
 def after_joins(codes: np.ndarray, joins: list[Join]) -> np.ndarray:
@@ -82,3 +94,9 @@ def after_joins(codes: np.ndarray, joins: list[Join]) -> np.ndarray:
     for kept, gone in joins:
         renamed[renamed == gone] = kept
     return renamed[codes]
+
+
+def largest_first(codes: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 by falling size. −1 stays."""
+    order = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")
+    return np.append(np.argsort(order), -1)[codes]

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
-from core.groups.splits import FEWEST_ISOLATED, centres_of, compact, isolated_sets, k_means, shared_shape, sharpest_cuts
+from core.groups.partitions import centres_of, compact, k_means, shared_shape
+from core.groups.standouts import FEWEST_ISOLATED, different, isolated_sets, sharpest_cuts
 from core.projections.interest import DIRECTIONS, whitened
 from core.sampling import sample_rows
 
 MOST_ROWS = 1_000
 RIDGE = 0.01
-SAME = 0.9
 
 
 def cuts_of_picture(coordinates: np.ndarray) -> Iterator[np.ndarray]:
@@ -44,16 +44,6 @@ def carried_over(coordinates: np.ndarray, rows: np.ndarray, inside: np.ndarray) 
     points[placed] = whitened(coordinates[placed].astype(np.float64))
     found[placed] = inside[placed[rows]][KDTree(points[rows[placed[rows]]]).query(points[placed])[1]]
     return found
-
-
-def different(cuts: list[np.ndarray]) -> list[np.ndarray]:
-    """The smaller side of each cut, but for those that nearly repeat an earlier one."""
-    kept: list[np.ndarray] = []
-    for cut in cuts:
-        cut = cut if cut.mean() <= 0.5 else ~cut
-        if cut.any() and all(np.sum(cut & other) < SAME * np.sum(cut | other) for other in kept):
-            kept.append(cut)
-    return kept
 
 
 def discriminants(points: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

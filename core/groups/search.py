@@ -1,65 +1,71 @@
 """The best split of a sample of rows, with every real gap that the search came across."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from core.groups.evidence import FEWEST_TO_DENY, REAL
-from core.groups.gaps import Lines, halves, principal_axes
+from core.groups.evidence import FEWEST_TO_DENY
+from core.groups.gaps import AMPLE, REAL, best_line
 from core.groups.pairs import Pairs, after_joins
-from core.groups.pictures import different
-from core.groups.splits import (
-    FEWEST_ISOLATED,
-    compact,
-    isolated_sets,
-    merit,
-    partitions,
-    sharpest_cuts,
-    sphered,
-)
+from core.groups.partitions import compact, halves, merit, partitions, sphered
+from core.groups.sample import Sample, principal_axes
+from core.groups.standouts import FEWEST_ISOLATED, different, isolated_sets, sharpest_cuts, with_distinct_sets
 from core.progress import Progress
 
 MOST_GROUPS = 40
 COMPONENTS = 20
 FURTHEST = 3.0
-HINT = 1e-9
-CRUMB = 0.2
-
-
-def best_split(lines: Lines, rng: np.random.Generator, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each of the rows, and axes (axes × columns) that span the ways in which the groups differ."""
-    axes = principal_axes(lines.standard[lines.tame], COMPONENTS)
-    scores = _reined_in((lines.standard @ axes.T).astype(np.float64))
-    if len(scores) < 2 * FEWEST_ISOLATED or not np.ptp(scores):
-        return np.zeros(len(scores), np.int64), axes
-    white, pairs = sphered(scores), Pairs(lines)
-    tried = sorted(partitions(scores, rng), key=lambda codes: -merit(white, codes))
-    progress(0.4)
-    codes = tried[0]
-    strength = pairs.strongest(codes, REAL)
-    cuts = [*isolated_sets(scores, ISOLATED), *sharpest_cuts(lines.columns, 2)]
-    if strength < REAL:
-        few = [codes for codes in tried if codes.max() < 4]
-        cuts += different([codes == code for codes in few for code in range(codes.max() + 1)])[:SECOND_CHANCES]
-    for inside in different(cuts):
-        own, rest = np.flatnonzero(inside), np.flatnonzero(~inside)
-        cut = _cut(codes, inside)
-        if cut.max() == codes.max() and strength >= REAL and np.mean(cut != codes) < 0.01:
-            continue
-        parting = pairs.parting(own, rest)
-        if parting >= (REAL if len(own) >= FEWEST_TO_DENY else HINT):
-            # Slices of a table that has a gap elsewhere are of no interest.
-            codes = inside.astype(np.int64) if strength < REAL <= parting and REPLACE else cut
-            strength = max(strength, parting)
-            axes = np.vstack([axes, lines.gap(own, rest).direction])
-    progress(0.6)
-    codes = _with_subgroups(codes, scores, pairs)
-    if strength >= REAL:
-        codes = compact(after_joins(codes, pairs.joins(codes, HINT, codes.max() + 1)))
-    return codes, axes
-
-
 ISOLATED = 6
 SECOND_CHANCES = 12
-REPLACE = False
+CRUMB = 0.2
+HINT = 1e-9
+"""Any strength at all: a valley deeper than its price, though maybe not by enough."""
+
+
+def best_split(sample: Sample, rng: np.random.Generator, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each of the rows, and axes (axes × columns) that span the ways in which the groups differ."""
+    axes = principal_axes(sample.standard[sample.tame], COMPONENTS)
+    scores = _reined_in((sample.standard @ axes.T).astype(np.float64))
+    if len(scores) < 2 * FEWEST_ISOLATED or not np.ptp(scores):
+        return compact(halves(scores)), axes
+    white, pairs = sphered(scores), Pairs(sample)
+    tried = sorted(partitions(scores, rng), key=lambda codes: -merit(white, codes))
+    progress(0.4)
+
+    codes, is_real = tried[0], pairs.strongest(tried[0]) >= REAL
+    cuts = [*isolated_sets(scores, ISOLATED), *sharpest_cuts(sample.columns, 2)]
+    for inside in different(cuts if is_real else [*cuts, *_second_chances(white, tried, rng)]):
+        own, rest = np.flatnonzero(inside), np.flatnonzero(~inside)
+        if pairs.parting(own, rest) >= REAL:
+            codes, is_real = _cut(codes, inside), True
+            axes = np.vstack([axes, best_line(sample, own, rest).direction])
+    progress(0.6)
+
+    codes = _with_subgroups(codes, scores, pairs)
+    if is_real:
+        codes = _without_needless_cuts(codes, pairs)
+    return with_distinct_sets(scores, codes), axes
+
+
+def _second_chances(white: np.ndarray, tried: list[np.ndarray], rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Further sets to test where the best split has no gap."""
+    for width in (2, 3, 4, 6):
+        leading = white[:, :width]
+        yield from sharpest_cuts(leading @ rng.normal(size=(leading.shape[1], 100)), 1)
+    coarse = [codes == code for codes in tried if codes.max() < 4 for code in range(codes.max() + 1)]
+    yield from different(coarse)[:SECOND_CHANCES]
+
+
+def _without_needless_cuts(codes: np.ndarray, pairs: Pairs) -> np.ndarray:
+    """Gaussians slice a curved or lopsided group. Slices are joined if that leaves a few groups beyond doubt.
+
+    Otherwise they may be classes that overlap, and only the smallest are joined.
+    """
+    joined = compact(after_joins(codes, pairs.joins(codes, HINT)))
+    sets = [np.flatnonzero(joined == code) for code in range(joined.max() + 1)]
+    if len(sets) > 1 and min(map(len, sets)) >= FEWEST_TO_DENY and all(pairs.from_the_rest(rows) >= AMPLE for rows in sets):
+        return joined
+    return compact(after_joins(codes, pairs.joins(codes, HINT, only_small=FEWEST_TO_DENY)))
 
 
 def _reined_in(scores: np.ndarray) -> np.ndarray:

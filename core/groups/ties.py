@@ -5,8 +5,14 @@ import pandas as pd
 
 SPIKE_SHARE = 0.05
 SPIKE_ROWS = 5
-BLUR = 0.7
-"""Of the way from a spike to the other values. At √½ even two indicators of one category form one hump."""
+MEASURED = 30  # distinct values
+WELL_AWAY = 4  # interquartile ranges
+TELLING_SHARE = 0.1
+BLUR = 0.5
+"""Two equal bell curves merge into one hump when their deviation is half their distance."""
+
+COMB_BLUR = 0.4
+"""Enough where the sets lie many jumps apart, and only the comb of possible sums must be smoothed."""
 
 
 def without_repeats(standard: np.ndarray) -> np.ndarray:
@@ -26,39 +32,48 @@ def without_repeats(standard: np.ndarray) -> np.ndarray:
 
 
 def untied(standard: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The rows with noise that hides their ties, and the factor by which each column then shrank to its old spread.
+    """The rows with each tied value spread over the stretch that it was rounded from, and each column's jump.
 
-    A tied value is spread over the stretch that it was rounded from. A column that is yes-or-no, or has a spike
-    such as many zeros, is blurred until it alone has one hump: only columns that agree can then make a gap.
+    A yes-or-no column, or one with a spike such as many zeros, jumps from there to its other values.
     """
-    smooth, shrink = standard.copy(), np.ones(standard.shape[1], np.float32)
+    smooth, jumps = standard.copy(), np.zeros(standard.shape[1])
     has_ties = (np.diff(np.sort(standard, axis=0), axis=0) == 0).any(axis=0)
     for j in np.flatnonzero(has_ties):
-        column = standard[:, j].astype(np.float64)
-        values, place, counts = np.unique(column, return_inverse=True, return_counts=True)
-        if len(values) < 2:
-            continue
-        if reach := _spike_reach(values, counts):
-            noisy = column + rng.normal(0, BLUR * reach, len(column))
-        else:
+        values, place, counts = np.unique(standard[:, j], return_inverse=True, return_counts=True)
+        spikes = _spikes(counts)
+        jumps[j] = max((_jump(values, counts, spike) for spike in np.flatnonzero(spikes)), default=0.0)
+        if len(values) > 2:
             steps = np.diff(values)
             below, above = np.r_[steps[0], steps], np.r_[steps, steps[-1]]
-            # A stretch far wider than the steps beside it is a gap, not a rounding.
+            # A stretch far wider than the step beside it is a gap, not a rounding.
             below, above = np.minimum(below, 2 * above) / 2, np.minimum(above, 2 * below) / 2
-            noisy = column + np.where(counts[place] > 1, rng.uniform(-below[place], above[place]), 0)
-        shrink[j] = column.std() / noisy.std()
-        smooth[:, j] = noisy * shrink[j]
-    return smooth, shrink
+            smooth[:, j] += np.where(((counts > 1) & ~spikes)[place], rng.uniform(-below[place], above[place]), 0)
+    return smooth, jumps
 
 
-def _spike_reach(values: np.ndarray, counts: np.ndarray) -> float:
-    """How far the other rows lie from the column's furthest-reaching spike; 0 without a spike."""
-    if len(values) == 2:
-        return float(values[1] - values[0])
+def jumps_between(jumps: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """The jumps that matter to two sets whose means lie `apart`. One that hardly more of either make, matters less."""
+    return np.minimum(jumps, np.abs(apart) / TELLING_SHARE)
+
+
+def blur(direction: np.ndarray, jumps: np.ndarray, distance: float) -> float:
+    """The deviation of the noise that hides the jumps on a line, along which two sets lie `distance` apart.
+
+    Under it no one column, nor one category's indicators, makes two humps: only columns that agree can.
+    """
+    second, first = np.partition(np.r_[0, np.abs(direction) * jumps], -2)[-2:]
+    return float(BLUR * (first + second) if distance < 2 * (first + second) else COMB_BLUR * first)
+
+
+def _spikes(counts: np.ndarray) -> np.ndarray:
+    if len(counts) <= 2:
+        return np.full(len(counts), len(counts) == 2)
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    spikes = np.flatnonzero((counts >= max(SPIKE_ROWS, SPIKE_SHARE * counts.sum())) & (counts > 2 * beside))
-    reach = 0.0
-    for spike in spikes:
-        others = np.repeat(np.delete(values, spike), np.delete(counts, spike))
-        reach = max(reach, abs(float(np.median(others)) - values[spike]))
-    return reach
+    return (counts >= max(SPIKE_ROWS, SPIKE_SHARE * counts.sum())) & (counts > 2 * beside)
+
+
+def _jump(values: np.ndarray, counts: np.ndarray, spike: int) -> float:
+    """How far the other rows lie from a spike; 0 if they are measurements in a hump of their own, well away."""
+    low, middle, high = np.quantile(np.repeat(np.delete(values, spike), np.delete(counts, spike)), [0.25, 0.5, 0.75])
+    jump = abs(float(middle - values[spike]))
+    return 0.0 if len(values) > MEASURED and jump > WELL_AWAY * (high - low) > 0 else jump

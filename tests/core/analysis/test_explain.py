@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import mannwhitneyu
 
+from core.analysis.effects import numeric_effects
 from core.analysis.explain import _split, explain
+from core.analysis.overview import classes_by_group, effects_by_group
 from core.errors import InputError
 from core.examples import EXAMPLES
 from core.text import number_text, rounded_text, roundest_between
@@ -169,3 +171,46 @@ def test_amounts_that_span_decades_get_logarithmic_bins():
     (difference,) = explained(frame, frame.index % 2 == 0).differences
     assert difference.logarithmic and difference.inside.max() < 0.1
     assert np.ptp(np.diff(np.log(difference.bins))) < 1e-9
+
+
+def test_other_columns_are_marked_and_have_a_rule_of_their_own():
+    frame = noise(600)
+    member = (frame["a"] > 0).to_numpy()
+    frame["flag"] = np.where(member, "S0", "SF")
+    frame["when"] = pd.Timestamp("2020-01-01", tz="UTC") + pd.to_timedelta(np.arange(600) + 300 * member, "D")
+    found = explain(frame, list("abc"), np.flatnonzero(member), np.flatnonzero(~member), others=["flag", "when", "a"])
+    assert [(each.column, each.is_feature) for each in found.differences[:3]] == [("flag", False), ("a", True), ("when", False)]
+    assert found.differences[2].direction == "later"
+    assert list(found.effects["Column"]) == [each.column for each in found.differences]
+    assert found.rule.text == "a > 0"
+    assert found.independent_rule.text in ("flag is S0", "flag is not SF")
+
+
+def test_no_rule_barely_beats_the_base_rate():
+    frame = noise(20_000)
+    member = np.random.default_rng(1).random(20_000) < np.where(frame["a"] > 1, 0.04, 0.005)
+    assert explained(frame, member).rule is None
+
+
+@settings(derandomize=True, deadline=None)
+@given(*[st.lists(st.integers(0, 6), min_size=1, max_size=12)] * 2)
+def test_deltas_equal_their_definitions_with_ties(a, b):
+    a, b = np.array(a, float), np.array(b, float)
+
+    def from_middle(values):
+        return np.abs(sum(np.sign(values[:, None] - side).mean(axis=1) for side in (a, b))).round(9)
+
+    found = numeric_effects(a[None], b[None])
+    assert found.level[0] == pytest.approx(np.sign(a[:, None] - b).mean())
+    assert found.spread[0] == pytest.approx(np.sign(from_middle(a)[:, None] - from_middle(b)).mean())
+
+
+def test_the_overview_has_signed_effects_and_counts():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "kind": list("aabbbb")})
+    codes, names = np.array([0, 0, 1, 1, 1, -1]), ["low", "high", "empty"]
+    effects = effects_by_group(frame, ["x", "kind"], codes, names)
+    assert effects.loc["low"].to_dict() == {"x": -1, "kind = a": 1, "kind = b": -1}
+    assert effects.loc["high", "x"] == pytest.approx(1 / 3)
+    assert effects.loc["empty"].isna().all()
+    counts = classes_by_group(codes, names, np.array([0, 1, 1, 1, 1, 0]), ["p", "q"])
+    assert counts.to_numpy().tolist() == [[1, 1], [0, 3], [0, 0], [1, 0]]

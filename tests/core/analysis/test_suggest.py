@@ -6,9 +6,11 @@ from hypothesis.extra.numpy import arrays
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from core.analysis.assign import nearest_groups
-from core.analysis.suggest import suggest_groups, suggest_unit_groups
+from core.analysis.assign import assign_groups, lie_inside, nearest_groups
+from core.analysis.suggest import groups_in_picture, groups_on_map, suggest_groups, suggest_unit_groups
 from core.errors import InputError
+from core.groups import GapTest
+from core.training_set import TrainingSet
 
 pytestmark = pytest.mark.filterwarnings("error")
 CORNERS = np.array([[0, 0], [10, 0], [0, 10], [10, 10]])
@@ -82,3 +84,29 @@ def test_rows_in_one_place_vote():
     codes = np.array([2, -1, -1, -1, 1, 1])
     assert list(nearest_groups(known, codes, np.array([[1.0, 0], [4, 4]]))) == [-1, 1]
     assert list(nearest_groups(known[:0], codes[:0], known[:1])) == [-1]
+
+
+def suggestions(X, n_slices=None):
+    """In the picture of the first two columns, and on a map whose units are some of the rows."""
+    test, units = GapTest(X, TrainingSet(X)), np.linalg.norm(X[:, None] - X[:40], axis=2).argmin(axis=1)
+    return groups_in_picture(test, X[:, :2], n_slices), groups_on_map(test, X[:40], units, n_slices)
+
+
+def test_a_skewed_cloud_is_cut_only_when_slices_are_asked_for():
+    X = np.random.default_rng(0).exponential(size=(400, 3))
+    assert [codes.max() for codes in suggestions(X)] == [0, 0]
+    assert [codes.max() for codes in suggestions(X, 3)] == [2, 2]
+
+
+def test_real_groups_are_suggested():
+    X, truth = make_blobs(400, centers=CORNERS, random_state=0)
+    assert [adjusted_rand_score(truth, codes) for codes in suggestions(X)] == [1, 1]
+
+
+def test_a_new_row_far_from_every_group_is_in_none():
+    X, truth = make_blobs(1000, centers=CORNERS, random_state=0)
+    new = np.vstack([X[800:], [[5, 5], [40, 0]]])
+    codes = assign_groups(X[:800], truth[:800], new)
+    assert np.mean(codes[:-2] == truth[800:]) > 0.97
+    assert list(codes[-2:]) == [-1, -1]
+    assert np.mean(lie_inside(X[:800], truth[:800] == 1, new) == np.append(truth[800:] == 1, [False] * 2)) > 0.98

@@ -1,10 +1,12 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -42,6 +44,18 @@ def test_each_further_group_is_one_cut_of_the_last():
         labels = found.with_count(count).labels_
         assert labels.max() + 1 == len(set(zip(before, labels, strict=True))) == count
         before = labels
+
+
+def test_curved_groups_stay_whole():
+    X, truth = make_circles(900, noise=0.05, factor=0.5, random_state=0)
+    assert adjusted_rand_score(truth, find_groups(X).labels_) > 0.98
+
+
+def test_a_rare_group_of_a_large_table_is_found_and_stays_real_when_stored():
+    X, truth = make_blobs([60_000, 40_000, 50], 10, random_state=0)
+    found = pickle.loads(pickle.dumps(find_groups(X)))
+    assert np.array_equal(found.labels_, truth)
+    assert found.with_count(3).group_evidence_[2].is_real
 
 
 def test_a_gap_in_one_of_many_columns_is_found():

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse.linalg import eigsh
 from sklearn.neighbors import kneighbors_graph
 
@@ -16,7 +15,7 @@ RIDGE = 0.02
 GROUP_PRICE = 0.075
 """The log-likelihood per row that a further group must gain, besides paying for its centre."""
 
-FEWEST_ISOLATED = 4
+FEW = 1_000
 
 
 def k_means(points: np.ndarray, count: int, rng: np.random.Generator, starts: int = 3) -> np.ndarray:
@@ -107,33 +106,25 @@ def merit(white: np.ndarray, codes: np.ndarray) -> float:
     return float(fit - len(sizes) * (GROUP_PRICE + width * np.log(n_rows) / (2 * n_rows)))
 
 
-def isolated_sets(points: np.ndarray, count: int) -> Iterator[np.ndarray]:
-    """Masks of the `count` sets whose distance to all other rows is greatest beside the steps within them."""
-    tree = linkage(points, "single")
-    n_rows, children = len(points), tree[:, :2].astype(int)
-    sizes = np.r_[np.ones(n_rows), tree[:, 3]].astype(int)
-    outer, first, steps = np.zeros(len(sizes)), np.zeros(len(sizes), int), np.zeros(len(sizes))
-    outer[children] = tree[:, 2:3]
-    for node, (left, right) in enumerate(children):
-        steps[n_rows + node] = steps[left] + steps[right] + tree[node, 2]
-    for node, (left, right) in reversed(list(enumerate(children))):
-        first[left], first[right] = first[n_rows + node], first[n_rows + node] + sizes[left]
-    # Of a chain of sets that grow by a stray row at a time, only one that then meets another set is of interest.
-    sibling = np.zeros(len(sizes), int)
-    sibling[children] = sizes[children[:, ::-1]]
-    usable = np.flatnonzero((sizes >= FEWEST_ISOLATED) & (sibling >= sizes))
-    isolation = np.log((outer[usable] + 1e-12) / (steps[usable] / (sizes[usable] - 1) + 1e-12))
-    order = leaves_list(tree)
-    for node in usable[np.argsort(-isolation * np.log(sizes[usable]), kind="stable")[:count]]:
-        inside = np.zeros(n_rows, bool)
-        inside[order[first[node] : first[node] + sizes[node]]] = True
-        yield inside
+def few_of(rows: np.ndarray) -> np.ndarray:
+    return rows[:: 1 + len(rows) // FEW]
 
 
-def sharpest_cuts(lines: np.ndarray, count: int) -> Iterator[np.ndarray]:
-    """Masks of the rows above the cut, for the `count` columns of `lines` that one cut parts best."""
-    ordered = np.sort(lines - lines.mean(axis=0), axis=0)
-    below = np.arange(1, len(lines))[:, None]
-    explained = np.cumsum(ordered[:-1], axis=0) ** 2 / (below * (len(lines) - below)) / (ordered.var(axis=0) + 1e-30)
-    for column in np.argsort(-explained.max(axis=0), kind="stable")[:count]:
-        yield lines[:, column] > np.sort(lines[:, column])[explained[:, column].argmax()]
+def halves(points: np.ndarray) -> np.ndarray:
+    """Which rows are in the second of two k-means groups, started across the longest axis."""
+    few = few_of(points)
+    centre = few.mean(axis=0)
+    few = few - centre
+    normal = few[np.einsum("ij,ij->i", few, few).argmax()]
+    for _ in range(6):
+        normal = few.T @ (few @ normal)
+        normal /= np.linalg.norm(normal) or 1
+    cut = 0.0
+    for _ in range(6):
+        second = few @ normal > cut
+        if second.all() or not second.any():
+            break
+        ends = few[second].mean(axis=0), few[~second].mean(axis=0)
+        normal = ends[0] - ends[1]
+        cut = normal @ (ends[0] + ends[1]) / 2
+    return points @ normal > cut + centre @ normal
