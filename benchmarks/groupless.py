@@ -1,4 +1,8 @@
-"""Generated tables without groups. The test's prices were set on `TUNING`; `UNSEEN` only checks them."""
+"""Generated tables without groups.
+
+The test's prices were set on `TUNING`, and its handling of ties and bends was designed for `AWKWARD`.
+`UNSEEN` had no part in either.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -32,6 +36,11 @@ def _bent(rng: np.random.Generator, shape: Shape) -> np.ndarray:
     return rows
 
 
+def _arc(rng: np.random.Generator, shape: Shape) -> np.ndarray:
+    angles = rng.uniform(0, np.pi, shape[0])
+    return np.c_[np.cos(angles), np.sin(angles)] @ rng.normal(size=(2, shape[1])) + rng.normal(0, 0.1, shape)
+
+
 TUNING: dict[str, Generator] = {
     "Gaussian": lambda rng, shape: rng.normal(size=shape),
     "correlated": _correlated,
@@ -40,7 +49,7 @@ TUNING: dict[str, Generator] = {
     "heavy-tailed": lambda rng, shape: rng.standard_t(3, shape),
     "Likert": lambda rng, shape: np.clip(np.round(3.3 + 1.2 * _correlated(rng, shape)), 1, 5),
 }
-UNSEEN: dict[str, Generator] = {
+AWKWARD: dict[str, Generator] = {
     "zero-inflated counts": lambda rng, shape: (
         rng.poisson(rng.uniform(1, 12, shape[1]), shape) * (rng.random(shape) < 0.5)
     ),
@@ -51,6 +60,16 @@ UNSEEN: dict[str, Generator] = {
     "clipped": lambda rng, shape: np.clip(_correlated(rng, shape), -1, 1.5),
     "shares": lambda rng, shape: rng.dirichlet(np.full(shape[1] + 1, 1.5), shape[0]),
     "bent": _bent,
+    "arc": _arc,
+}
+UNSEEN: dict[str, Generator] = {
+    "overdispersed counts": lambda rng, shape: rng.poisson(np.exp(1.2 * _correlated(rng, shape))),
+    "yes-or-no items": lambda rng, shape: _correlated(rng, shape) + rng.normal(size=shape) > rng.normal(size=shape[1]),
+    "random walks": lambda rng, shape: rng.laplace(size=shape).cumsum(axis=1),
+    "filled gaps": lambda rng, shape: np.where(rng.random(shape) < 0.25, 0, _correlated(rng, shape)).round(1),
+    "mixed uniform": lambda rng, shape: (
+        rng.random((shape[0], 2)) @ rng.normal(size=(2, shape[1])) + rng.normal(0, 0.05, shape)
+    ),
 }
 
 

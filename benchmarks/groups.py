@@ -1,6 +1,6 @@
 """Groups and their evidence: python -m benchmarks.groups DATA_FOLDER [part ...]
 
-The parts are levels, unseen, labelled, studies and speed, which run by default, and umap.
+The parts are levels, awkward, unseen, power, labelled, studies and speed, which run by default, and umap.
 The folder holds benchmark/ and studies/.
 """
 
@@ -68,6 +68,18 @@ def report_levels(title: str, generators: dict[str, groupless.Generator], repeat
     print_table(
         title, ["Kind", "Tables", *PATHS], ([name, len(rows), *np.sum(rows, axis=0)] for name, rows in calls.items())
     )
+
+
+def power() -> None:
+    rng, distances = np.random.default_rng(0), (3, 4, 5, 6, 8)
+
+    def is_found(n_rows: int, distance: float) -> bool:
+        X = rng.normal(size=(n_rows, 5))
+        X[: n_rows // 2] += distance / np.sqrt(5)
+        return GapTest(X, TrainingSet(X)).of_group(X.sum(axis=1) > distance * np.sqrt(5) / 2).is_real
+
+    rows = [[n, *(sum(is_found(n, each) for _ in range(20)) for each in distances)] for n in (30, 60, 200, 1000)]
+    print_table("Two Gaussians so many deviations apart: real, of 20", ["Rows", *map(str, distances)], rows)
 
 
 def timed(work: Callable[..., object], *arguments: object) -> list[float]:
@@ -176,7 +188,9 @@ def speed(folder: Path) -> None:
 def main() -> None:
     parts: dict[str, Callable[[Path], None]] = {
         "levels": lambda _: report_levels("Tables without groups that are called real", groupless.TUNING, 2, seed=1),
-        "unseen": lambda _: report_levels("The same for other kinds of table", groupless.UNSEEN, 1, seed=2),
+        "awkward": lambda _: report_levels("The same for awkward tables", groupless.AWKWARD, 1, seed=2),
+        "unseen": lambda _: report_levels("The same for unseen kinds of table", groupless.UNSEEN, 1, seed=3),
+        "power": lambda _: power(),
         "labelled": labelled,
         "studies": studies,
         "speed": speed,

@@ -45,9 +45,9 @@ def groups_on_map(
     hits = np.bincount(units, minlength=len(standard_weights))
     if n_slices:
         return suggest_unit_groups(standard_weights, hits, n_slices)[units]
-    # Small parts follow a curved edge; large ones have more rows to show a gap with.
-    tried = [test.joined(suggest_unit_groups(standard_weights, hits, count)[units]) for count in (None, MOST_PARTS)]
-    return max(tried, key=np.max)
+    codes = test.joined(suggest_unit_groups(standard_weights, hits)[units])
+    # Smaller parts have fewer rows to show a gap with, but can follow a curved one.
+    return codes if codes.max() else test.joined(suggest_unit_groups(standard_weights, hits, MOST_PARTS)[units])
 
 
 def suggest_groups(coordinates: np.ndarray, n_groups: int | None = None) -> np.ndarray:

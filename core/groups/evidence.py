@@ -108,7 +108,9 @@ class GapTest:
         if key not in self._close_ups and X is not None and inside.any():
             centre = np.median(self._scaling.standardise(X[inside]), axis=0)
             blocks = np.array_split(X, 1 + X.size // BLOCK_CELLS)
-            distances = np.concatenate([np.square(self._scaling.standardise(each) - centre).sum(axis=1) for each in blocks])
+            distances = np.concatenate(
+                [np.square(self._scaling.standardise(each) - centre).sum(axis=1) for each in blocks]
+            )
             around = np.sort(np.argpartition(distances, most_rows(X))[: most_rows(X)])
             self._close_ups[key] = None
             if inside[around].sum() >= MOSTLY * inside.sum():

@@ -11,14 +11,14 @@ from core.errors import InputError
 from core.estimator import seed_of
 from core.groups.cells import Cells
 from core.groups.evidence import TABLE_SENTENCES, Evidence, GapTest, evidence_of
-from core.groups.pairs import after_joins, largest_first
 from core.groups.nesting import Nesting
-from core.groups.sample import Sample
-from core.sampling import sample_rows
-from core.groups.standouts import FEWEST_ISOLATED, with_distinct_sets
+from core.groups.pairs import after_joins, largest_first
 from core.groups.pictures import best_plane
+from core.groups.sample import Sample
 from core.groups.search import best_split
+from core.groups.standouts import FEWEST_ISOLATED, with_distinct_sets
 from core.progress import Progress, unwatched
+from core.sampling import sample_rows
 from core.scaling import Scaling
 from core.threads import one_blas_thread
 from core.training_set import TrainingSet
@@ -116,12 +116,15 @@ def search_groups(
     labels = after_joins(cell_of_row, cells.cuts[::-1])
     tested = labels[test.sample.rows]
     of_slices = test.pairs.joins(tested)
-    strengths = [test.pairs.strongest(tested), *(-np.log(each.p_value) for each in test.of_groups(largest_first(labels)))]
+    strengths = [
+        test.pairs.strongest(tested),
+        *(-np.log(each.p_value) for each in test.of_groups(largest_first(labels))),
+    ]
     evidence = evidence_of(max(strengths), len(tested), TABLE_SENTENCES, sides=2)
     nesting = Nesting.of(cell_of_row, cells.centres, cells.cuts[::-1] + of_slices)
-    count = np.count_nonzero(np.bincount(labels))
+    count = int(np.count_nonzero(np.bincount(labels)))
     n_real = max(2, count - len(of_slices)) if evidence.is_real else 1
-    found = _Search(training.scaling, test, axes, nesting, evidence, int(n_real)).groups(n_groups or int(count))
+    found = _Search(training.scaling, test, axes, nesting, evidence, n_real).groups(n_groups or count)
     progress(1.0)
     return found
 

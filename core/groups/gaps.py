@@ -139,5 +139,3 @@ def _bulk(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     distances = np.linalg.norm(rows - np.median(rows, axis=0), axis=1)
     rows = rows[distances <= 2 * np.quantile(distances, 0.75)]
     return rows.mean(axis=0), rows - rows.mean(axis=0)
-
-

@@ -50,19 +50,30 @@ class Pairs:
         sets = {int(code): np.flatnonzero(codes == code) for code in np.unique(codes[codes >= 0])}
         centres, joins = {code: self._centre(rows) for code, rows in sets.items()}, list[Join]()
 
-        apart = {code for code, own in sets.items() if self.apart(own, [rows for rows in sets.values() if rows is not own]) >= least}
+        apart = {
+            code
+            for code, own in sets.items()
+            if self.apart(own, [rows for rows in sets.values() if rows is not own]) >= least
+        }
 
         near = NEAR * np.sqrt(self.sample.scores[self.sample.tame].var(axis=0).sum())
 
         def belong_together(a: int, b: int) -> bool:
             if a in apart or b in apart:
                 return False
-            if only_small and (min(len(sets[a]), len(sets[b])) >= only_small or np.linalg.norm(centres[a] - centres[b]) > near):
+            if only_small and (
+                min(len(sets[a]), len(sets[b])) >= only_small or np.linalg.norm(centres[a] - centres[b]) > near
+            ):
                 return False
-            return all(self.from_the_rest(sets[code]) < least for code in (a, b)) and self.parting(sets[a], sets[b]) < least
+            return (
+                all(self.from_the_rest(sets[code]) < least for code in (a, b))
+                and self.parting(sets[a], sets[b]) < least
+            )
 
         while True:
-            by_distance = sorted(combinations(sets, 2), key=lambda two: np.linalg.norm(centres[two[0]] - centres[two[1]]))
+            by_distance = sorted(
+                combinations(sets, 2), key=lambda two: np.linalg.norm(centres[two[0]] - centres[two[1]])
+            )
             join = next(((a, b) for a, b in by_distance if belong_together(a, b)), None)
             if join is None:
                 return joins

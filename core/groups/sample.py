@@ -56,7 +56,6 @@ class Sample:
         return replace(self, **{name: getattr(self, name)[some] for name in by_row})
 
 
-
 def most_rows(X: np.ndarray) -> int:
     return int(np.clip(MOST_CELLS // X.shape[1], FEWEST_SAMPLED, MOST_ROWS))
 

@@ -63,7 +63,11 @@ def _without_needless_cuts(codes: np.ndarray, pairs: Pairs) -> np.ndarray:
     """
     joined = compact(after_joins(codes, pairs.joins(codes, HINT)))
     sets = [np.flatnonzero(joined == code) for code in range(joined.max() + 1)]
-    if len(sets) > 1 and min(map(len, sets)) >= FEWEST_TO_DENY and all(pairs.from_the_rest(rows) >= AMPLE for rows in sets):
+    if (
+        len(sets) > 1
+        and min(map(len, sets)) >= FEWEST_TO_DENY
+        and all(pairs.from_the_rest(rows) >= AMPLE for rows in sets)
+    ):
         return joined
     return compact(after_joins(codes, pairs.joins(codes, HINT, only_small=FEWEST_TO_DENY)))
 

@@ -90,4 +90,6 @@ def distinct_reach(points: np.ndarray, codes: np.ndarray) -> float:
     """A distance that is large beside both the groups' radius and their spacing."""
     centres = centres_of(points, codes)
     spacings = np.sort(cdist(centres, centres))[codes, min(1, codes.max())]
-    return float(max(RADII * np.median(np.linalg.norm(points - centres[codes], axis=1)), SPACINGS * np.median(spacings)))
+    return float(
+        max(RADII * np.median(np.linalg.norm(points - centres[codes], axis=1)), SPACINGS * np.median(spacings))
+    )

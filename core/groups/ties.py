@@ -41,7 +41,7 @@ def untied(standard: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, 
     for j in np.flatnonzero(has_ties):
         values, place, counts = np.unique(standard[:, j], return_inverse=True, return_counts=True)
         spikes = _spikes(counts)
-        jumps[j] = max((_jump(values, counts, spike) for spike in np.flatnonzero(spikes)), default=0.0)
+        jumps[j] = max((_jump(values, counts, int(spike)) for spike in np.flatnonzero(spikes)), default=0.0)
         if len(values) > 2:
             steps = np.diff(values)
             below, above = np.r_[steps[0], steps], np.r_[steps, steps[-1]]

@@ -179,7 +179,11 @@ def test_other_columns_are_marked_and_have_a_rule_of_their_own():
     frame["flag"] = np.where(member, "S0", "SF")
     frame["when"] = pd.Timestamp("2020-01-01", tz="UTC") + pd.to_timedelta(np.arange(600) + 300 * member, "D")
     found = explain(frame, list("abc"), np.flatnonzero(member), np.flatnonzero(~member), others=["flag", "when", "a"])
-    assert [(each.column, each.is_feature) for each in found.differences[:3]] == [("flag", False), ("a", True), ("when", False)]
+    assert [(each.column, each.is_feature) for each in found.differences[:3]] == [
+        ("flag", False),
+        ("a", True),
+        ("when", False),
+    ]
     assert found.differences[2].direction == "later"
     assert list(found.effects["Column"]) == [each.column for each in found.differences]
     assert found.rule.text == "a > 0"

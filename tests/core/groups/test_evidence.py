@@ -55,7 +55,7 @@ def test_a_side_of_few_rows_is_not_judged(n_inside):
 def test_a_gap_that_was_searched_for_in_wide_noise_is_not_real(seed):
     X = np.random.default_rng(seed).normal(size=(45, 300))
     codes = KMeans(2, random_state=0).fit_predict(X)
-    leading = PCA(30, random_state=0).fit_transform(X)
+    leading = PCA(40, random_state=0).fit_transform(X)
     view = np.c_[LinearDiscriminantAnalysis().fit_transform(leading, codes), leading[:, 2]]
     assert np.diff(np.sort(view[:, 0])).max() > 1
     assert not gap_test(X).of_group(codes == 0).is_real
@@ -72,7 +72,12 @@ def test_a_view_is_real_only_if_it_shows_the_gap():
 def test_ties_and_repeats_make_no_gap_but_columns_that_agree_do():
     rng = np.random.default_rng(0)
     noise, level = rng.normal(size=(1500, 3)), rng.integers(2, size=1500)
-    for columns in (level, np.eye(2)[level], level * rng.poisson(9, 1500), level + 2 * level * rng.integers(2, size=1500)):
+    for columns in (
+        level,
+        np.eye(2)[level],
+        level * rng.poisson(9, 1500),
+        level + 2 * level * rng.integers(2, size=1500),
+    ):
         assert not gap_test(np.c_[noise, columns]).of_group(level == 0).is_real
     repeated = np.repeat(noise[:30], 20, axis=0)
     assert not gap_test(repeated).of_view(repeated[:, :2]).is_real
