@@ -37,7 +37,7 @@
  * @property {number} [paper] Height over width in a file, where the shape on screen does not suit.
  *
  * @typedef {{zoom: (Box & {axes: string}) | null, hidden: string[], turn: number, tilt: number}} View
- * @typedef {{layer: Layer, spots: Spots, box: Box}} Placed A layer in one panel, in shares of the plotting area.
+ * @typedef {{layer: Layer, spots: Spots, box: Box, map: string}} Placed A layer in one panel, in shares of the plotting area.
  */
 
 /** @type {Affine} */
@@ -55,13 +55,16 @@ function composed(first, second) {
 function multiplied(columns, map) {
   const count = columns[0].length;
   const [x, y] = map[columns.length].map((offset) => new Float64Array(count).fill(offset));
-  columns.forEach((column, index) => {
-    const [across, up] = map[index];
+  // Three columns at a time, since the time goes into writing the sums.
+  for (let first = 0; first < columns.length; first += 3) {
+    const trio = [first, first + 1, first + 2];
+    const [a, b, c] = trio.map((index) => columns[index] ?? columns[first]);
+    const [[ax, ay], [bx, by], [cx, cy]] = trio.map((index) => (index < columns.length ? map[index] : [0, 0]));
     for (let i = 0; i < count; i++) {
-      x[i] += across * column[i];
-      y[i] += up * column[i];
+      x[i] += ax * a[i] + bx * b[i] + cx * c[i];
+      y[i] += ay * a[i] + by * b[i] + cy * c[i];
     }
-  });
+  }
   return { x, y };
 }
 
@@ -93,9 +96,11 @@ function panelsOf({ panels, cube }, view, visible) {
 
 /**
  * Every layer in every panel. A `moment` is a place among the frames of training, maybe between two.
- * @param {Figure} figure @param {View} view @param {Box} visible @param {number | null} moment @returns {Placed[]}
+ * Spots that have not moved since they were `earlier` placed are those very spots.
+ * @param {Figure} figure @param {View} view @param {Box} visible @param {number | null} moment @param {Placed[]} earlier
+ * @returns {Placed[]}
  */
-function placedLayers(figure, view, visible, moment) {
+function placedLayers(figure, view, visible, moment, earlier) {
   const [width, height] = [visible.x[1] - visible.x[0], visible.y[1] - visible.y[0]];
   const toShares = [[1 / width, 0], [0, 1 / height], [-visible.x[0] / width, -visible.y[0] / height]];
   /** @param {Span} span @param {number} axis @returns {Span} */
@@ -106,9 +111,11 @@ function placedLayers(figure, view, visible, moment) {
       /** @param {Shape} shape */
       const spotsOf = ({ columns, basis }) => multiplied(columns, basis ? composed(basis, onward) : onward);
       const around = moment === null || !layer.frames ? [{}] : layer.frames.slice(Math.floor(moment), Math.ceil(moment) + 1);
-      const [spots, after] = around.map((frame) => spotsOf({ ...layer, ...frame }));
+      const map = String([layer.basis, onward, layer.frames && moment]);
+      const same = earlier.find((each) => each.map === map && layer.columns.every((column, n) => column === each.layer.columns[n]));
+      const [spots, after] = same ? [same.spots] : around.map((frame) => spotsOf({ ...layer, ...frame }));
       if (after) moveTowards(spots, after, Number(moment) % 1);
-      return { layer, spots, box: { x: shares(box.x, 0), y: shares(box.y, 1) } };
+      return { layer, spots, map, box: { x: shares(box.x, 0), y: shares(box.y, 1) } };
     }),
   );
 }

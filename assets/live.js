@@ -161,7 +161,9 @@ class LivePage {
       const response = await betascope.ask("live", { method: "POST", body: JSON.stringify(ask) });
       this.reply = { ...this.reply, controls: undefined, ...unpacked(await response.text(), this.parts) };
       if (!moving) acknowledge();
-      if (this.root.isConnected) this.show(moving);
+      const show = () => this.root.isConnected && this.show(moving);
+      if (moving && this.wanted) setTimeout(show); // the server starts on the next picture while this one is placed
+      else show();
       if (gesture) this.root.dispatchEvent(new CustomEvent("betascope:selected", { detail: gesture, bubbles: true }));
     } catch (error) {
       if (error instanceof betascope.Offline) this.gesture ??= gesture;

@@ -45,6 +45,7 @@ function coverageOf(symbol, radius, ratio) {
   const key = `${symbol} ${radius} ${ratio}`;
   const known = coverages.get(key);
   if (known) return known;
+  if (radius <= 1.3) return [0, 0, 255, -1, 0, 255, 0, -1, 255, -1, -1, 255]; // too small to have a shape
   const reach = Math.min(Math.ceil(1.4 * radius) + 1, Math.floor(BLEED * ratio) - 1);
   const side = 2 * reach + 1;
   const pen = penOf(betascope.make("canvas", { width: side, height: side }));
@@ -145,21 +146,14 @@ function drawLabel(pen, text, x, y, textAlign) {
   pen.fillText(text, x, y);
 }
 
-let spareImage = new ImageData(1, 1);
-
-/** @param {number} width @param {number} height */
-function blankImage(width, height) {
-  if (spareImage.width !== width || spareImage.height !== height) spareImage = new ImageData(width, height);
-  spareImage.data.fill(255);
-  return spareImage;
-}
-
 /**
  * Paint the layers for a plotting area of `width` × `height`, with `ratio` canvas pixels to each of its own.
  * @param {HTMLCanvasElement} canvas @param {Placed[]} placed @param {Survey} survey @param {string[]} hidden
  * @param {{width: number, height: number, ratio: number}} area
+ * @param {{image?: ImageData, current?: boolean}} last What was returned the last time, and whether the rows still look so.
+ * @returns {ImageData | undefined} The rows, if nothing lies beneath them.
  */
-function paint(canvas, placed, survey, hidden, { width, height, ratio }) {
+function paint(canvas, placed, survey, hidden, { width, height, ratio }, last = {}) {
   const size = { width: Math.ceil((width + 2 * BLEED) * ratio), height: Math.ceil((height + 2 * BLEED) * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   const pen = penOf(canvas);
@@ -170,18 +164,17 @@ function paint(canvas, placed, survey, hidden, { width, height, ratio }) {
   pen.rect(0, 0, width, height);
   pen.clip();
   const inPixels = { width: width * ratio, height: height * ratio, bleed: BLEED * ratio, ratio };
-  let image;
-  for (const [index, { layer, spots, box }] of placed.entries()) {
-    if (layer.kind !== "points") {
-      drawShapes(pen, placed[index], width, height);
-      continue;
-    }
-    image ??= index ? pen.getImageData(0, 0, size.width, size.height) : blankImage(size.width, size.height);
-    stampPoints(image, { layer, spots, box }, survey, hidden, inPixels);
-    if (placed[index + 1]?.layer.kind === "points") continue;
-    pen.putImageData(image, 0, 0);
-    image = undefined;
+  const points = pointsAmong(placed);
+  const first = points.length ? placed.indexOf(points[0]) : placed.length;
+  const reused = !first && last.image?.width === size.width && last.image.height === size.height ? last.image : undefined;
+  for (const under of placed.slice(0, first)) drawShapes(pen, under, width, height);
+  const image = points.length ? (reused ?? pen.getImageData(0, 0, size.width, size.height)) : undefined;
+  if (image && !(reused && last.current)) {
+    reused?.data.fill(255);
+    for (const each of points) stampPoints(image, each, survey, hidden, inPixels);
   }
+  if (image) pen.putImageData(image, 0, 0);
+  for (const over of placed.slice(first + points.length)) drawShapes(pen, over, width, height);
   pen.restore();
   for (const { x, y, side, style } of survey.edges) {
     outlineMarker(pen, `triangle-${side}`, x * width, (1 - y) * height, EDGE_PIXELS / 2.4);
@@ -192,4 +185,5 @@ function paint(canvas, placed, survey, hidden, { width, height, ratio }) {
   for (const { x, y, text } of survey.heaps) {
     drawLabel(pen, text, x * width + (x < 0.9 ? HEAP_GAP : -HEAP_GAP), (1 - y) * height, x < 0.9 ? "left" : "right");
   }
+  return first ? undefined : image;
 }

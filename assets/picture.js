@@ -58,6 +58,8 @@ class Picture {
   /** What plotly last drew. */
   framed = { scales: "", whole: "" };
   framing = Promise.resolve();
+  /** The rows as last painted, and what from. @type {{inputs: unknown[], survey: Survey, image?: ImageData} | undefined} */
+  stamped;
   gliding = false;
   paintedAt = 0;
   frameRequest = 0;
@@ -196,7 +198,7 @@ class Picture {
   place(glide = false) {
     if (!this.framed.whole || !this.plot._fullLayout) return;
     const before = this.shown;
-    this.targets = placedLayers(this.figure, this.view, this.visible, this.moment);
+    this.targets = placedLayers(this.figure, this.view, this.visible, this.moment, this.targets);
     this.gliding = (this.gliding || glide) && !calm.matches;
     /** @param {Placed[]} placed @param {Layer} layer */
     const copiesOf = (placed, layer) => placed.filter((each) => layer.name && each.layer.name === layer.name);
@@ -233,8 +235,14 @@ class Picture {
     const { area, figure, view: { hidden } } = this;
     // Rows that only fill in for a sample have no earlier place to glide from.
     const placed = this.shown.filter(({ layer }) => layer.kind !== "points" || layer.name || !(this.gliding || this.moment !== null));
-    const survey = surveyOf(placed, hidden, area.width, area.height);
-    paint(this.canvas, placed, survey, hidden, area);
+    // Where only a grid bends over the rows, these are not painted again.
+    const inputs = [JSON.stringify([area, hidden]), ...pointsAmong(placed).flatMap(({ layer, spots }) => [layer.looks, spots])];
+    const still = pointsAmong(placed).every(({ spots }) => this.targets.some((target) => target.spots === spots));
+    const { stamped } = this;
+    const kept = still && stamped?.inputs.length === inputs.length && stamped.inputs.every((each, n) => each === inputs[n]) ? stamped : undefined;
+    const survey = kept?.survey ?? surveyOf(placed, hidden, area.width, area.height);
+    const image = paint(this.canvas, placed, survey, hidden, area, { image: stamped?.image, current: Boolean(kept) });
+    this.stamped = { inputs: still ? inputs : [], survey, image };
     const place = `left: ${area.left - BLEED}px; top: ${area.top - BLEED}px; width: ${this.canvas.width / area.ratio}px;`;
     if (place !== this.canvas.style.cssText) this.canvas.style.cssText = place;
     const action = this.zoom ? "Reset the zoom" : survey.beyond && !figure.panels ? "Show all" : "";

@@ -15,6 +15,7 @@ PLAIN_SIZE = 8
 
 MOST_HEAPS_LABELLED = 30
 CROWD = 20_000
+RUNS = 4096
 RARE_SHARE = 0.02
 SELECTED, UNSELECTED = 1.2, 0.17
 
@@ -103,7 +104,7 @@ class Looks:
     def of(self, rows: np.ndarray, counted: bool = True) -> dict[str, object]:
         """The looks of some of the rows, as the browser takes them. Heaps among a sample are not `counted`."""
         style, count, size, twins = (each[rows] for each in (self.style, self.count, self.size, self.twins))
-        order = np.random.default_rng(0).permutation(np.flatnonzero(count))
+        order = _shuffled(np.flatnonzero(count))
         turns = self._turn[style[order]] | (31 - size[order].astype(np.int16)) << 8
         leaders = np.flatnonzero((twins >= 0) & (count > 0) & counted)
         largest = pd.Series(count[leaders]).groupby(twins[leaders]).sum().nlargest(MOST_HEAPS_LABELLED).index
@@ -115,6 +116,16 @@ class Looks:
             "size": packed(size, "u1"),
             "heaps": [leaders[twins[leaders] == heap] for heap in largest],
         }
+
+
+def _shuffled(rows: np.ndarray) -> np.ndarray:
+    """A crowd's rows stay in short runs, which the browser reads from memory several times sooner."""
+    run = 1 + len(rows) // RUNS
+    return rows[
+        np.argsort(
+            np.random.default_rng(0).permutation(RUNS).astype(np.int16)[np.arange(len(rows)) // run], kind="stable"
+        )
+    ]
 
 
 def _style(colouring: Colouring, index: int, mark: Mark) -> dict[str, object]:

@@ -210,7 +210,7 @@ class RunScene(Scene, ABC, Generic[Trained]):
         if self.project.state.colour == "unit" and not self.map_run:
             note = "Open the Map page first: its map is not trained yet."
         elif total > MOST_DRAWN:
-            at_rest = "Where rows crowd, one marker stands for several: zoom in to see each."
+            at_rest = "In a crowd, one marker stands for several."
             note = f"Drawing {MOST_DRAWN:,} rows while you drag." if self.viewing.moving else at_rest
         playable = method.has_frames and not self.by_hand
         return {
