@@ -1,7 +1,7 @@
 """Gathering the rows below a header into columns of text, and setting aside those that are not data."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 import numpy as np
@@ -9,14 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import InputError
+from core.tables.blocks import LOOK_AHEAD, begins_another, repeats
 from core.tables.layout import Layout
 from core.tables.limits import check_shape
-from core.tables.lines import Row, padded, trimmed
-from core.tables.spelling import Kind, kind_of
+from core.tables.lines import MOMENT, NUMERAL, WORD, Row, padded, trimmed
+from core.tables.spelling import GAPS_IN_NUMBERS
+from core.tables.table import ReadOptions
 from core.text import counted, listed, quoted
 
 BATCH_CELLS = 200_000
-MOST_FOOTER_ROWS = 12
+TAIL_ROWS = 24
+MOST_BREAKS = 500
 TOTAL = re.compile(
     r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt"
     r"|mean|average|median|sd|std\.? ?dev|итого|合计|合計) ?:?",
@@ -25,138 +28,225 @@ TOTAL = re.compile(
 
 
 class Cells:
-    """The data of a table as it is written, with the line of every row."""
+    """The lines from a table's first row on. After `finish`, `lines` holds the line of each row of data."""
 
-    def __init__(self, layout: Layout, separator: str = "") -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        self.layout, self._options = layout, options
         self.width = len(layout.names)
+        self.lines = np.empty(0, np.int64)
         self.misfits: list[int] = []  # lines whose cells cannot be matched to the columns
-        self._skipped = list(layout.skipped)
-        self._separator = separator
-        self._too_short: list[int] = []
+        self.landmarks: list[Row] = []  # the rows around the table's end
         self._n_rows = 0
         self._chunks: list[list[pa.Array]] = [[] for _ in layout.names]
-        self._lines = [np.empty(0, np.int64)]
-        self._footer: list[str] = []
+        self._lines, self._lengths = [self.lines], [self.lines]
+        self._with_remarks: list[int] = []
+        self._too_short: list[int] = []
+        self._skipped = [row.line for row in layout.head if row.line < layout.first_line]
+        self._below = ""
 
-    def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray) -> None:
+    def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray, lengths: np.ndarray | None = None) -> None:
         self._n_rows += len(lines)
         check_shape(self._n_rows, self.width)
         self._lines.append(lines)
+        self._lengths.append(np.full(len(lines), self.width) if lengths is None else lengths)
         for chunks, column in zip(self._chunks, columns, strict=True):
             chunks += column.chunks
 
     def add_rows(self, rows: Iterable[Row]) -> None:
-        fitting = filter(None, map(self._fitted, rows))
-        while batch := list(islice(fitting, max(200, BATCH_CELLS // self.width))):
-            columns = zip(*(row.cells for row in batch), strict=True)
+        rows = iter(rows)
+        while batch := list(islice(rows, max(200, BATCH_CELLS // self.width))):
+            fitted = [row.cells if len(row.cells) == self.width else self._fitted(row) for row in batch]
+            columns = zip(*(padded(cells, self.width) for cells in fitted), strict=True)
             self.add_columns(
-                [pa.chunked_array([c], pa.string()) for c in columns], np.array([row.line for row in batch])
+                [pa.chunked_array([column], pa.string()) for column in columns],
+                np.array([row.line for row in batch]),
+                np.array([len(cells) for cells in fitted]),
             )
 
-    def _fitted(self, row: Row) -> Row | None:
-        if len(row.cells) == self.width:
-            return row
-        if row.cells[0].startswith(("#", "```", "//")) and kind_of(row.cells[0]) is Kind.WORD:
-            self._skipped.append(row.line)
-            return None
-        filled = [cell for cell in row.cells if cell.strip()]
-        if self._separator == "\t" and len(filled) == self.width:  # tabs doubled to line the columns up
-            return Row(row.line, filled)
-        short = 1 < len(filled) <= len(row.cells) < len(trimmed(self.layout.names))
+    def _fitted(self, row: Row) -> list[str]:
+        cells, aligner = row.cells, self.layout.aligner
+        if aligner.spaced or len(cells) > self.width:
+            cells, had_remark = aligner.as_data(row)
+            self._with_remarks += [row.line] * had_remark
+        return cells if any(cell.strip() for cell in cells[self.width :]) else cells[: self.width]
+
+    def finish(self) -> list[pa.ChunkedArray]:
+        """Hands over the columns, without empty rows, remarks, repeated headers and what follows the table."""
+        self._columns = [pa.chunked_array(chunks, pa.string()) for chunks in self._chunks]
+        self._chunks = []
+        self._all_lines, self._all_lengths = np.concatenate(self._lines), np.concatenate(self._lengths)
+        kept = self._all_lines <= (self._options.last_row or np.inf)
+        kept[self._rows_where(range(self.width), lambda cells: pc.equal(pc.utf8_trim_whitespace(cells), ""))] = False
+        self._filled = np.flatnonzero(kept)
+        self._after_blank = np.zeros(len(kept), bool)
+        self._after_blank[self._filled[1:]] = np.diff(self._all_lines[self._filled]) > 1
+
+        odd = self._rows(np.intersect1d(self._odd_rows(), self._filled, assume_unique=True))
+        remarks = [i for i, row in odd.items() if self._is_remark(row)]
+        kept[remarks] = False
+        if not self._options.last_row:
+            kept[self._end_of_block(odd) :] = False
+            kept[self._start_of_footer(np.flatnonzero(kept)) :] = False
+        end = int(np.flatnonzero(kept)[-1]) + 1 if kept.any() else 0
+        self._skipped += [odd[i].line for i in remarks if i < end]
+        self._note_the_end(end)
+        self._leave_out_misfits(kept)
+
+        rows, columns = np.flatnonzero(kept), self._columns
+        self.lines, self._columns = self._all_lines[rows], []
+        if len(rows) == 0 or rows[-1] == len(rows) - 1:
+            return [column[: len(rows)] for column in columns]
+        for j, column in enumerate(columns):
+            columns[j] = column.take(rows)
+        return columns
+
+    def _rows_where(self, columns: Iterable[int], test: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> np.ndarray:
+        """The rows whose cells all pass. Few pass the first column, so the others cost little."""
+        rows = np.arange(len(self._all_lines))
+        for j in columns:
+            if len(rows) and j < self.width:
+                rows = rows[test(_taken(self._columns[j], rows)).to_numpy()]
+        return rows
+
+    def _rows(self, indexes: np.ndarray) -> dict[int, Row]:
+        if not len(indexes):
+            return {}
+        rows = zip(*(_taken(column, indexes).to_pylist() for column in self._columns), strict=True)
+        return {
+            i: Row(
+                int(self._all_lines[i]),
+                [*map(str.strip, cells), "…"][: self._all_lengths[i]],
+                after_blank=bool(self._after_blank[i]),
+            )
+            for i, cells in zip(indexes.tolist(), rows, strict=True)
+        }
+
+    def _odd_rows(self) -> np.ndarray:
+        """Rows worth a closer look: those without a number where the data has some, and those that start oddly."""
+        body, first = self.layout.body, self._columns[0]
+        columns = body.columns_of(NUMERAL) or body.columns_of(MOMENT)
+        wordy = self._rows_where(columns, _lacks_number) if columns else self._filled[:0]
+        all_gaps = self._rows_where(columns, lambda cells: pc.is_in(cells, pa.array(GAPS_IN_NUMBERS)))
+        misshapen = self._all_lengths != self.width
+        wordy = np.setdiff1d(wordy, all_gaps[~misshapen[all_gaps]], assume_unique=True)
+        keys = {row.cells[0] for row in self.layout.head if row.shape[0] == WORD}
+        starts = pc.or_(pc.is_in(first, pa.array(keys, pa.string())), pc.starts_with(first, "#")).to_numpy()
+        if body.kinds[0] != WORD and misshapen.any():
+            starts = starts | (misshapen & _lacks_number(first).to_numpy())
+        return np.union1d(wordy, np.flatnonzero(starts))
+
+    def _is_remark(self, row: Row) -> bool:
+        body = self.layout.body
+        if row.is_comment and not body.rows[0].is_comment and (row.cells[0][1:2] == " " or not body.matches(row)):
+            return True
+        agreeing, clashing = body.tally(row)
+        if (clashing or not body.n_value_columns) and repeats(row, self.layout.head):
+            return True
+        if body.holds(row):
+            return False
+        return not body.fits(row) or (not agreeing and clashing > 0 and 2 * row.filled <= body.used)
+
+    def _end_of_block(self, odd: dict[int, Row]) -> int:
+        """The row at which something else begins, after a blank line, a title or other names."""
+        body, filled = self.layout.body, self._filled
+        apart = np.isin(filled, [i for i, row in odd.items() if not body.holds(row)])
+        is_break = apart | self._after_blank[filled]
+        starts = np.flatnonzero(is_break[1:] & ~apart[:-1])[:MOST_BREAKS] + 1
+        if len(starts) == MOST_BREAKS or not len(starts):  # a file that breaks off so often means nothing by it
+            return len(self._all_lines)
+        ordinary = np.flatnonzero(~apart)
+        following = [ordinary[k : k + LOOK_AHEAD] for k in np.searchsorted(ordinary, starts)]
+        rows = self._rows(filled[np.unique(np.concatenate(following))])
+        for start, after in zip(starts, following, strict=True):
+            between = [odd[i] for i in filled[start : after[0]]] if len(after) else []
+            if len(after) and begins_another(body, self.layout.head, between, [rows[i] for i in filled[after]]):
+                return int(filled[start])
+        return len(self._all_lines)
+
+    def _start_of_footer(self, kept: np.ndarray) -> int:
+        """The first of the last rows that are totals, remarks or mere stubs."""
+        count = TAIL_ROWS
+        while len(kept) > 2:
+            tail = list(self._rows(kept[-count:]).values())
+            n_left = len(tail)
+            while n_left > 2 and self._is_footer(tail[n_left - 1], tail[max(0, n_left - TAIL_ROWS) : n_left - 1], tail[-1]):
+                n_left -= 1
+            if n_left > TAIL_ROWS // 2 or len(tail) == len(kept):
+                return int(kept[n_left - len(tail) - 1]) + 1
+            count *= 8
+        return len(self._all_lines)
+
+    def _is_footer(self, row: Row, above: list[Row], last: Row) -> bool:
+        body = self.layout.body
+        filled = [(j, cell) for j, cell in enumerate(row.cells) if cell]
+        if not filled or not body.n_value_columns:
+            return not filled
+        at, first = filled[0]
+        words = [(j, cell) for j, cell in filled if TOTAL.fullmatch(cell)]
+        if len(words) == row.shape.count(WORD) == 1:
+            j, word = words[0]
+            is_new = all(other.cells[j : j + 1] != [word] for other in [*above, *body.rows[: len(body.rows) // 2]])
+            return (j == at or len(filled) < len(row.cells)) and is_new
+        if row.has_values:
+            is_stub = len(filled) == 1 and body.filled > 2
+            twins = row.cells == above[-1].cells or (row is not last and row.cells == last.cells)
+            return (is_stub and (twins or not body.fits(row))) or not body.holds(row) and 2 * len(filled) <= body.filled
+        if body.is_familiar(row) or 2 * len(filled) > max(2, body.filled):
+            return False
+        longest = max(len(other.cells[at].split()) for other in body.rows) if at < body.width else 0
+        among_words = body.kinds[at : at + 1] == WORD
+        return WORD in row.shape and (not among_words or row.after_blank or len(first.split()) > longest + 1)
+
+    def _note_the_end(self, end: int) -> None:
+        around = np.searchsorted(self._filled, end)
+        self.landmarks = list(self._rows(self._filled[max(0, around - 4) : around + 30]).values())
+        if around < len(self._filled):
+            first = self.landmarks[min(4, around)]
+            count, what = len(self._filled) - around, quoted(next(filter(None, first.cells), ""))
+            self._below = f"Not part of the table: {counted(count, 'line')} below it, from line {first.line} ({what})."
+
+    def _leave_out_misfits(self, kept: np.ndarray) -> None:
+        short = kept & (self._all_lengths < min(len(trimmed(self.layout.names)), self._all_lengths.max(initial=0)))
         # Between spaces, nothing shows which cell is the missing one.
-        if any(cell.strip() for cell in row.cells[self.width :]) or (short and self._separator == " "):
-            self.misfits.append(row.line)
-            return None
-        if short:
-            self._too_short.append(row.line)
-        return Row(row.line, padded(row.cells, self.width))
+        unsure = short & (self._all_lengths < self.layout.body.extent) & self.layout.aligner.spaced
+        misfit = kept & (self._all_lengths > self.width) | unsure
+        self.misfits, self._too_short = self._all_lines[misfit].tolist(), self._all_lines[short & ~misfit].tolist()
+        kept &= ~misfit
+        too_many = len(self.misfits) > max(2, kept.sum() // 10) and not self._options.unnamed
+        if too_many or (self.misfits and kept.sum() < 2):
+            raise InputError(
+                f"There are {self._misfit} on {named_lines(self.misfits)}. If values contain the separator, as "
+                "decimal commas do, save the file with semicolons. Otherwise say where the columns without a name are."
+            )
 
     @property
     def _misfit(self) -> str:
-        return f"{'more or fewer' if self._separator == ' ' else 'more'} than {counted(self.width, 'field')}"
-
-    def finish(self) -> list[pa.ChunkedArray]:
-        """Hands over the columns, without empty rows, comments, repeated headers and the footer."""
-        if len(self.misfits) > max(2, self._n_rows // 10) or (self.misfits and self._n_rows < 2):
-            raise InputError(
-                f"There are {self._misfit} on {_named_lines(self.misfits)}. Give every column a name, "
-                "and if values contain the separator, as decimal commas do, save the file with semicolons."
-            )
-        columns = [pa.chunked_array(chunks, pa.string()) for chunks in self._chunks]
-        self._chunks = []
-        lines = np.concatenate(self._lines)
-        empty = _rows_equal_to([""] * self.width, columns)
-        repeats = _rows_equal_to(self.layout.header, columns) if self.layout.header else empty[:0]
-        keep = np.ones(len(lines), bool)
-        keep[empty] = keep[repeats] = False
-        comments = np.flatnonzero(pc.starts_with(columns[0], "# ").to_numpy())
-        if len(comments) < len(lines) / 2:
-            keep[comments] = False
-            self._skipped += lines[comments].tolist()
-        self._skipped += lines[repeats].tolist()
-        kept = np.flatnonzero(keep)
-        if n_footer := self._count_footer(columns, kept[-3 * MOST_FOOTER_ROWS :], lines):
-            kept = kept[:-n_footer]
-        if len(kept) == 0 or kept[-1] == len(kept) - 1:
-            return [column[: len(kept)] for column in columns]
-        for j, column in enumerate(columns):
-            columns[j] = column.take(kept)
-        return columns
-
-    def _count_footer(self, columns: list[pa.ChunkedArray], last: np.ndarray, lines: np.ndarray) -> int:
-        """How many of the last rows are totals or remarks."""
-        if len(last) < 3:
-            return 0
-        tail = zip(
-            *(column[last[0] : last[-1] + 1].take(last - last[0]).to_pylist() for column in columns),
-            strict=True,
-        )
-        rows = [Row(int(lines[i]), [cell.strip() for cell in cells]) for i, cells in zip(last, tail, strict=True)]
-        count = 0
-        while count < min(MOST_FOOTER_ROWS, len(rows) - 2) and _is_footer(rows[-1 - count], rows[: -1 - count]):
-            count += 1
-        self._footer = [f"{row.line} ({quoted(next(filter(None, row.cells)))})" for row in rows[len(rows) - count :]]
-        return count
+        return f"{'more or fewer' if self.layout.aligner.spaced else 'more'} than {counted(self.width, 'field')}"
 
     def notes(self) -> list[str]:
+        layout = self.layout
         found = (
             (self.misfits, f"Left out for having {self._misfit}"),
             (self._too_short, "Too few fields, so the last columns have gaps"),
-            (self.layout.unit_lines, "Read as units"),
-            (sorted(set(self._skipped)), "Skipped as titles, comments or repeated headers"),
-            (self._footer, "Skipped as totals or remarks below the table"),
+            (np.intersect1d(self._with_remarks, self.lines).astype(int).tolist(), "A remark after the last column is ignored"),
+            ([layout.unit_line] * bool(layout.unit_line), "Read as units"),
+            (sorted(set(self._skipped) - {*layout.name_lines, layout.unit_line}), "Skipped, as neither names nor data"),
         )
-        return [f"{what}: {_named_lines(lines)}." for lines, what in found if lines]
+        notes = [f"{what}: {named_lines(lines)}." for lines, what in found if lines]
+        return [*layout.notes, *notes, *filter(None, [self._below])]
 
 
-def _named_lines(lines: list) -> str:
-    return f"line{'s' * (len(lines) > 1)} {listed(lines, len(lines))}"
+def named_lines(lines: list[int], noun: str = "line") -> str:
+    """With runs of three or more as ranges: "lines 1–40, 52"."""
+    runs = np.split(lines, np.flatnonzero(np.diff(lines) != 1) + 1)
+    parts = [part for run in runs for part in ([f"{run[0]}–{run[-1]}"] if len(run) > 2 else run)]
+    return f"{noun}{'s' * (len(lines) > 1)} {listed(parts, len(parts))}"
 
 
-def _rows_equal_to(cells: list[str], columns: list[pa.ChunkedArray]) -> np.ndarray:
-    rows = np.arange(len(columns[0]))
-    for cell, column in zip(cells, columns, strict=True):
-        if not len(rows):
-            break
-        candidates = column if len(rows) == len(column) else column.take(rows)
-        rows = rows[pc.equal(pc.utf8_trim_whitespace(candidates), cell).to_numpy()]
-    return rows
+def _taken(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    span = column[rows[0] : rows[-1] + 1]
+    return span if len(span) == len(rows) else span.take(rows - rows[0])
 
 
-def _is_footer(row: Row, above: list[Row]) -> bool:
-    filled = [(j, cell) for j, cell in enumerate(row.cells) if cell]
-    if not filled:
-        return False
-    at, first = filled[0]
-    words = [(j, cell) for j, cell in filled if kind_of(cell) is Kind.WORD]
-    if len(words) == 1 and TOTAL.fullmatch(words[0][1]):
-        j, word = words[0]
-        return (j == at or len(filled) < len(row.cells)) and all(other.cells[j] != word for other in above)
-    data = above[: max(2, len(above) - MOST_FOOTER_ROWS)]
-    usual = np.median([sum(map(bool, other.cells)) for other in data])
-    if len(words) < len(filled) or 2 * len(filled) > usual or any(other.cells[:at] != [""] * at for other in data):
-        return False
-    among_values = all(kind_of(other.cells[at]) is not Kind.WORD for other in data)
-    longest = max(len(other.cells[at].split()) for other in data)
-    return among_values or row.line > above[-1].line + 1 or len(first.split()) > longest + 1
+def _lacks_number(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.invert(pc.match_substring_regex(cells, r"^\W*\d"))

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import TextIO
 
 import numpy as np
@@ -12,46 +12,70 @@ import pyarrow as pa
 import pyarrow.csv
 
 from core.errors import InputError
+from core.tables.aligned import Aligner
+from core.tables.blocks import find_blocks
 from core.tables.cells import Cells
-from core.tables.layout import find_layout
-from core.tables.lines import SAMPLE_ROWS, Row, judged, later_half, usual_width
-from core.tables.spelling import Kind, kind_of
-from core.tables.table import SEPARATORS, ReadOptions
+from core.tables.header import over_columns
+from core.tables.lines import SAMPLE_LINES, WORD, Row, judged
+from core.tables.table import ENCODINGS, SEPARATORS, ReadOptions
+from core.text import quoted
 
 BLOCK_CHARACTERS = 4_000_000
-SAMPLE_CHARACTERS = 500_000
 UNSPLIT = re.compile(r'[\t;,|"]|^[\d.+-]+ +[\d.+-]+( |$)')
 """What a cell looks like when the wrong separator was used."""
 
+QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]|"")++)"[;,]*+$')
 
-def split_text(file: TextIO, options: ReadOptions) -> tuple[Cells, ReadOptions]:
-    """The cells of a file, and the options with its separator and header row filled in."""
-    blocks = _blocks(file)
-    first = next(blocks, "")
-    lines = _lines(first, SAMPLE_ROWS)
-    hint = re.fullmatch(r'"?sep=(.)"?\W*', lines[0]) if lines else None  # Excel's own convention
-    if hint:
-        lines[0] = "\n"
-    separator = options.separator or (hint[1] if hint else _likeliest_separator(lines))
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise InputError("The separator must be one character, such as a comma or a semicolon.")
-    sample = _sample(lines, separator)
-    if separator == " " and sample:
-        width = usual_width(sample)
-        sample = [_respaced(row, lines[row.line - 1], width) for row in sample]
-    layout = find_layout(sample, options.header_row, spaced=separator == " ")
 
-    cells = Cells(layout, separator)
-    line = layout.first_line
-    rest = first.split("\n", line - 1)[-1]
-    for block in chain([rest], blocks):
-        n_lines = block.count("\n")
-        if columns := _regular_columns(block, n_lines, separator, cells.width):
-            cells.add_columns(columns, np.arange(line, line + n_lines))
-        else:
-            cells.add_rows(_irregular_rows(_lines(block), separator, line, cells.width))
-        line += n_lines
-    return cells, replace(options, separator=separator, header_row=layout.header_line)
+class Text:
+    """A text file's first rows as `sample`, and its `options` with the separator filled in."""
+
+    sheets: tuple[str, ...] = ()
+    adjustable = ("separator", "encoding")
+
+    def __init__(self, file: TextIO, options: ReadOptions) -> None:
+        self._blocks, self._line = _blocks(file), 1
+        self._start = next(self._blocks, "")
+        hint = re.match(r'"?sep=(.)"?[^\w\n]*(?=\n)', self._start)  # Excel's own convention
+        if hint:
+            self._start = self._start[hint.end() :]
+        if _has_rows_in_quotes(_lines(self._start, 20)):
+            self._start, self._blocks = _unquoted(self._start), map(_unquoted, self._blocks)
+        self._skip_to(options.first_line_of_sample)
+        lines = _lines(self._start, SAMPLE_LINES)
+        separator = options.separator or (hint[1] if hint else None)
+        if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+            raise InputError("The separator must be one character, such as a comma or a semicolon.")
+        samples = {each: _sample(lines, each, self._line) for each in separator or _possible_separators(lines)}
+        self._separator = separator or max(samples, key=lambda each: _plausibility(samples[each], each))
+        self.sample = samples[self._separator]
+        self.options = replace(options, separator=self._separator)
+
+    @property
+    def description(self) -> str:
+        encoding = self.options.encoding or ""
+        separator = SEPARATORS.get(self._separator, quoted(self._separator))
+        return f"{ENCODINGS.get(encoding, encoding)} text separated by {separator}"
+
+    def _skip_to(self, line: int) -> None:
+        while self._start and self._line < line:
+            *skipped, rest = self._start.split("\n", line - self._line)
+            self._line += len(skipped)
+            self._start = rest if rest.count("\n", 0, 200_000) > SAMPLE_LINES else rest + next(self._blocks, "")
+
+    def fill(self, cells: Cells) -> None:
+        self._skip_to(cells.layout.first_line)
+        line = self._line
+        for block in chain([self._start], self._blocks):
+            n_lines = block.count("\n")
+            if columns := _regular_columns(block, n_lines, self._separator, cells.width):
+                cells.add_columns(columns, np.arange(line, line + n_lines))
+            else:
+                cells.add_rows(_rows(_lines(block), self._separator, line))
+            line += n_lines
+
+    def notes(self, lines: np.ndarray) -> list[str]:
+        return []
 
 
 def _blocks(file: TextIO) -> Iterator[str]:
@@ -59,7 +83,7 @@ def _blocks(file: TextIO) -> Iterator[str]:
     while block := file.read(BLOCK_CHARACTERS):
         parts = [block, file.readline()]
         quotes = sum(part.count('"') for part in parts if '"' in part)
-        for _ in range(SAMPLE_ROWS):  # a lone inch mark never finds its pair
+        for _ in range(SAMPLE_LINES):  # a lone inch mark never finds its pair
             if quotes % 2 == 0:
                 break
             parts.append(file.readline())
@@ -74,76 +98,78 @@ def _lines(block: str, at_most: int = -1) -> list[str]:
     return [line + "\n" for line in block.split("\n", at_most)[:-1]]
 
 
+def _has_rows_in_quotes(lines: list[str]) -> bool:
+    """A spreadsheet that opened a file as one column saves each of its lines as one cell."""
+    insides = [found[1] for line in lines if (found := QUOTED_LINE.match(line))]
+    divided = [inside for inside in insides if re.search(r"[\t;,]", inside) and not re.fullmatch(r"-?\d+,\d+", inside)]
+    return len(divided) > max(1, 0.7 * len(lines))
+
+
+def _unquoted(block: str) -> str:
+    return QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), block)
+
+
 def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True) -> Iterator[Row]:
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
-    try:
-        for cells in reader:
-            if strict and reader.line_num > start + 1:
-                # A quotation mark left open would swallow the rows that follow it.
-                list(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
-            if any(cells):
-                yield Row(first_line + start, cells)
-            start = reader.line_num
-    except csv.Error:
-        if strict:
-            raise InputError(
-                f"Line {first_line + start} has a quotation mark that is never closed, or a cell of enormous "
-                "length. Correct that line and try again."
-            ) from None
+    source = [line.replace("\t", " ").strip() + "\n" for line in lines] if separator == " " else lines
+    start, after_blank = 0, False
+    while start < len(lines):
+        offset = start
+        reader = csv.reader((source[k] for k in range(offset, len(source))), delimiter=separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                end = offset + reader.line_num
+                if end > start + 1:  # a quotation mark left open would swallow the rows that follow it
+                    list(csv.reader(source[start:end], reader.dialect, strict=True))
+                if is_filled := any(map(str.strip, cells)):
+                    yield Row(first_line + start, cells, lines[start], after_blank)
+                start, after_blank = end, not is_filled
+            return
+        except csv.Error:
+            if strict:
+                raise InputError(
+                    f"Line {first_line + start} has a quotation mark that is never closed, or a cell of enormous "
+                    "length. Correct that line and try again."
+                ) from None
+            yield Row(first_line + start, source[start].split(separator), lines[start], after_blank)
+            start += 1
 
 
-def _sample(lines: list[str], separator: str) -> list[Row]:
-    enough = np.searchsorted(np.cumsum([len(line) for line in lines]), SAMPLE_CHARACTERS)
-    rows = map(Row.stripped, _rows(lines, separator, 1, strict=False))
-    return list(islice((row for row in rows if any(row.cells)), max(int(enough), 40)))
+def _sample(lines: list[str], separator: str, first_line: int) -> list[Row]:
+    rows = _rows(lines, separator, first_line, strict=False)
+    return [row.with_cells(list(map(str.strip, row.cells))) for row in rows]
 
 
-def _irregular_rows(lines: list[str], separator: str, first_line: int, width: int) -> Iterator[Row]:
-    for row in _rows(lines, separator, first_line):
-        yield _respaced(row, lines[row.line - first_line], width) if separator == " " else row
-
-
-def _respaced(row: Row, line: str, width: int) -> Row:
-    """In aligned text, cells may have single spaces inside them, and the header may begin with "#"."""
-    if len(row.cells) <= width:
-        return row
-    is_header = Kind.VALUE not in row.kinds
-    text = line.strip().lstrip("#% " if is_header else "")
-    splits = (re.split(gap, text) for gap in (r"\s+", r"\s{2,}|\t", r"\s+(?![(\[])"))
-    return next((Row(row.line, cells) for cells in splits if len(cells) == width), row)
-
-
-def _likeliest_separator(lines: list[str]) -> str:
-    text = "".join(lines)
-    present = [separator for separator in SEPARATORS if separator in text or separator == ";"]
-    if "\t" in text and " " not in present:
-        present.append(" ")
-    return max(present, key=lambda separator: _plausibility(_sample(lines, separator), separator))
+def _possible_separators(lines: list[str]) -> list[str]:
+    """Semicolons always, since a file without any is then one column."""
+    text = "".join(lines).replace("\t", "\t ")
+    return [separator for separator in SEPARATORS if separator in text or separator == ";"]
 
 
 def _plausibility(rows: list[Row], separator: str) -> float:
-    """High when the rows are equally wide, their cells are clean values, and a header fits them."""
-    rows = [row for row in rows if not row.is_comment] or rows
-    if not rows:
+    """High when the largest block takes in much of the file, its cells are clean values, and names fit it."""
+    sized = find_blocks(rows)
+    if not sized:
         return 0.0
-    width = usual_width(rows)
-    body = later_half(rows)
-    regular = [row for row in body if len(row.cells) == width]
-    cells = [cell for row in regular[:30] for cell in judged(row.cells)]
-    values = np.mean([kind_of(cell) is Kind.VALUE for cell in cells])
-    clean = np.mean([kind_of(cell) is not Kind.WORD or not UNSPLIT.search(cell) for cell in cells])
+    block = max(sized, key=lambda each: each[0])[1]
+    body, some = block.body, block.body.rows[:30]
+    cells = [(cell, kind) for row in some for cell, kind in zip(judged(row.cells), row.shape, strict=True) if cell]
+    values = np.mean([kind != WORD for _, kind in cells])
+    clean = np.mean([kind != WORD or not UNSPLIT.search(cell) for cell, kind in cells])
+    aligner = Aligner(body, separator)
     has_header = any(
-        len(row.cells) in (width, max(2, width - 1) if width > 1 else 1)
-        and all(kind_of(cell) is not Kind.VALUE for cell in judged(row.cells))
-        and (width > 1 or not UNSPLIT.search(row.cells[0]))
-        for row in rows[: len(rows) // 2 + 1]
+        row.extent >= max(body.extent - 1, min(2, body.extent))
+        and len(row.cells) <= body.width + 1
+        and WORD in row.shape
+        and not row.has_values
+        and (body.width > 1 or not UNSPLIT.search(row.cells[0]))
+        for row in filter(None, (over_columns(line, aligner) for line in block.above[-4:]))
     )
-    regularity = (1 + len(regular) / len(body)) / 2
-    last_resort = separator == " " or width == 1
-    return float(regularity * (values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header * (values > 0))
+    covered = sum(map(len, {row.text for row in block.whole_rows}))
+    total = sum(map(len, {row.text for row in rows if row.line >= block.rows[0].line and not row.is_comment}))
+    everything = sum(map(len, {row.text for row in rows if not row.is_comment}))
+    share = (min(1, covered / max(1, total)) + min(1, covered / max(1, everything))) / 2
+    last_resort = separator == " " or body.width == 1
+    return float(share * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header * (values > 0)))
 
 
 def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> list[pa.ChunkedArray] | None:
@@ -156,7 +182,7 @@ def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> li
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(500_000, 4000 * width)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1_000_000, 4000 * width)),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in block),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )

@@ -1,92 +1,135 @@
-"""Telling a table's header from titles, settings, units and data."""
+"""Telling a table's names from the titles, settings, units and types around them."""
 
 import re
 
 import numpy as np
 
-from core.tables.lines import Body, Row, padded, trimmed
-from core.tables.spelling import UNIT, Kind
+from core.tables.aligned import Aligner
+from core.tables.blocks import Body
+from core.tables.lines import MOMENT, NUMERAL, WORD, Row, judged, padded
+from core.tables.spelling import UNIT
+
+MOST_HEAD_LINES = 8
+MARKER = re.compile(r"(?i)#(fields|columns|names|types|units):?")
+TYPE = re.compile(
+    r"(?i:continuous|discrete|nominal|numeric|string|str|text|enum|bool(ean)?|u?int(eger)?\d*|float\d*|double|real"
+    r"|interval|addr|port|(set|vector)\[\w+\]|class|meta|ignore|smp|avg|tot|max|std|\{.*\})|[cd]|\d+[sdn]"
+)
+MORE_UNITS = re.compile(
+    r"(?i)[ymdh]{2,4}([-/:. ]+[ymdhs]{2,4})+|a\.? ?u\.?|yr|hrs?|hours|secs?|deg\w*|celsius|kelvin|percent|met(er|re)s"
+)
+PROSE = re.compile(r"(?i)(^|\s)(the|of|and|from|is|are|was|were|by|for|with|this|on|at|to)\s|\w[:=]\s|\s=\s|[a-z]{4}\.$")
 
 
-def find_header(rows: list[Row], body: Body, spaced: bool) -> int | None:
-    """The position in `rows` of the column names, if there are any."""
-    if not any(body.holds_values):
+def is_unit(cell: str) -> bool:
+    return len(cell) < 40 and bool(UNIT.fullmatch(cell) or MORE_UNITS.fullmatch(cell))
+
+
+def share_of_units(row: Row) -> float:
+    """Nothing for a row of types, though "c" and "8s" could be units."""
+    cells = [cell for cell in judged(row.cells) if cell]
+    if not cells or sum(bool(TYPE.fullmatch(cell)) for cell in cells) >= max(min(2, len(cells)), len(cells) / 3):
         return 0
-    start = _first_data(rows, body)
-    candidates = [i for i in range(start) if _could_name(rows[i], body, spaced)]
-    last = candidates[-1] if candidates else None
-    named = last is not None and rows[last].distinct >= body.used - 1
-    if not named and start < len(rows) and _numbers_are_names(rows[start], rows[start + 1 :], body):
-        return start
-    if last is None:
-        # Unquoted decimal commas make every row wider than its header.
-        top = rows[0]
-        narrow = start == 1 and not spaced and len(top.cells) == top.filled > 1
-        return 0 if narrow and not top.is_comment and top.kinds == {Kind.WORD} else None
-    for upper in (last - 2, last - 1):
-        if upper in candidates and all(_is_under(row, rows[upper], body) for row in rows[upper + 1 : last + 1]):
-            return upper
-    return last
+    return sum(map(is_unit, cells)) / len(cells)
 
 
-def is_units(row: Row, body: Body) -> bool:
-    """Whether a row just below the header holds units or descriptions."""
-    if body.is_data(row):
+def annotates(cell: str) -> bool:
+    """Whether a cell says something about a column, rather than naming it."""
+    return is_unit(cell) or bool(TYPE.fullmatch(cell)) or cell.endswith("?") or cell.count(" ") > 5
+
+
+def over_columns(row: Row, aligner: Aligner) -> Row | None:
+    """A line above the data without its comment sign, each cell over its column. None if that cannot be told."""
+    body, cells, text = aligner.body, row.cells, row.text
+    first, is_whole = cells[0], all(each.cells[0].isdigit() for each in body.rows)
+    one_more = len(cells) == body.width + 1 and first.startswith(tuple("#%!*~;/") if aligner.spaced else "#")
+    if MARKER.fullmatch(first) or one_more or (first == "#n" and not is_whole):
+        is_prose = aligner.spaced and PROSE.search(" ".join(cells[1:]))
+        return None if len(cells) < 2 or is_prose else row.with_cells(cells[1:])
+    if aligner.spaced and row.is_comment and not first.strip("#%!/"):
+        cells, text = cells[1:] or [""], text.replace(first, " " * len(first), 1)
+    cells = [re.sub(r"^(#++|//) ?+(?!of |$)", "", cells[0]), *cells[1:]]
+    matched = aligner.split(cells, text)
+    if aligner.spaced or row.is_comment:
+        # Any sentence could pass for names here, so the count or the places must fit.
+        if not matched and not row.is_comment and not (row.has_values and len(cells) > body.width):
+            matched = aligner.placed(text) or (cells if len(cells) == body.width - 1 else None)
+        is_prose = PROSE.search(text) and not re.search(r"\S {2,}\S|\t", text) and '"' not in text
+        if not matched or (is_prose and (aligner.spaced or ", " in text)):
+            return None
+    return row.with_cells(matched or cells)
+
+
+def find_header(above: list[Row], rows: list[Row], aligner: Aligner) -> Row | None:
+    """The line of names: one of those `above` a block's `rows`, or the first of these."""
+    body = aligner.body
+    if not body.n_value_columns:
+        return rows[0]
+    header = _among(above[-MOST_HEAD_LINES:], aligner)
+    is_sure = header is not None and len(set(header.cells) - {""}) >= body.used - 1
+    return rows[0] if not is_sure and _values_are_names(rows[0], rows[1:], body) else header
+
+
+def _among(above: list[Row], aligner: Aligner) -> Row | None:
+    """The lowest line that could name the columns, unless it only describes those of a line above it."""
+    body, header, distant, after_units = aligner.body, None, False, False
+    for line in reversed(above):
+        row = over_columns(line, aligner)
+        if header is None:
+            # Beyond a title, a few words are more likely the last setting than names.
+            is_doubtful = distant and (body.used < 3 or aligner.spaced or line.has_values)
+            header = row if row and _could_name(row, body) and not is_doubtful else None
+            distant |= WORD in line.shape and not line.is_comment and not any(map(annotates, line.cells))
+        elif row and (_names_rather(row, header, body) or (after_units and row.filled >= header.filled > 2)):
+            header, after_units = row, False
+        elif row and share_of_units(row) > 0.5:
+            after_units = True
+        elif WORD in line.shape and _is_telling(header):
+            break
+        if header and line.after_blank and _is_telling(header):
+            break
+    return header
+
+
+def _could_name(row: Row, body: Body) -> bool:
+    agreeing, clashing = body.tally(row)
+    if row.is_setting or row.extent > 1.3 * body.width + 3:
         return False
-    kinds = body.tally(row)
-    if not kinds[Kind.WORD]:
-        return _unit_share(row) == 1
-    return _unit_share(row) >= 0.5 or (not kinds[Kind.VALUE] and 2 * kinds[Kind.WORD] >= kinds.total() > 1)
+    if len(row.cells) < body.extent:  # its cells may not lie over their columns
+        return not row.has_values and row.filled >= max(body.used / 2, min(2, body.used - 1)) and WORD in row.shape
+    beside_row_names = body.used == 2 and row.filled == 1 and not row.cells[0]
+    is_full = beside_row_names or row.filled >= max(min(2, body.used), 0.5 * body.used)
+    return is_full and (clashing > agreeing or (clashing > 1 and not body.holds(row)))
 
 
-def _unit_share(row: Row) -> float:
-    return sum(bool(UNIT.fullmatch(cell)) for cell in row.cells) / row.filled
+def _naming(row: Row) -> int:
+    """How many different names a row has."""
+    return len({cell for cell in judged(row.cells) if cell and not annotates(cell)})
 
 
-def _could_name(row: Row, body: Body, spaced: bool) -> bool:
-    if not body.is_full(row) or row.is_setting or row.kinds == {Kind.GAP}:
+def _is_telling(row: Row) -> bool:
+    """Whether a row is mostly names, rather than units, types or classes."""
+    return _naming(row) > 0.6 * sum(map(bool, judged(row.cells)))
+
+
+def _names_rather(upper: Row, lower: Row, body: Body) -> bool:
+    """Whether `lower` only describes the columns that `upper` names."""
+    holes = sum(bool(cell) and not above for above, cell in zip(padded(upper.cells, lower.extent), lower.cells, strict=False))
+    if upper.is_setting or holes > (not upper.cells[0]) + (share_of_units(lower) > 0.5):
         return False
-    # With spaces or after a comment sign, any sentence could pass for names: the count must fit.
-    fewest = body.width if row.is_comment else body.width - 1
-    return not (spaced or row.is_comment) or fewest <= len(trimmed(row.cells)) <= body.width
-
-
-def _first_data(rows: list[Row], body: Body) -> int:
-    def first_from(i: int) -> int:
-        return next((k for k in range(i, len(rows)) if body.is_data(rows[k])), len(rows))
-
-    # Settings such as "Rate,100" look like data too, but the true header is wider or set apart.
-    start = first_from(0)
-    widest = max(row.filled for row in rows[: start + 1])
-    for i in range(start + 1, min(len(rows) - 1, len(rows) // 2 + 8)):
-        row = rows[i]
-        stands_out = row.filled > widest or (row.line > rows[i - 1].line + 1 and i - start <= 20)
-        if stands_out and row.distinct >= max(widest, body.used - 1) and not body.is_data(row):
-            kinds = body.tally(row)
-            if kinds[Kind.WORD] and not kinds[Kind.VALUE] and all(row.cells != above.cells for above in rows[:i]):
-                return first_from(i)
-        widest = max(widest, row.filled)
-    return start
-
-
-def _is_under(row: Row, header: Row, body: Body) -> bool:
-    """Whether a row of words belongs below `header`: units, descriptions or data with stray cells."""
-    units = _unit_share(row) > 0.5
-    if row.is_comment and header.cells[0].startswith(row.cells[0][0]) and header.filled == row.filled:
-        return _unit_share(row) > _unit_share(header)
-    if Kind.VALUE in header.kinds or header.is_comment:
-        return units and header.filled >= row.filled
-    if units or body.tally(row)[Kind.VALUE]:
-        return header.filled >= row.filled - 1
-    adjacent = row.line - header.line <= 2 and len(trimmed(header.cells)) <= body.width
-    # One word among the values is more likely a stray cell than a second row of names.
-    weaker = header.distinct > row.distinct or body.tally(row)[Kind.WORD] < min(2, body.used - 1)
-    return adjacent and weaker and header.filled >= row.filled
+    if upper.extent > max(body.width + 1, lower.extent) or upper.filled < min(2, body.used):
+        return False
+    if not _is_telling(lower):
+        return _naming(upper) > _naming(lower) and (body.used > 2 or not _naming(lower))
+    if upper.has_values or body.used < 3 or (upper.text.startswith("#") and not lower.text.startswith("#")):
+        return False
+    # One word among the values is more likely a stray cell than a row of names.
+    return _naming(upper) + (body.tally(lower)[1] == 1) > _naming(lower)
 
 
 def _as_numbers(row: Row, width: int) -> np.ndarray:
-    plain = (re.fullmatch(r"-?\d{0,15}[.,]?\d{1,20}([eE][+-]?\d\d?)?", c) for c in padded(row.cells, width))
-    return np.array([float(match[0].replace(",", ".")) if match else np.nan for match in plain])
+    plain = (re.fullmatch(r"(-?\d{0,15}[.,]?\d{1,20}([eE][+-]?\d\d?)?)( [a-zµ]{1,3})?", c) for c in padded(row.cells, width))
+    return np.array([float(match[1].replace(",", ".")) if match else np.nan for match in plain])
 
 
 def _is_ordered(numbers: np.ndarray) -> bool:
@@ -94,24 +137,31 @@ def _is_ordered(numbers: np.ndarray) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _numbers_are_names(row: Row, below: list[Row], body: Body) -> bool:
-    """Whether a row of numbers names the columns, as wavelengths, years and 0, 1, 2… do."""
+def _values_are_names(row: Row, below: list[Row], body: Body) -> bool:
+    """Whether a row that passes for data names the columns, as wavelengths, years and 0, 1, 2… do."""
+    if not below:
+        return False
+    has_corner = body.kinds[0] in (NUMERAL, MOMENT) and row.shape[0] == WORD
+    if has_corner and not body.is_familiar(row) and all(other.shape[0] != WORD for other in below):
+        return len(set(row.cells) - {""}) > min(2, row.filled - 1)
     first = _as_numbers(row, body.width)
     at = np.isfinite(first)
     names, count = first[at], int(at.sum())
-    if count < 2 or not below or not _is_ordered(names):
+    if count < 2 or len(set(names)) < count:
         return False
     data = np.array([_as_numbers(other, body.width)[at] for other in below[:50]])
     low, high = np.fmin.reduce(data), np.fmax.reduce(data)
     far_off = len(data) >= 3 and ((names < 2 * low - high) | (names > 2 * high - low)).all()
+    has_corner = bool(body.tally(row)[1]) or (not row.cells[0] and all(other.cells[0] for other in below))
+    if not _is_ordered(names):
+        return far_off and (has_corner or (count >= 5 and WORD in row.shape and not body.is_familiar(row)))
     even = (names % 1 == 0).all() and len(set(np.diff(names))) == 1
-    has_words = Kind.WORD in row.kinds
-    has_corner = body.tally(row)[Kind.WORD] or (not row.cells[0] and all(other.cells[0] for other in below))
+    has_words = WORD in row.shape
     signs = (
         count >= 10 and not any(map(_is_ordered, data)),
-        far_off and (count >= 5 or (even and (has_words or count > 2))),
+        far_off and (count >= 5 or has_corner or (even and (has_words or count > 2))),
         has_corner and (even or count >= 6),
         even and names[0] == 0 and names[1] == 1 and (count >= 5 or (data % 1 > 0).any()),
-        even and has_words and names.min() >= 1900 and names.max() <= 2100,
+        has_words and (names % 1 == 0).all() and names.min() >= 1900 and names.max() <= 2100 and (even or far_off),
     )
     return any(signs)

@@ -1,93 +1,234 @@
-"""Where a table's names, units and data are, worked out from its first rows."""
+"""Where a table's names, units and data are, worked out from a sample of its file's lines."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, field, replace
 
 from core.errors import InputError
-from core.tables.header import find_header, is_units
+from core.tables.aligned import Aligner
+from core.tables.blocks import Block, Body, find_blocks, repeats
+from core.tables.header import MARKER, annotates, find_header, over_columns, share_of_units
 from core.tables.limits import check_shape
-from core.tables.lines import Body, Row, padded, trimmed
-from core.tables.spelling import DATE, Kind, kind_of
+from core.tables.lines import MOMENT, NUMERAL, WORD, Row, padded, trimmed
+from core.tables.table import AmbiguousTable, ReadOptions
+from core.text import counted, quoted
 
-MOST_UNIT_ROWS = 2
+CLOSE = 0.7
+"""A second table of this share of the largest's size, or more, is asked about."""
+
+ID_NAME = re.compile(r"(?i)(\w*[ _.])?(id|name|sample|date|time|subject|patient)")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Layout:
-    header_line: int  # 0 without a header
+    aligner: Aligner
     first_line: int  # data begins here
+    head: list[Row]  # every line above the data, and the headings that come again further down
     names: list[str]
-    units: list[str]
-    header: list[str]  # as the file has it
-    skipped: list[int]  # title and comment lines
-    unit_lines: list[int]
+    header: Row | None = None
+    units: list[str] = field(default_factory=list)
+    name_lines: list[int] = field(default_factory=list)
+    unit_line: int = 0
+    shift: int = 0  # how many columns at the left a short header has no names for
+    below_header: list[Row] = field(default_factory=list)  # units, types and classes, over their columns
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def body(self) -> Body:
+        return self.aligner.body
+
+    @property
+    def header_line(self) -> int:
+        return self.header.line if self.header else 0
 
 
-def find_layout(rows: list[Row], header_row: int | None, spaced: bool = False) -> Layout:
-    """The layout of a table, from its first rows that are not empty. `spaced`: spaces part the cells."""
+def find_layout(rows: list[Row], options: ReadOptions) -> Layout:
+    """The layout of the largest table among `rows`, or of the one that the options point at."""
     if not rows:
         raise InputError("The file is empty. Save the table again and choose the new file.")
-    body = Body(rows)
-    lines = [row.line for row in rows]
-    if header_row is None:
-        at = find_header(rows, body, spaced)
-    elif header_row in lines:
-        at = lines.index(header_row)
-    elif header_row:
-        raise InputError(f"Line {header_row} is empty or too far down to hold the column names. Choose another.")
+    for line in options.header_row, options.units_row:
+        if line and all(row.line != line for row in rows):
+            raise InputError(f"Line {line} is empty, or the file ends before it. Choose another.")
+    start = max(options.first_row or 0, (options.header_row or 0) + 1)
+    offered = [row for row in rows if start <= row.line <= (options.last_row or row.line)]
+    sized = find_blocks(offered)
+    if not sized:
+        raise InputError("The table has no rows of data. It needs one for each sample.")
+    if options.first_row or options.header_row:
+        tables = (block for _, block in sized if len(block.whole_rows) > 1 and block.body.n_value_columns)
+        return _lay_out(rows, next(tables, max(sized, key=lambda each: each[0])[1]), options)
+    most, largest = max(sized, key=lambda each: each[0])
+    rivals = [block for size, block in sized if size >= CLOSE * most and len(block.rows) > 2 and block.has_heading]
+    if options.header_row is None and largest in rivals and len(rivals) > 1:
+        _ask_which([(block, _lay_out(rows, block, replace(options, unnamed="last"))) for block in rivals], options)
+    return _lay_out(rows, largest, options)
+
+
+def _ask_which(tables: list[tuple[Block, Layout]], options: ReadOptions) -> None:
+    choices = {
+        layout.header_line: f"The one from line {layout.header_line}: {quoted(', '.join(filter(None, layout.names)))}"
+        for block, layout in tables[:6]
+        if layout.header
+    }
+    if len(choices) > 1:
+        raise AmbiguousTable(
+            "The file holds several tables of about the same size. Which one do you want?",
+            [(label, replace(options, header_row=line)) for line, label in choices.items()],
+        )
+
+
+def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
+    body = block.body
+    check_shape(0, body.extent)
+    aligner = Aligner(body, options.separator or "")
+    data = _from_first_full_row(block)
+    above = [row for row in rows if row.line < (options.first_row or data[0].line)]
+    if options.header_row:
+        header = next(row for row in rows if row.line == options.header_row)
+        header = over_columns(header, aligner) or header
     else:
-        at = None
-    if at is None:
-        n_titles = len(list(takewhile(lambda row: _is_title(row, body), rows[:-1])))
-        names = [f"Column {j + 1}" for j in range(body.width)]
-        return Layout(0, lines[n_titles], names, [""] * body.width, [], lines[:n_titles], [])
+        # Short rows may lie between the header and the first full one.
+        header = find_header([row for row in above if row not in block.rows or row.filled < 2], data, aligner)
+        if header and any(header.line == row.line for row in block.headings):  # columns were added further down
+            header = next((row for row in block.above[::-1] if repeats(header, [row])), header)
+    if options.first_row and not options.header_row and header is data[0]:
+        header = None
+    if not header or options.header_row == 0:
+        line = options.first_row or (header.line if header and not header.text.startswith("#") else data[0].line)
+        width = max(row.extent for row in block.rows) if options.unnamed else body.width
+        return Layout(aligner, line, [row for row in rows if row.line < line], [f"Column {j + 1}" for j in range(width)])
 
-    header = rows[at]
-    below = list(takewhile(lambda row: is_units(row, body), rows[at + 1 : at + 1 + MOST_UNIT_ROWS]))
-    names = trimmed(header.uncommented().cells)
-    if at:
-        names = _with_group_names(names, rows[at - 1])
-    shift = [""] if _lacks_row_names(header, body) else []
-    # Values beyond the header's last field are faults to report, not columns without a name.
-    overflows = any(any(row.cells[len(shift + header.cells) :]) for row in body.rows)
-    width = max(len(shift + names), min(body.width, len(shift + header.cells)) if overflows else body.width)
+    below = [row for row in rows if row.line > header.line]
+    line = options.first_row or next(
+        (row.line for row in below if row.line > (options.units_row or 0) and (row in data or _is_data(row, block))),
+        below[-1].line + 1 if below else header.line + 1,
+    )
+    layout = Layout(aligner, line, [row for row in rows if row.line < line] + block.headings, [], header)
+    layout.below_header = list(filter(None, (over_columns(row, aligner) for row in below if row.line < line)))
+    _name_columns(layout, header, block, options)
+    if options.turned:
+        layout.name_lines += [row.line for row in layout.below_header if row.filled > 1]
+    return layout
+
+
+def _from_first_full_row(block: Block) -> list[Row]:
+    """Without the lines at the top that only pass for data: counts, dimensions, and units that are numbers."""
+    body, rows = block.body, block.whole_rows
+    for i, row in enumerate(rows[:-1]):
+        words = [cell for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False) if own == WORD != kind]
+        are_units = words and all(map(annotates, words)) and block.has_heading
+        if 2 * row.filled >= body.filled and not are_units and not _gives_dimensions(row, len(rows) - i - 1, body):
+            return rows[i:]
+    return rows
+
+
+def _gives_dimensions(row: Row, n_rows: int, body: Body) -> bool:
+    return row.cells[0] == str(n_rows) and row.cells[1:2] in ([str(body.width)], [str(body.width - 1)]) and n_rows > 9
+
+
+def _is_data(row: Row, block: Block) -> bool:
+    """For a line between the header and the first full row."""
+    agreeing, clashing = block.body.tally(row)
+    if row.is_comment or row.is_setting or (row.filled < 2 and not block.body.fits(row)):
+        return False
+    if any(annotates(cell) for cell, kind in zip(row.cells[:32], row.shape, strict=False) if kind == WORD):
+        return agreeing > clashing == 0
+    if not block.body.fits(row):
+        return agreeing > clashing
+    return agreeing > clashing or (clashing < min(2, block.body.used - 1 or 1) and row.shape[0] == WORD == block.body.kinds[0])
+
+
+def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOptions) -> None:
+    body = block.body
+    grown = [row for row in block.headings if repeats(row, [header]) and row.extent > header.extent]
+    cells = max(grown, key=lambda row: row.extent).cells if grown else header.cells
+    earlier = [row for row in layout.head if row.line == header.line - 1 and not row.is_comment and not row.is_setting]
+    upper = over_columns(earlier[0], layout.aligner) if earlier else None
+    unit_row = _unit_row(layout.below_header, upper, options)
+
+    names, layout.name_lines = trimmed(cells), [header.line]
+    for other in filter(None, [upper, *layout.below_header[:1]]):
+        completed = _completed(names, other, is_above=other is upper)
+        if len(set(completed) - {""}) > len(set(names) - {""}) and other is not unit_row:
+            names = completed
+            layout.name_lines.append(other.line)
+
+    shift, width = 0, max(len(names), min(body.width, len(cells)))
+    if len(cells) < body.extent:
+        side = options.unnamed or _side_of_unnamed(header, block, options)
+        if side:
+            shift, width = (body.extent - len(cells)) * (side == "first"), body.extent
+            layout.notes.append(
+                f"Line {header.line} has {counted(len(cells), 'name')} for {width:,} columns. "
+                f"The {side} {'column is' if width - len(cells) == 1 else 'columns are'} taken to have none."
+            )
+    if options.unnamed == "last":
+        width = max(width, *(row.extent for row in block.rows))
     check_shape(0, width)
-    units = shift + below[0].uncommented().cells if below else []
-    return Layout(
-        header.line,
-        lines[at + len(below)] + 1,
-        padded(shift + names, width),
-        [unit.strip("()[]-:") for unit in padded(units, width)],
-        padded(header.cells, width),
-        lines[:at],
-        [row.line for row in below],
-    )
+    layout.names, layout.shift = padded([""] * shift + names, width), shift
+    if shift == 1 and body.kinds[:2] == 2 * MOMENT:
+        layout.names[:2] = names[0], f"{names[0]} (time)"
+    if unit_row:
+        units = [""] * shift * (len(unit_row.cells) < width) + unit_row.cells
+        layout.unit_line = unit_row.line
+        layout.units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit).strip("-:") for unit in padded(units, width)]
 
 
-def _is_title(row: Row, body: Body) -> bool:
-    misshapen = not body.is_full(row) or len(row.cells) != body.width
-    return row.is_comment or (misshapen and not body.is_data(row) and row.kinds != {Kind.GAP})
+def _unit_row(below: list[Row], upper: Row | None, options: ReadOptions) -> Row | None:
+    if options.units_row is not None:
+        return next((row for row in [*below, upper] if row and row.line == options.units_row), None)
+    candidates = [row for row in below if share_of_units(row) >= 0.25 and len(row.cells) > 1]
+    if upper and share_of_units(upper) > 0.7 and upper.filled > 1:
+        candidates.append(upper)
+    return max(candidates, key=share_of_units, default=None)
 
 
-def _lacks_row_names(header: Row, body: Body) -> bool:
-    """R's write.table gives no name to the column of row names."""
-    firsts = [row.cells[0] for row in body.rows]
-    return (
-        len(header.cells) == body.width - 1
-        and bool(header.cells[0])
-        and all(row.cells[-1] for row in body.rows)
-        and len(set(firsts)) == len(firsts)
-        and all(cell.isdigit() or kind_of(cell) is Kind.WORD or DATE.fullmatch(cell) for cell in firsts)
-    )
-
-
-def _with_group_names(names: list[str], above: Row) -> list[str]:
-    """Completes empty and repeated names from a row of merged cells above them."""
-    if not any(above.cells[1:]) or len(above.cells) < len(names) or above.is_comment or above.is_setting:
+def _completed(names: list[str], other: Row, is_above: bool) -> list[str]:
+    """Empty and repeated names made whole from a neighbouring row. A cell above may span several columns."""
+    if not any(other.cells[1:]) or len(other.cells) < len(names):
         return names
     counts, group, completed = Counter(names), "", []
-    for name, upper in zip(names, above.cells, strict=False):
-        group = upper or group
-        completed.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or upper)
+    for name, cell in zip(names, other.cells, strict=False):
+        group = cell or group
+        parts = (group, name) if is_above else (name, cell)
+        completed.append(" ".join(parts).strip() if name and counts[name] > 1 else name or cell * is_above)
     return completed
+
+
+def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | None:
+    """Which columns a short header leaves out. None where decimal commas may have split the cells."""
+    body, rows = block.body, block.body.rows
+    firsts = [row.cells[0] for row in rows]
+    is_one = len(header.cells) == body.extent - 1
+    are_distinct = len(set(firsts)) == len(firsts)
+    are_counted = are_distinct and all(map(str.isdigit, firsts))
+    if MARKER.match(header.text) or header.text.startswith("#n "):
+        return "last"
+    if is_one and body.kinds[:2] == 2 * MOMENT and not ID_NAME.fullmatch(padded(header.cells, 2)[1]):
+        return "first"
+    if is_one and are_distinct and all(row.text.startswith('"') for row in rows) and not ID_NAME.fullmatch(header.cells[0]):
+        return "first"  # as R writes row names
+    whole = all(cell.lstrip("-").isdigit() for row in rows for cell, k in zip(row.cells[:32], row.shape, strict=False) if k == NUMERAL)
+    if options.separator == "," and whole and not (is_one and are_distinct):
+        return None
+    may_be_row_names = is_one and are_distinct and (are_counted or body.kinds[0] != NUMERAL)
+    if may_be_row_names and not are_counted and not ID_NAME.fullmatch(header.cells[0]):
+        return "first"
+    if options.header_row:
+        return "first" if may_be_row_names else "last"
+    is_in_doubt = may_be_row_names or (not is_one and (len(header.cells) < 4 or body.kinds[0] == WORD))
+    if not is_in_doubt and (options.separator != " " or body.kinds[-1] == WORD):
+        return "last"
+    name, cells = quoted(header.cells[0]), rows[0].cells
+    raise AmbiguousTable(
+        f"Line {header.line} has {counted(len(header.cells), 'name')}, but the rows have {body.extent:,} fields. "
+        f"Which column is {name}?",
+        [
+            (f"The first, which starts with {quoted(cells[0])}", replace(options, unnamed="last")),
+            (
+                f"The one that starts with {quoted(cells[body.extent - len(header.cells)])}",
+                replace(options, unnamed="first"),
+            ),
+            ("None: that line holds no names", replace(options, header_row=0, first_row=block.whole_rows[0].line)),
+        ],
+    )

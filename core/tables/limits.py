@@ -13,8 +13,7 @@ MAX_SHEET_CELLS = 50_000_000
 def check_bytes(size: int, limit: int, subject: str) -> None:
     if size > limit:
         raise InputError(
-            f"{subject} is {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
-            "Save a part of its rows or columns as a CSV file."
+            f"{subject} is larger than {limit / 1e6:,.0f} MB, which is the limit. Save a part of its rows or columns."
         )
 
 

@@ -1,6 +1,7 @@
 """What reading a file takes and gives."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pandas as pd
 
@@ -35,18 +36,31 @@ class ReadOptions:
     header_row: int | None = None  # counted from 1; 0 for no header
     encoding: str | None = None
     missing_code: str | None = None
-    sheet: str | None = None
+    sheet: str | None = None  # or a MATLAB file's variable
+    units_row: int | None = None  # 0 for none
+    first_row: int | None = None  # the line on which the data starts
+    last_row: int | None = None
+    unnamed: Literal["first", "last"] | None = None  # which columns a short header has no names for
+    turned: bool | None = None  # whether the samples are in columns
+    member: str | None = None  # the file in a zip archive
+    language: str | None = None  # such as "pl": a hint for the encoding
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
+        return f"ReadOptions({', '.join(given)})"
+
+    @property
+    def first_line_of_sample(self) -> int:
+        """A table that is pointed at far down is looked for there."""
+        line = self.header_row or self.first_row or 1
+        return line - 20 if line > 500 else 1
 
 
-class AmbiguousTable(InputError):
-    """A file that can be read in several ways. The message is the question, and `choices` the answers."""
-
-    def __init__(self, question: str, choices: list[tuple[str, ReadOptions]]) -> None:
-        super().__init__(question)
-        self.choices = choices
-
-    def __reduce__(self) -> tuple:
-        return type(self), (str(self), self.choices)
+@dataclass(frozen=True)
+class Line:
+    number: int
+    cells: tuple[str, ...]
+    use: Literal["names", "units", "data", "ignored", ""]  # "" where no table was found
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,25 @@ class Reading:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     adjustable: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+
+
+class UnreadTable(InputError):
+    """A file that other options may yet make a table of. `reading` and `excerpt` show how far it was read."""
+
+    reading = Reading(ReadOptions(), "")
+    excerpt: tuple[Line, ...] = ()
+
+
+class AmbiguousTable(UnreadTable):
+    """A file that can be read in several ways. The message is the question, and `choices` the answers."""
+
+    def __init__(self, question: str, choices: list[tuple[str, ReadOptions]]) -> None:
+        super().__init__(question)
+        self.choices = choices
+
+    def __reduce__(self) -> tuple:
+        return type(self), (str(self), self.choices), vars(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +101,7 @@ class Table:
     columns: tuple[Column, ...]
     reading: Reading
     written: pd.DataFrame = field(default_factory=pd.DataFrame)
+    excerpt: tuple[Line, ...] = ()  # some of the file's own lines
 
     @property
     def features(self) -> list[str]:

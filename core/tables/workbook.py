@@ -1,98 +1,107 @@
-"""Reading the cells of one sheet of an Excel workbook."""
+"""Reading the cells of one sheet of a workbook: .xlsx, .xls or .ods."""
 
 import datetime
-import re
-import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import numpy as np
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotLoaded, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from core.errors import InputError
-from core.tables.cells import Cells
-from core.tables.layout import find_layout
-from core.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_bytes
-from core.tables.lines import SAMPLE_ROWS, Row
-from core.tables.spelling import Kind, kind_of
+from core.tables.blocks import find_blocks
+from core.tables.cells import Cells, named_lines
+from core.tables.lines import NUMERAL, SAMPLE_LINES, Row
 from core.tables.table import ReadOptions
-from core.text import listed, quoted
+from core.tables.workbook_parts import check_size, hidden_rows, is_ods
+from core.text import counted, listed, quoted
 
-FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["'][^>/]*>""")
-
-
-def split_workbook(path: Path, options: ReadOptions) -> tuple[Cells, ReadOptions, tuple[str, ...]]:
-    """The cells of a sheet, the options with sheet and header row filled in, and the names of all sheets."""
-    _check_archive(path)
-    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-        names = tuple(sheet.name for sheet in sheets)
-        if options.sheet and options.sheet not in names:
-            raise InputError(
-                f"The workbook has no sheet {quoted(options.sheet)}. It has {listed(map(quoted, names), len(names))}."
-            )
-        sheet = _first_table(book, (options.sheet,) if options.sheet else names)
-    sample = [row.stripped() for row in islice(_rows(sheet), SAMPLE_ROWS)]
-    layout = find_layout(sample, options.header_row)
-    cells = Cells(layout)
-    cells.add_rows(row for row in _rows(sheet) if row.line >= layout.first_line)
-    return cells, replace(options, sheet=sheet.name, header_row=layout.header_line), names
+PLENTY_OF_NUMBERS = 300
 
 
-def _check_archive(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(
-                "This is a zip archive or a document, not a table. Unpack it, or save the table as CSV or .xlsx."
-            )
-        check_bytes(sum(part.file_size for part in archive.infolist()), MAX_UNPACKED_BYTES, "Unpacked, the workbook")
-        for name in archive.namelist():
-            if "sheet" in name.lower():
-                _check_extent(archive, name)
+class Sheet:
+    """A sheet's first rows as `sample`, and the `options` with its name filled in."""
+
+    adjustable = ("sheet",)
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+            self.sheets = tuple(sheet.name for sheet in sheets)
+            visible = tuple(sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
+            check_choice(options.sheet, self.sheets, "sheet")
+            self._sheet = _likeliest(book, (options.sheet,) if options.sheet else visible or self.sheets, not is_ods(path))
+        self._hidden = hidden_rows(path, self._sheet.name)
+        self.options = replace(options, sheet=self._sheet.name, separator=None, encoding=None)
+        self.description = f"Sheet {quoted(self._sheet.name)}"
+        self.sample = _sample(self._sheet, options.first_line_of_sample, SAMPLE_LINES)
+
+    def fill(self, cells: Cells) -> None:
+        cells.add_rows(_rows(self._sheet, cells.layout.first_line))
+
+    def notes(self, lines: np.ndarray) -> list[str]:
+        hidden = np.intersect1d(self._hidden, lines).astype(int).tolist()
+        hiding = f"{counted(len(hidden), 'row')} hidden in the sheet {'is' if len(hidden) == 1 else 'are'} read too"
+        return [f"{hiding}: {named_lines(hidden)}."] if hidden else []
 
 
-def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could ask for all the memory there is."""
-    height = width = 0
-    with archive.open(name) as part:
-        carried = b""
-        while chunk := part.read(4_000_000):
-            if places := FILLED_CELL.findall(carried + chunk):
-                letters, digits = (max(set(side), key=lambda s: (len(s), s)) for side in zip(*places, strict=True))
-                height = max(height, int(digits[:12]))
-                width = max(width, sum((c - 64) * 26**k for k, c in enumerate(letters[:6].upper()[::-1])))
-            carried = chunk[-200:]
-    if height * width > MAX_SHEET_CELLS:
-        raise InputError(
-            f"A sheet reaches to row {height:,} and column {width:,}, which is more than "
-            f"{MAX_SHEET_CELLS:,} cells. Delete any cells far outside the table, or save it as CSV."
-        )
+def check_choice(choice: str | None, offered: tuple[str, ...], noun: str) -> None:
+    if choice and choice not in offered:
+        raise InputError(f"There is no {noun} {quoted(choice)}. There are {listed(map(quoted, offered), len(offered))}.")
 
 
-def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> CalamineSheet:
-    """The first sheet with a fair share of the numbers: cover pages and notes have few."""
+def _likeliest(book: CalamineWorkbook, names: tuple[str, ...], with_merges: bool) -> CalamineSheet:
+    """The first sheet whose table has a fair share of the numbers: cover pages and lists have few."""
     best, most = None, -1
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        values = sum(kind_of(cell) is Kind.VALUE for row in islice(_rows(sheet), 100) for cell in row.cells[:50])
-        if best is None or values > 3 * most:
-            best, most = sheet, values
-        if most >= 30:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=with_merges)
+        blocks = [block for _, block in find_blocks(_sample(sheet, 1, 150))] if len(names) > 1 else []
+        numbers = max((len(block.rows) * block.body.kinds.count(NUMERAL) for block in blocks), default=0)
+        if best is None or numbers > 2 * most:
+            best, most = sheet, numbers
+        if most >= PLENTY_OF_NUMBERS:
             break
     if best is None:
         raise InputError("The workbook has no sheet with cells.")
     return best
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _sample(sheet: CalamineSheet, first_line: int, count: int) -> list[Row]:
+    rows = islice(_rows(sheet, first_line), max(40, min(count, 500_000 // max(1, sheet.width))))
+    return [row.with_cells(list(map(str.strip, row.cells))) for row in rows]
+
+
+def _rows(sheet: CalamineSheet, first_line: int) -> Iterator[Row]:
+    """A cell that is merged over several rows stands in each of them."""
     if sheet.start is None:
         return
+    merges = defaultdict(list)
+    for (top, left), (bottom, _) in _merged_ranges(sheet):
+        if bottom > top and 0 <= left - sheet.start[1] < sheet.width:
+            merges[top + 1].append((left - sheet.start[1], bottom + 1))
+    carried: dict[int, tuple[str, int]] = {}
+    after_blank = False
     for line, values in enumerate(sheet.iter_rows(), 1):
         cells = list(map(_as_text, values))
-        if any(cell.strip() for cell in cells):
-            yield Row(line, cells)
+        is_filled = any(map(str.strip, cells))
+        carried = {j: each for j, each in carried.items() if line <= each[1]}
+        for j, (cell, _) in carried.items():
+            cells[j] = cells[j] or cell
+        carried |= {j: (cells[j], last) for j, last in merges.get(line, ())}
+        if is_filled and line >= first_line:
+            yield Row(line, cells, after_blank=after_blank)
+        after_blank = not is_filled
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges or []
+    except (MergedCellsNotLoaded, MergedCellsNotSupported):
+        return []
 
 
 def _as_text(value: object) -> str:
