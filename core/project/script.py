@@ -48,13 +48,22 @@ def recomputing_script(project: Project) -> str:
     """Users' text enters it only through `repr`, so it stays text."""
     state = project.state
     imports, own_imports, table_imports = ["sys"], "", "Preparation, ReadOptions, Recipe, read_table"
-    frame = f"frame = read_table(sys.argv[1], {state.reading.options!r}).frame"
+    frame = f"frame = read_table(sys.argv[1], {state.reading.options!r}, to_train_on=False).frame"
     if state.example:
         own_imports, table_imports = (
             "from core.examples import EXAMPLES, EXPERIMENTS\n",
             "Preparation, Recipe",
         )
         frame = f"frame = (EXAMPLES | EXPERIMENTS)[{state.example!r}].make()"
+    for number, added in enumerate(state.added, 1 if state.example else 2):
+        frame += (
+            f"\nother = read_table(sys.argv[{number}], {added.reading.options!r}, to_train_on=False).frame"
+            f"\nframe = {added.link!r}(frame, other)"
+        )
+    if state.added:
+        table_imports = "Join, Preparation, ReadOptions, Recipe, Stack, read_table"
+        names = [state.file_name or state.name] * (not state.example) + [added.name for added in state.added]
+        frame = f"# The files, in this order: {', '.join(map(repr, names))}\n{frame}"
     if state.subset:
         imports = ["base64", "sys", "zlib"]
         bits = np.packbits(mask_of(project.files.rows(state.subset), state.n_rows))
@@ -65,7 +74,7 @@ def recomputing_script(project: Project) -> str:
         )
     return _SCRIPT.format(
         version=VERSION,
-        argument="" if state.example else " YOUR_TABLE",
+        argument=" YOUR_TABLE" * (not state.example) + " FURTHER_FILE" * len(state.added),
         imports="\n".join(f"import {name}" for name in imports),
         own_imports=own_imports,
         table_imports=table_imports,

@@ -1,6 +1,7 @@
 """From a file to a typed table, and from that table to the numeric matrix that models see."""
 
 from core.tables.columns import ROLES, Column
+from core.tables.combining import Join, Stack
 from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from core.tables.preparation import Preparation, Prepared, Recipe, mended
 from core.tables.reading import read_table, table_from_frame
@@ -8,9 +9,11 @@ from core.tables.table import (
     ENCODINGS,
     SEPARATORS,
     AmbiguousTable,
+    Line,
     Reading,
     ReadOptions,
     Table,
+    UnreadTable,
 )
 from core.tables.writing import write_csv, write_xlsx
 
@@ -23,12 +26,16 @@ __all__ = [
     "SEPARATORS",
     "AmbiguousTable",
     "Column",
+    "Join",
+    "Line",
     "Preparation",
     "Prepared",
     "ReadOptions",
     "Reading",
     "Recipe",
+    "Stack",
     "Table",
+    "UnreadTable",
     "mended",
     "read_table",
     "table_from_frame",

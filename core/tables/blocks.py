@@ -105,18 +105,21 @@ class Block:
         return any(map(self.body.is_heading, self.above[-LOOK_AHEAD:]))
 
 
-def find_blocks(rows: list[Row]) -> list[tuple[float, Block]]:
+def find_blocks(rows: list[Row], header: Row | None = None) -> list[tuple[float, Block]]:
     """The blocks in the order of the file, each with a size by which the largest is the likeliest table."""
     blocks: list[Block] = []
     left = [row for row in rows if not row.is_comment] or rows
-    while left and len({block.body for block in blocks}) < MOST_BODIES:
+    for _ in range(MOST_BODIES):
+        if not left:
+            break
         alike = _largest_family(left)
         body = Body(alike)
         if blocks and not body.n_value_columns:
             break
-        blocks += _split(rows, body, set(left), set(alike))
-        left = [row for row in left if not body.holds(row) or not body.fits(row)]
-        left = sorted(set(left) - set(alike), key=lambda row: row.line)
+        found = _split([header, *rows] if header else rows, body, set(left), set(alike))
+        taken = {row for block in found if block.whole_rows for row in (block.rows if block.has_heading else block.whole_rows)}
+        left = sorted(set(left) - taken - set(alike), key=lambda row: row.line)
+        blocks += found
     blocks = sorted((block for block in blocks if block.whole_rows), key=lambda block: block.whole_rows[0].line)
     return [(_size(block, is_last=block is blocks[-1]), block) for block in blocks]
 

@@ -47,7 +47,7 @@ class Text:
         if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
             raise InputError("The separator must be one character, such as a comma or a semicolon.")
         samples = {each: _sample(lines, each, self._line) for each in separator or _possible_separators(lines)}
-        self._separator = separator or max(samples, key=lambda each: _plausibility(samples[each], each))
+        self._separator = separator or max(samples, key=lambda each: _plausibility(samples[each], each, options))
         self.sample = samples[self._separator]
         self.options = replace(options, separator=self._separator)
 
@@ -145,8 +145,9 @@ def _possible_separators(lines: list[str]) -> list[str]:
     return [separator for separator in SEPARATORS if separator in text or separator == ";"]
 
 
-def _plausibility(rows: list[Row], separator: str) -> float:
+def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> float:
     """High when the largest block takes in much of the file, its cells are clean values, and names fit it."""
+    rows = [row for row in rows if (options.header_row or options.first_row or 0) <= row.line <= (options.last_row or row.line)]
     sized = find_blocks(rows)
     if not sized:
         return 0.0
@@ -169,7 +170,7 @@ def _plausibility(rows: list[Row], separator: str) -> float:
     everything = sum(map(len, {row.text for row in rows if not row.is_comment}))
     share = (min(1, covered / max(1, total)) + min(1, covered / max(1, everything))) / 2
     last_resort = separator == " " or body.width == 1
-    return float(share * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header * (values > 0)))
+    return float(share * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header) * (1 if values else 0.3))
 
 
 def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> list[pa.ChunkedArray] | None:

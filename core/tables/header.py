@@ -96,7 +96,8 @@ def _could_name(row: Row, body: Body) -> bool:
     if row.is_setting or row.extent > 1.3 * body.width + 3:
         return False
     if len(row.cells) < body.extent:  # its cells may not lie over their columns
-        return not row.has_values and row.filled >= max(body.used / 2, min(2, body.used - 1)) and WORD in row.shape
+        fewest = 1 if row.text.startswith('"') else 2
+        return not row.has_values and row.filled >= max(body.used / 2, fewest) and WORD in row.shape
     beside_row_names = body.used == 2 and row.filled == 1 and not row.cells[0]
     is_full = beside_row_names or row.filled >= max(min(2, body.used), 0.5 * body.used)
     return is_full and (clashing > agreeing or (clashing > 1 and not body.holds(row)))

@@ -51,7 +51,7 @@ def find_layout(rows: list[Row], options: ReadOptions) -> Layout:
             raise InputError(f"Line {line} is empty, or the file ends before it. Choose another.")
     start = max(options.first_row or 0, (options.header_row or 0) + 1)
     offered = [row for row in rows if start <= row.line <= (options.last_row or row.line)]
-    sized = find_blocks(offered)
+    sized = find_blocks(offered, next((row for row in rows if row.line == options.header_row), None))
     if not sized:
         raise InputError("The table has no rows of data. It needs one for each sample.")
     if options.first_row or options.header_row:

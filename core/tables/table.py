@@ -1,6 +1,7 @@
 """What reading a file takes and gives."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -25,6 +26,14 @@ ENCODINGS = {
     "gb18030": "Chinese (GB 18030)",
     "cp949": "Korean (Windows-949)",
 }
+_LINES = ("header_row", "units_row", "first_row", "last_row", "unnamed", "decimal")
+DEPENDENTS = {
+    "member": (*_LINES, "turned", "sheet", "separator", "encoding"),
+    "sheet": (*_LINES, "turned"),
+    "separator": _LINES,
+    "header_row": ("units_row", "first_row", "unnamed"),
+    "units_row": ("first_row",),
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,15 @@ class ReadOptions:
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
         return f"ReadOptions({', '.join(given)})"
+
+    def changed(self, change: Mapping[str, object]) -> "ReadOptions":
+        """With the user's `change`. Whatever rested on a changed option is worked out afresh."""
+        afresh = {later: None for name in change for later in DEPENDENTS.get(name, ())}
+        options = ReadOptions(**{**vars(self), **afresh, **change})
+        start = options.first_row or options.header_row or 0
+        if "first_row" in change and options.header_row and options.header_row >= start:
+            options = replace(options, header_row=0 if options.header_row == start else None, units_row=None)
+        return replace(options, last_row=None) if (options.last_row or start) < start else options
 
     @property
     def first_line_of_sample(self) -> int:
@@ -78,6 +96,7 @@ class Reading:
 class UnreadTable(InputError):
     """A file that other options may yet make a table of. `reading` and `excerpt` show how far it was read."""
 
+    number = 0  # which file it is, among several
     reading = Reading(ReadOptions(), "")
     excerpt: tuple[Line, ...] = ()
 

@@ -18,6 +18,7 @@ from pages.services.access import user_folder
 from pages.widgets.actions import action, button, effect
 from pages.widgets.cards import drop_zone, hint
 from pages.widgets.controls import folded
+from pages.widgets.personal_link import personal_link
 
 ALL_EXAMPLES = EXAMPLES | EXPERIMENTS
 EXAMPLE_BYTES = 5 * 2**20
@@ -52,7 +53,7 @@ def table_drop_zone() -> html.Div:
     return drop_zone(
         "table",
         html.Strong("Drop a table here, or choose a file"),
-        html.Small(f"CSV, text, Excel, Parquet, ARFF, or a saved project. {limits}"),
+        html.Small(f"Text, spreadsheets, most data formats, or a saved project. Several files are stacked or joined. {limits}"),
     )
 
 
@@ -83,7 +84,7 @@ def experiment_tiles() -> html.Details:
 def recent_projects(current: ProjectFiles | None) -> list[Any]:
     projects = user_folder().recent()
     items = [_recent_item(files, files == current) for files in projects]
-    return [html.H2("Your projects"), html.Ul(items, className="recent")] if items else []
+    return [*([html.H2("Your projects"), html.Ul(items, className="recent")] if items else []), personal_link()]
 
 
 def _name_and_facts(files: ProjectFiles) -> tuple[str, list[str]]:
@@ -100,7 +101,11 @@ def _recent_item(files: ProjectFiles, is_open: bool) -> html.Li:
     facts.append(f"{datetime.fromtimestamp(files.state_path.stat().st_mtime):%d %b, %H:%M}")
     named: dict[str, Any] = {"aria-label": f"Delete {name}"}
     confirm = html.Div(
-        [html.P("This cannot be undone."), button("Delete for good", delete_for_good, files.id, "danger")]
+        [
+            html.P(["Delete ", html.Strong(name), "? This cannot be undone."]),
+            button("Delete for good", delete_for_good, files.id, "danger"),
+        ],
+        className="confirm",
     )
     return html.Li(
         [
