@@ -84,7 +84,8 @@ def combined(table: Table, name: str, parts: list[Part], file_column: str | None
     """`table` with the `parts` stacked below it, and then joined to it. An earlier stacking made `file_column`."""
     if not parts:
         return table, []
-    frame, written, linked, names = table.frame, table.written, [], [name]
+    linked: list[Linked] = []
+    frame, written, names = table.frame, table.written, [name]
     names += frame[file_column].dropna().unique().tolist() if file_column else []
     units = {column.name: column.unit for column in table.columns}
 
@@ -103,7 +104,11 @@ def combined(table: Table, name: str, parts: list[Part], file_column: str | None
                 fresh = unique_names([*frame.columns.union(other.columns), "File"])[-1]
                 link = Stack(column or fresh, names[-1], None if column else name)
             else:
-                link = part.file.link if isinstance(part.file.link, Join) else _likeliest_join(replace(table, frame=frame), part)
+                link = (
+                    part.file.link
+                    if isinstance(part.file.link, Join)
+                    else _likeliest_join(replace(table, frame=frame), part)
+                )
                 own_units = {new: own_units[old] for old, new in link.names(frame, other).items()}
             clashes = [
                 f"{quoted(column)} is in {unit} here, but in {units[column]} above. Nothing is converted."
@@ -121,7 +126,9 @@ def _likeliest_join(table: Table, part: Part) -> Join:
     frame, other = table.frame, part.table.frame
     joins = possible_joins(frame, other)
     for share, join in joins:
-        if share >= SURE_SHARE and (join.key.casefold() == join.other_key.casefold() or not is_numeric(frame[join.key])):
+        if share >= SURE_SHARE and (
+            join.key.casefold() == join.other_key.casefold() or not is_numeric(frame[join.key])
+        ):
             return join
     links: list[tuple[str, Link]] = [
         (f"Join its {quoted(join.other_key)} to {quoted(join.key)}: {percent_text(share)} match", join)

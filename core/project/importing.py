@@ -124,7 +124,9 @@ def _gathered(main: Part, further: list[Part]) -> tuple[Table, list[Linked]]:
     return table, linked
 
 
-def _take(user_folder: UserFolder, files: ProjectFiles, table: Table, linked: list[Linked], main: Part | None) -> ProjectFiles:
+def _take(
+    user_folder: UserFolder, files: ProjectFiles, table: Table, linked: list[Linked], main: Part | None
+) -> ProjectFiles:
     """Make `table` the project's, keeping the user's settings. Without `main`, it was made from the stored table.
 
     Groups and pins refer to rows by position. If the rows have moved, they stay with the old project,
@@ -172,7 +174,10 @@ def _keeps_rows(before: pd.DataFrame, after: pd.DataFrame) -> bool:
 
 
 def _added(files: ProjectFiles, linked: list[Linked]) -> list[AddedFile]:
-    added = [AddedFile(name=e.part.file.name, reading=e.part.table.reading, link=e.link, report=tuple(e.report)) for e in linked]
+    added = [
+        AddedFile(name=e.part.file.name, reading=e.part.table.reading, link=e.link, report=tuple(e.report))
+        for e in linked
+    ]
     for stored, each in zip(added, linked, strict=True):
         _keep_original(files, stored, each.part)
     return added

@@ -69,7 +69,11 @@ def _from_cells(cells: Cells, source: Text | Sheet, reading: Reading) -> Table:
         frame, cells.lines = frame.iloc[:-1], cells.lines if options.turned else cells.lines[:-1]
         notes.append("Skipped the last row, which holds the totals of the others.")
 
-    facts = [reading.summary, MARKS[values.decimal], f"names on line {layout.header_line}" if layout.header else "no header"]
+    facts = [
+        reading.summary,
+        MARKS[values.decimal],
+        f"names on line {layout.header_line}" if layout.header else "no header",
+    ]
     if cells.misfits:
         facts.append(f"{counted(len(cells.misfits), 'line')} with the wrong number of fields left out")
     reading = replace(
@@ -85,7 +89,9 @@ def _from_cells(cells: Cells, source: Text | Sheet, reading: Reading) -> Table:
 def _other_sheets(source: Text | Sheet) -> list[str]:
     sheet = source.options.sheet or ""
     others = [quoted(name) for name in source.sheets if name != sheet]
-    return [f"Only sheet {quoted(sheet)} is read. The workbook also has {listed(others, len(others))}."] if others else []
+    return (
+        [f"Only sheet {quoted(sheet)} is read. The workbook also has {listed(others, len(others))}."] if others else []
+    )
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:
@@ -99,7 +105,9 @@ def _ends_in_totals(frame: pd.DataFrame) -> bool:
 
 def from_typed(typed: Typed, what: str, options: ReadOptions) -> Table:
     """Columns that mix numbers and text are read as those of a text file are."""
-    mixed = [j for j, (_, c) in enumerate(typed.frame.items()) if pd.api.types.infer_dtype(c) in ("mixed", "mixed-integer")]
+    mixed = [
+        j for j, (_, c) in enumerate(typed.frame.items()) if pd.api.types.infer_dtype(c) in ("mixed", "mixed-integer")
+    ]
     frame = plain_frame(typed.frame)
     if options.turned:
         texts = _turned_frame(frame)

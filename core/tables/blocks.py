@@ -18,7 +18,8 @@ class Body:
     """What the rows of one table look like, to tell other lines from them."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows[:: 1 + len(rows) // TYPICAL_ROWS]
+        distinct = list({tuple(judged(row.cells)): row for row in rows}.values())
+        self.rows = distinct[:: 1 + len(distinct) // TYPICAL_ROWS]
         self.width = len(rows[0].cells)
         self.extent = max(row.extent for row in rows)
         self.used = sum(map(any, zip(*(row.cells for row in self.rows), strict=True)))
@@ -117,7 +118,12 @@ def find_blocks(rows: list[Row], header: Row | None = None) -> list[tuple[float,
         if blocks and not body.n_value_columns:
             break
         found = _split([header, *rows] if header else rows, body, set(left), set(alike))
-        taken = {row for block in found if block.whole_rows for row in (block.rows if block.has_heading else block.whole_rows)}
+        taken = {
+            row
+            for block in found
+            if block.whole_rows
+            for row in (block.rows if block.has_heading else block.whole_rows)
+        }
         left = sorted(set(left) - taken - set(alike), key=lambda row: row.line)
         blocks += found
     blocks = sorted((block for block in blocks if block.whole_rows), key=lambda block: block.whole_rows[0].line)
@@ -156,12 +162,15 @@ def _largest_family(rows: list[Row]) -> list[Row]:
 def _split(rows: list[Row], body: Body, free: set[Row], alike: set[Row]) -> list[Block]:
     blocks: list[Block] = []
     between: list[Row] = []
+    keys: set[str] = set()  # how the lines above the block start, since a preamble may come again
     for i, row in enumerate(rows):
-        if row not in free or not (body.holds(row) or (row in alike and body.matches(row))):
+        is_echo = row.cells[0] in keys and body.tally(row)[1] > 0
+        if row not in free or is_echo or not (body.holds(row) or (row in alike and body.matches(row))):
             between.append(row)
             continue
         if not blocks or ((between or row.after_blank) and _parts(blocks[-1], between, rows[i : i + LOOK_AHEAD])):
             blocks.append(Block(body, between))
+            keys = {earlier.cells[0] for earlier in rows[:i] if earlier.shape[0] == WORD != body.kinds[0]}
         else:
             blocks[-1].headings += filter(body.is_heading, between)
         blocks[-1].rows.append(row)

@@ -42,6 +42,7 @@ class Cells:
         self._with_remarks: list[int] = []
         self._too_short: list[int] = []
         self._skipped = [row.line for row in layout.head if row.line < layout.first_line]
+        self._keys = {row.cells[0] for row in layout.head if row.shape[0] == WORD}
         self._below = ""
 
     def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray, lengths: np.ndarray | None = None) -> None:
@@ -85,7 +86,7 @@ class Cells:
         remarks = [i for i, row in odd.items() if self._is_remark(row)]
         kept[remarks] = False
         if not self._options.last_row:
-            kept[self._end_of_block(odd) :] = False
+            kept[self._end_of_block(odd, remarks) :] = False
             kept[self._start_of_footer(np.flatnonzero(kept)) :] = False
         end = int(np.flatnonzero(kept)[-1]) + 1 if kept.any() else 0
         self._skipped += [odd[i].line for i in remarks if i < end]
@@ -129,8 +130,7 @@ class Cells:
         all_gaps = self._rows_where(columns, lambda cells: pc.is_in(cells, pa.array(GAPS_IN_NUMBERS)))
         misshapen = self._all_lengths != self.width
         wordy = np.setdiff1d(wordy, all_gaps[~misshapen[all_gaps]], assume_unique=True)
-        keys = {row.cells[0] for row in self.layout.head if row.shape[0] == WORD}
-        starts = pc.or_(pc.is_in(first, pa.array(keys, pa.string())), pc.starts_with(first, "#")).to_numpy()
+        starts = pc.or_(pc.is_in(first, pa.array(self._keys, pa.string())), pc.starts_with(first, "#")).to_numpy()
         if body.kinds[0] != WORD and misshapen.any():
             starts = starts | (misshapen & _lacks_number(first).to_numpy())
         return np.union1d(wordy, np.flatnonzero(starts))
@@ -140,16 +140,17 @@ class Cells:
         if row.is_comment and not body.rows[0].is_comment and (row.cells[0][1:2] == " " or not body.matches(row)):
             return True
         agreeing, clashing = body.tally(row)
-        if (clashing or not body.n_value_columns) and repeats(row, self.layout.head):
+        is_echo = body.kinds[0] != WORD == row.shape[0] and row.cells[0] in self._keys
+        if is_echo or ((clashing or not body.n_value_columns) and repeats(row, self.layout.head)):
             return True
         if body.holds(row):
             return False
         return not body.fits(row) or (not agreeing and clashing > 0 and 2 * row.filled <= body.used)
 
-    def _end_of_block(self, odd: dict[int, Row]) -> int:
+    def _end_of_block(self, odd: dict[int, Row], remarks: list[int]) -> int:
         """The row at which something else begins, after a blank line, a title or other names."""
         body, filled = self.layout.body, self._filled
-        apart = np.isin(filled, [i for i, row in odd.items() if not body.holds(row)])
+        apart = np.isin(filled, remarks + [i for i, row in odd.items() if not body.holds(row)])
         is_break = apart | self._after_blank[filled]
         starts = np.flatnonzero(is_break[1:] & ~apart[:-1])[:MOST_BREAKS] + 1
         if len(starts) == MOST_BREAKS or not len(starts):  # a file that breaks off so often means nothing by it
@@ -169,7 +170,9 @@ class Cells:
         while len(kept) > 2:
             tail = list(self._rows(kept[-count:]).values())
             n_left = len(tail)
-            while n_left > 2 and self._is_footer(tail[n_left - 1], tail[max(0, n_left - TAIL_ROWS) : n_left - 1], tail[-1]):
+            while n_left > 2 and self._is_footer(
+                tail[n_left - 1], tail[max(0, n_left - TAIL_ROWS) : n_left - 1], tail[-1]
+            ):
                 n_left -= 1
             if n_left > TAIL_ROWS // 2 or len(tail) == len(kept):
                 return int(kept[n_left - len(tail) - 1]) + 1
@@ -190,7 +193,7 @@ class Cells:
         if row.has_values:
             is_stub = len(filled) == 1 and body.filled > 2
             twins = row.cells == above[-1].cells or (row is not last and row.cells == last.cells)
-            return (is_stub and (twins or not body.fits(row))) or not body.holds(row) and 2 * len(filled) <= body.filled
+            return (is_stub and (twins or not body.fits(row))) or (not body.holds(row) and 2 * len(filled) <= body.filled)
         if body.is_familiar(row) or 2 * len(filled) > max(2, body.filled):
             return False
         longest = max(len(other.cells[at].split()) for other in body.rows) if at < body.width else 0
@@ -198,7 +201,7 @@ class Cells:
         return WORD in row.shape and (not among_words or row.after_blank or len(first.split()) > longest + 1)
 
     def _note_the_end(self, end: int) -> None:
-        around = np.searchsorted(self._filled, end)
+        around = int(np.searchsorted(self._filled, end))
         self.landmarks = list(self._rows(self._filled[max(0, around - 4) : around + 30]).values())
         if around < len(self._filled):
             first = self.landmarks[min(4, around)]
@@ -228,7 +231,10 @@ class Cells:
         found = (
             (self.misfits, f"Left out for having {self._misfit}"),
             (self._too_short, "Too few fields, so the last columns have gaps"),
-            (np.intersect1d(self._with_remarks, self.lines).astype(int).tolist(), "A remark after the last column is ignored"),
+            (
+                np.intersect1d(self._with_remarks, self.lines).astype(int).tolist(),
+                "A remark after the last column is ignored",
+            ),
             ([layout.unit_line] * bool(layout.unit_line), "Read as units"),
             (sorted(set(self._skipped) - {*layout.name_lines, layout.unit_line}), "Skipped, as neither names nor data"),
         )

@@ -34,7 +34,9 @@ class Stack:
                 frame, other = frame.assign(**{name: upper}), other.assign(**{name: lower})
         return pd.concat([frame, other], ignore_index=True)
 
-    def written(self, frame: pd.DataFrame, other: pd.DataFrame, own: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    def written(
+        self, frame: pd.DataFrame, other: pd.DataFrame, own: pd.DataFrame, others: pd.DataFrame
+    ) -> pd.DataFrame:
         """`Table.written` of the result, from that of each table."""
         return pd.concat([own.reindex(frame.index), others.reindex(other.index)], ignore_index=True)
 
@@ -66,7 +68,9 @@ class Join:
         check_shape(len(frame), frame.shape[1] + other.shape[1] - 1)
         return pd.concat([frame, self._gained(frame, other, other)], axis=1)
 
-    def written(self, frame: pd.DataFrame, other: pd.DataFrame, own: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    def written(
+        self, frame: pd.DataFrame, other: pd.DataFrame, own: pd.DataFrame, others: pd.DataFrame
+    ) -> pd.DataFrame:
         return pd.concat([own.reindex(frame.index), self._gained(frame, other, others)], axis=1)
 
     def names(self, frame: pd.DataFrame, other: pd.DataFrame) -> dict[str, str]:

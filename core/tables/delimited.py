@@ -21,7 +21,7 @@ from core.tables.table import ENCODINGS, SEPARATORS, ReadOptions
 from core.text import quoted
 
 BLOCK_CHARACTERS = 4_000_000
-UNSPLIT = re.compile(r'[\t;,|"]|^[\d.+-]+ +[\d.+-]+( |$)')
+UNSPLIT = re.compile(r'[\t;|"]|^(?!-?\d+,\d+ ?[^\d,]*$).*,|^[\d.+-]+ +[\d.+-]+( |$)')
 """What a cell looks like when the wrong separator was used."""
 
 QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]|"")++)"[;,]*+$')
@@ -147,7 +147,11 @@ def _possible_separators(lines: list[str]) -> list[str]:
 
 def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> float:
     """High when the largest block takes in much of the file, its cells are clean values, and names fit it."""
-    rows = [row for row in rows if (options.header_row or options.first_row or 0) <= row.line <= (options.last_row or row.line)]
+    rows = [
+        row
+        for row in rows
+        if (options.header_row or options.first_row or 0) <= row.line <= (options.last_row or row.line)
+    ]
     sized = find_blocks(rows)
     if not sized:
         return 0.0

@@ -28,7 +28,10 @@ def encoding_of(path: Path, language: str | None) -> str | None:
         _evidence(path), ignore_threshold=True, include_encodings=["ascii", *ENCODINGS], compat_names=False
     )
     # A sure finding, as of Unicode, stands.
-    best = max(found, key=lambda f: max(f["confidence"], min(0.5, f["confidence"] * EXPECTED_WEIGHT) * (f["encoding"] == expected)))
+    best = max(
+        found,
+        key=lambda f: max(f["confidence"], min(0.5, f["confidence"] * EXPECTED_WEIGHT) * (f["encoding"] == expected)),
+    )
     return "utf-8" if best["encoding"] == "ascii" else best["encoding"]
 
 

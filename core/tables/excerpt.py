@@ -18,7 +18,9 @@ def excerpt_of(rows: list[Row], layout: Layout | None = None, data: np.ndarray |
     """Long stretches of data are cut short. Without `data`, every line from the layout's first counts as such."""
     by_line = {row.line: row for row in reversed(rows)}
     if layout:
-        by_line |= {row.line: row for row in filter(None, [layout.header, *layout.below_header]) if layout.aligner.spaced}
+        by_line |= {
+            row.line: row for row in filter(None, [layout.header, *layout.below_header]) if layout.aligner.spaced
+        }
     numbers = sorted(by_line)
     is_data = np.isin(numbers, data) if data is not None else [bool(layout and n >= layout.first_line) for n in numbers]
     lines = [_line(by_line[number], layout, held) for number, held in zip(numbers, is_data, strict=True)]

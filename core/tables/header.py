@@ -6,7 +6,7 @@ import numpy as np
 
 from core.tables.aligned import Aligner
 from core.tables.blocks import Body
-from core.tables.lines import MOMENT, NUMERAL, WORD, Row, judged, padded
+from core.tables.lines import GAP, MOMENT, NUMERAL, WORD, Row, judged, padded
 from core.tables.spelling import UNIT
 
 MOST_HEAD_LINES = 8
@@ -18,7 +18,9 @@ TYPE = re.compile(
 MORE_UNITS = re.compile(
     r"(?i)[ymdh]{2,4}([-/:. ]+[ymdhs]{2,4})+|a\.? ?u\.?|yr|hrs?|hours|secs?|deg\w*|celsius|kelvin|percent|met(er|re)s"
 )
-PROSE = re.compile(r"(?i)(^|\s)(the|of|and|from|is|are|was|were|by|for|with|this|on|at|to)\s|\w[:=]\s|\s=\s|[a-z]{4}\.$")
+PROSE = re.compile(
+    r"(?i)(^|\s)(the|of|and|from|is|are|was|were|by|for|with|this|on|at|to)\s|\w[:=]\s|\s=\s|[a-z]{4}\.$"
+)
 
 
 def is_unit(cell: str) -> bool:
@@ -44,8 +46,7 @@ def over_columns(row: Row, aligner: Aligner) -> Row | None:
     first, is_whole = cells[0], all(each.cells[0].isdigit() for each in body.rows)
     one_more = len(cells) == body.width + 1 and first.startswith(tuple("#%!*~;/") if aligner.spaced else "#")
     if MARKER.fullmatch(first) or one_more or (first == "#n" and not is_whole):
-        is_prose = aligner.spaced and PROSE.search(" ".join(cells[1:]))
-        return None if len(cells) < 2 or is_prose else row.with_cells(cells[1:])
+        return None if len(cells) < 2 or (aligner.spaced and PROSE.search(" ".join(cells[1:]))) else row.with_cells(cells[1:])
     if aligner.spaced and row.is_comment and not first.strip("#%!/"):
         cells, text = cells[1:] or [""], text.replace(first, " " * len(first), 1)
     cells = [re.sub(r"^(#++|//) ?+(?!of |$)", "", cells[0]), *cells[1:]]
@@ -79,7 +80,7 @@ def _among(above: list[Row], aligner: Aligner) -> Row | None:
             # Beyond a title, a few words are more likely the last setting than names.
             is_doubtful = distant and (body.used < 3 or aligner.spaced or line.has_values)
             header = row if row and _could_name(row, body) and not is_doubtful else None
-            distant |= WORD in line.shape and not line.is_comment and not any(map(annotates, line.cells))
+            distant |= WORD in line.shape and not line.is_comment and (line.has_values or _is_telling(line))
         elif row and (_names_rather(row, header, body) or (after_units and row.filled >= header.filled > 2)):
             header, after_units = row, False
         elif row and share_of_units(row) > 0.5:
@@ -93,7 +94,8 @@ def _among(above: list[Row], aligner: Aligner) -> Row | None:
 
 def _could_name(row: Row, body: Body) -> bool:
     agreeing, clashing = body.tally(row)
-    if row.is_setting or row.extent > 1.3 * body.width + 3:
+    signs = sum(bool(cell) and kind == GAP for cell, kind in zip(judged(row.cells), row.shape, strict=True))
+    if row.is_setting or row.extent > 1.3 * body.width + 3 or signs > row.shape.count(WORD):
         return False
     if len(row.cells) < body.extent:  # its cells may not lie over their columns
         fewest = 1 if row.text.startswith('"') else 2
@@ -115,7 +117,9 @@ def _is_telling(row: Row) -> bool:
 
 def _names_rather(upper: Row, lower: Row, body: Body) -> bool:
     """Whether `lower` only describes the columns that `upper` names."""
-    holes = sum(bool(cell) and not above for above, cell in zip(padded(upper.cells, lower.extent), lower.cells, strict=False))
+    holes = sum(
+        bool(cell) and not above for above, cell in zip(padded(upper.cells, lower.extent), lower.cells, strict=False)
+    )
     if upper.is_setting or holes > (not upper.cells[0]) + (share_of_units(lower) > 0.5):
         return False
     if upper.extent > max(body.width + 1, lower.extent) or upper.filled < min(2, body.used):
@@ -129,7 +133,9 @@ def _names_rather(upper: Row, lower: Row, body: Body) -> bool:
 
 
 def _as_numbers(row: Row, width: int) -> np.ndarray:
-    plain = (re.fullmatch(r"(-?\d{0,15}[.,]?\d{1,20}([eE][+-]?\d\d?)?)( [a-zµ]{1,3})?", c) for c in padded(row.cells, width))
+    plain = (
+        re.fullmatch(r"(-?\d{0,15}[.,]?\d{1,20}([eE][+-]?\d\d?)?)( [a-zµ]{1,3})?", c) for c in padded(row.cells, width)
+    )
     return np.array([float(match[1].replace(",", ".")) if match else np.nan for match in plain])
 
 

@@ -83,6 +83,7 @@ def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
     aligner = Aligner(body, options.separator or "")
     data = _from_first_full_row(block)
     above = [row for row in rows if row.line < (options.first_row or data[0].line)]
+    header: Row | None
     if options.header_row:
         header = next(row for row in rows if row.line == options.header_row)
         header = over_columns(header, aligner) or header
@@ -96,7 +97,9 @@ def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
     if not header or options.header_row == 0:
         line = options.first_row or (header.line if header and not header.text.startswith("#") else data[0].line)
         width = max(row.extent for row in block.rows) if options.unnamed else body.width
-        return Layout(aligner, line, [row for row in rows if row.line < line], [f"Column {j + 1}" for j in range(width)])
+        return Layout(
+            aligner, line, [row for row in rows if row.line < line], [f"Column {j + 1}" for j in range(width)]
+        )
 
     below = [row for row in rows if row.line > header.line]
     line = options.first_row or next(
@@ -115,7 +118,9 @@ def _from_first_full_row(block: Block) -> list[Row]:
     """Without the lines at the top that only pass for data: counts, dimensions, and units that are numbers."""
     body, rows = block.body, block.whole_rows
     for i, row in enumerate(rows[:-1]):
-        words = [cell for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False) if own == WORD != kind]
+        words = [
+            cell for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False) if own == WORD != kind
+        ]
         are_units = words and all(map(annotates, words)) and block.has_heading
         if 2 * row.filled >= body.filled and not are_units and not _gives_dimensions(row, len(rows) - i - 1, body):
             return rows[i:]
@@ -135,7 +140,9 @@ def _is_data(row: Row, block: Block) -> bool:
         return agreeing > clashing == 0
     if not block.body.fits(row):
         return agreeing > clashing
-    return agreeing > clashing or (clashing < min(2, block.body.used - 1 or 1) and row.shape[0] == WORD == block.body.kinds[0])
+    return agreeing > clashing or (
+        clashing < min(2, block.body.used - 1 or 1) and row.shape[0] == WORD == block.body.kinds[0]
+    )
 
 
 def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOptions) -> None:
@@ -144,7 +151,8 @@ def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOption
     cells = max(grown, key=lambda row: row.extent).cells if grown else header.cells
     earlier = [row for row in layout.head if row.line == header.line - 1 and not row.is_comment and not row.is_setting]
     upper = over_columns(earlier[0], layout.aligner) if earlier else None
-    unit_row = _unit_row(layout.below_header, upper, options)
+    placed = [row for row in layout.below_header if not layout.aligner.spaced or len(row.cells) >= len(cells)]
+    unit_row = _unit_row(placed, upper, options)
 
     names, layout.name_lines = trimmed(cells), [header.line]
     for other in filter(None, [upper, *layout.below_header[:1]]):
@@ -206,9 +214,19 @@ def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | N
         return "last"
     if is_one and body.kinds[:2] == 2 * MOMENT and not ID_NAME.fullmatch(padded(header.cells, 2)[1]):
         return "first"
-    if is_one and are_distinct and all(row.text.startswith('"') for row in rows) and not ID_NAME.fullmatch(header.cells[0]):
+    if (
+        is_one
+        and are_distinct
+        and all(row.text.startswith('"') for row in rows)
+        and not ID_NAME.fullmatch(header.cells[0])
+    ):
         return "first"  # as R writes row names
-    whole = all(cell.lstrip("-").isdigit() for row in rows for cell, k in zip(row.cells[:32], row.shape, strict=False) if k == NUMERAL)
+    whole = all(
+        cell.lstrip("-").isdigit()
+        for row in rows
+        for cell, k in zip(row.cells[:32], row.shape, strict=False)
+        if k == NUMERAL
+    )
     if options.separator == "," and whole and not (is_one and are_distinct):
         return None
     may_be_row_names = is_one and are_distinct and (are_counted or body.kinds[0] != NUMERAL)

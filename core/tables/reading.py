@@ -27,7 +27,10 @@ WORKBOOK = rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0"
 TYPED_FILES: dict[bytes, tuple[str, Callable[[Path, ReadOptions], typed_files.Typed]]] = {
     rb"PAR1[^\w,;\t| ]": ("Parquet file", lambda path, _: read_parquet(path)),
     rb"\$FL[23]@": ("SPSS file", lambda path, _: typed_files.read_statistics(path, "SPSS")),
-    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0": ("Stata file", lambda path, _: typed_files.read_statistics(path, "Stata")),
+    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0": (
+        "Stata file",
+        lambda path, _: typed_files.read_statistics(path, "Stata"),
+    ),
     rb"MATLAB 5": ("MATLAB file", lambda path, options: typed_files.read_matlab(path, options.sheet)),
 }
 OTHER_FILES = {
@@ -98,7 +101,9 @@ def _read_packed(path: Path, options: ReadOptions) -> Table:
             note = f"Only {quoted(member or '')} is read. The archive also holds {listed(others, len(others))}."
             options = replace(reading.options, member=member)
             adjustable = ("member", *reading.adjustable)
-            return replace(reading, options=options, members=members, notes=(note, *reading.notes), adjustable=adjustable)
+            return replace(
+                reading, options=options, members=members, notes=(note, *reading.notes), adjustable=adjustable
+            )
 
         try:
             table = _read(content, options)

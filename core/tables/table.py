@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -58,9 +58,9 @@ class ReadOptions:
         given = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
         return f"ReadOptions({', '.join(given)})"
 
-    def changed(self, change: Mapping[str, object]) -> "ReadOptions":
+    def changed(self, change: Mapping[str, Any]) -> "ReadOptions":
         """With the user's `change`. Whatever rested on a changed option is worked out afresh."""
-        afresh = {later: None for name in change for later in DEPENDENTS.get(name, ())}
+        afresh: dict[str, Any] = {later: None for name in change for later in DEPENDENTS.get(name, ())}
         options = ReadOptions(**{**vars(self), **afresh, **change})
         start = options.first_row or options.header_row or 0
         if "first_row" in change and options.header_row and options.header_row >= start:

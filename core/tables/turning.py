@@ -65,7 +65,11 @@ def turn_cells(layout: Layout, columns: list[pa.ChunkedArray]) -> tuple[list[str
         head.insert(0, [corner if CLASS.fullmatch(corner) else "Sample", *names])
     words = set(layout.body.columns_of(WORD))
     has_names = bool(layout.header) or 0 in words
-    unused = {j for j in range(len(columns)) if not any(row[j] for row in head) and not any(columns[j].to_pylist())} if layout.header else set()
+    unused = (
+        {j for j in range(len(columns)) if not any(row[j] for row in head) and not any(columns[j].to_pylist())}
+        if layout.header
+        else set()
+    )
     samples = [j for j in range(has_names, len(columns)) if j not in words | unused]
     joined = [pa.chunked_array([[row[j] for row in head], *columns[j].chunks], pa.string()) for j in [0, *samples]]
     names = joined[0].to_pylist() if has_names else [f"Row {k + 1}" for k in range(len(joined[0]))]

@@ -71,7 +71,8 @@ def _unquoted(name: str) -> str:
 def read_json(file: TextIO, is_list: bool) -> Typed:
     """One object on each line, or a list of them. Nested objects and lists of numbers give a column for each part."""
     records = iter(json.load(file)) if is_list else _json_lines(file)
-    frames, names, n_rows = [], set(), 0
+    frames, n_rows = [], 0
+    names: set[str] = set()
     while batch := [dict(_flattened(record, "")) for record in islice(records, JSON_BATCH)]:
         names.update(*batch)
         n_rows += len(batch)
@@ -166,6 +167,10 @@ def _check_matlab_size(path: Path) -> None:
         while len(tag := file.read(8)) == 8:
             kind, length = struct.unpack(f"{order}II", tag)
             end = file.tell() + length
-            size += struct.unpack(f"{order}II", zlib.decompressobj().decompress(file.read(1024), 8))[1] if kind == 15 else length
+            size += (
+                struct.unpack(f"{order}II", zlib.decompressobj().decompress(file.read(1024), 8))[1]
+                if kind == 15
+                else length
+            )
             check_bytes(size, MAX_BYTES, "Unpacked, the file")
             file.seek(end)

@@ -8,7 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotLoaded, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from core.errors import InputError
 from core.tables.blocks import find_blocks
@@ -34,7 +41,9 @@ class Sheet:
             self.sheets = tuple(sheet.name for sheet in sheets)
             visible = tuple(sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
             check_choice(options.sheet, self.sheets, "sheet")
-            self._sheet = _likeliest(book, (options.sheet,) if options.sheet else visible or self.sheets, not is_ods(path))
+            self._sheet = _likeliest(
+                book, (options.sheet,) if options.sheet else visible or self.sheets, not is_ods(path)
+            )
         self._hidden = hidden_rows(path, self._sheet.name)
         self.options = replace(options, sheet=self._sheet.name, separator=None, encoding=None)
         self.description = f"Sheet {quoted(self._sheet.name)}"
@@ -51,7 +60,9 @@ class Sheet:
 
 def check_choice(choice: str | None, offered: tuple[str, ...], noun: str) -> None:
     if choice and choice not in offered:
-        raise InputError(f"There is no {noun} {quoted(choice)}. There are {listed(map(quoted, offered), len(offered))}.")
+        raise InputError(
+            f"There is no {noun} {quoted(choice)}. There are {listed(map(quoted, offered), len(offered))}."
+        )
 
 
 def _likeliest(book: CalamineWorkbook, names: tuple[str, ...], with_merges: bool) -> CalamineSheet:

@@ -107,7 +107,9 @@ def hidden_rows(path: Path, sheet: str) -> list[int]:
         if "content.xml" in archive.namelist():
             return [line for name, lines in _ods_rows(archive) if name == sheet for line in lines]
         listed = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        ids = [value for each in listed if each.get("name") == sheet for key, value in each.items() if key.endswith("}id")]
+        ids = [
+            value for each in listed if each.get("name") == sheet for key, value in each.items() if key.endswith("}id")
+        ]
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = tuple(link.get("Target", "").lstrip("/") for link in links if link.get("Id") in ids)
         chunks = (chunk for name in archive.namelist() if name.endswith(targets) for chunk in _chunks(archive, name))

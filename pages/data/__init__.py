@@ -15,7 +15,9 @@ from pages.widgets.row_grid import rows_grid
 
 
 def without_a_table() -> html.Div:
-    return starting.welcome(*(question_box(each, each.question) for each in uploads.waiting(user_folder()) if each.question))
+    return starting.welcome(
+        *(question_box(each, each.question) for each in uploads.waiting(user_folder()) if each.question)
+    )
 
 
 def content(project: Project, query: dict[str, Any]) -> html.Div:

@@ -60,7 +60,10 @@ def question_box(upload: uploads.Upload, question: uploads.Question) -> html.Div
 def reminder(upload: uploads.Upload, question: uploads.Question) -> html.P:
     name = upload.files[question.number].name
     link = dcc.Link("Have a look", f"/?upload={upload.id}")
-    return html.P([html.Strong(name), " has not been read yet. ", link, " ", button("Discard", cancel, upload.id, "link")], className="advice")
+    return html.P(
+        [html.Strong(name), " has not been read yet. ", link, " ", button("Discard", cancel, upload.id, "link")],
+        className="advice",
+    )
 
 
 @action(State("project-name", "value"))
@@ -104,4 +107,6 @@ def reading_section(project: Project) -> html.Div:
         counts = {"stacked": len(further) - n_joined, "joined": n_joined, "with notes": n_noted}
         facts = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
         listing = [folded(f"{len(further)} further files: {facts}", *further)]
-    return html.Div([html.Div([html.H3(state.file_name or state.name), first], className="file"), *listing], className="stack")
+    return html.Div(
+        [html.Div([html.H3(state.file_name or state.name), first], className="file"), *listing], className="stack"
+    )

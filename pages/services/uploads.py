@@ -19,7 +19,8 @@ from core.project.atomic import discard, new_id, older_than, read_bytes, write_a
 from core.project.files import ProjectFiles
 from core.project.gathering import Incoming, Link, UnclearLink
 from core.project.table_state import Blob, Model
-from core.project.user_folder import ABANDONED_SECONDS, UserFolder, checked_id
+from core.project.user_folder import UserFolder, checked_id
+from core.project.leftovers import ABANDONED_SECONDS
 from core.tables import MAX_BYTES, AmbiguousTable, Line, Reading, ReadOptions, UnreadTable
 from core.tables.packed import first_bytes
 from pages.services.jobs import Job, Order, job_named
@@ -170,8 +171,12 @@ def start_reading(user_folder: UserFolder, upload: Upload) -> Job:
     paths = [path_of(user_folder, upload, file) for file in upload.files]
     name = upload.files[0].name if len(paths) == 1 else f"{len(paths)} files"
     is_small = sum(path.stat().st_size for path in paths) <= QUICK_BYTES and upload.purpose != "added"
-    job, order = job_named(user_folder, f"reading-{upload.id}"), Order(key=new_id(), label=f"Reading {name}", then="visit")
-    job.start(order, _read, user_folder, upload, quick=is_small and not any(map(_may_grow, paths)))
+    job, order = (
+        job_named(user_folder, f"reading-{upload.id}"),
+        Order(key=new_id(), label=f"Reading {name}", then="visit"),
+    )
+    quick = is_small and not any(map(_may_grow, paths))
+    job.start(order, _read, user_folder, upload, quick=quick, leftovers=_own_paths(user_folder, upload))
     return job
 
 
@@ -187,9 +192,6 @@ def _read(user_folder: UserFolder, upload: Upload, progress: Progress) -> str:
         upload.question = _question(doubt, upload.files[doubt.number])
         save(user_folder, upload)
         return f"/?upload={upload.id}" + f"&project={upload.project}" * bool(upload.project)
-    except BaseException:
-        dismiss(user_folder, upload)
-        raise
     dismiss(user_folder, upload)
     return f"{upload.page}?project={files.id}" + "&tab=new" * (upload.purpose == "new-rows")
 

@@ -63,7 +63,11 @@ def new_rows_reading(project: Project, page: uploads.Page) -> html.Div | None:
 
 
 def file_reading(
-    reading: Reading, lines: Sequence[Line], target: str | None, page: uploads.Page = "/", more_notes: Sequence[str] = ()
+    reading: Reading,
+    lines: Sequence[Line],
+    target: str | None,
+    page: uploads.Page = "/",
+    more_notes: Sequence[str] = (),
 ) -> html.Div:
     """`target` is as `uploads.of_target` takes it, or None if the file is no longer held."""
     notes = [*more_notes, *reading.notes]
@@ -73,7 +77,9 @@ def file_reading(
         parts.append(listing if len(notes) <= 4 else folded(f"Notes on reading ({len(notes)})", listing))
     if target and reading.adjustable:
         deserves_a_look = page == "/" and target == "0" and any(line.use == "ignored" for line in lines)
-        parts.append(folded("Change how it is read", reading_options(reading, lines, target, page), open=deserves_a_look))
+        parts.append(
+            folded("Change how it is read", reading_options(reading, lines, target, page), open=deserves_a_look)
+        )
     elif reading.adjustable:
         parts.append(hint("The original file is not held here. To read it another way, drop it again."))
     return html.Div(parts, className="reading")
@@ -81,7 +87,9 @@ def file_reading(
 
 def reading_options(reading: Reading, lines: Sequence[Line], target: str, page: uploads.Page) -> html.Div:
     argument = f"{target} {page}"
-    fields = [field(label, _control(reading, name, argument)) for name, label in LABELS.items() if name in reading.adjustable]
+    fields = [
+        field(label, _control(reading, name, argument)) for name, label in LABELS.items() if name in reading.adjustable
+    ]
     buttons = [
         button("Read again", read_again, argument, "primary"),
         button("Reset", start_afresh, argument, title="Undo your corrections, and work everything out again"),
@@ -90,7 +98,9 @@ def reading_options(reading: Reading, lines: Sequence[Line], target: str, page: 
     if lines:
         content = json.dumps({"target": target, "page": page, "lines": [asdict(line) for line in lines]})
         excerpt = html.Div(className="excerpt", key=str(hash(content)), **data(excerpt=content))
-        parts.insert(0, html.Div([hint("The file's own lines. Click one to say what it is."), excerpt], className="own-lines"))
+        parts.insert(
+            0, html.Div([hint("The file's own lines. Click one to say what it is."), excerpt], className="own-lines")
+        )
     return html.Div(parts, className="reading-options")
 
 
@@ -116,4 +126,6 @@ def _control(reading: Reading, name: str, argument: str) -> Any:
         "unnamed": {"first": "Come first", "last": "Come last"},
         "encoding": ENCODINGS,
     }[name]
-    return dropdown(id, {AUTOMATIC: "Automatic", **options, value: options.get(str(value), str(value).capitalize())}, value)
+    return dropdown(
+        id, {AUTOMATIC: "Automatic", **options, value: options.get(str(value), str(value).capitalize())}, value
+    )

@@ -53,7 +53,9 @@ def table_drop_zone() -> html.Div:
     return drop_zone(
         "table",
         html.Strong("Drop a table here, or choose a file"),
-        html.Small(f"Text, spreadsheets, most data formats, or a saved project. Several files are stacked or joined. {limits}"),
+        html.Small(
+            f"Text, spreadsheets, most data formats, or a saved project. Several files are stacked or joined. {limits}"
+        ),
     )
 
 

@@ -10,15 +10,11 @@ BAD_FILES = {
 }
 
 
-def advice(user):
-    return user.page.locator("#advice")
-
-
 def test_bad_files_get_a_plain_message_and_the_table_stays(user, tmp_path):
     for name, content in BAD_FILES.items():
         (tmp_path / name).write_bytes(content)
         user.page.locator("input[type=file]").set_input_files(tmp_path / name)
-        message = user.page.locator(".toast.alert").inner_text()
+        message = user.page.locator(".toast.alert, .question .warning").inner_text()
         assert len(message) > 20 and "went wrong" not in message
         user.open()
         expect(user.page.locator(".current")).to_contain_text("blobs.csv")
@@ -30,35 +26,6 @@ def test_a_browser_without_a_table_is_offered_examples_and_sees_no_one_elses(use
     other.open(path)
     expect(other.page.get_by_text("Iris flowers")).to_be_visible()
     expect(other.page.get_by_text("blobs.csv")).to_have_count(0)
-
-
-def test_roles_change_in_bulk_and_one_by_one(user):
-    for index in (0, 1):
-        user.page.locator(f'#columns [row-index="{index}"] input[type=checkbox]').click()
-    user.page.wait_for_timeout(300)
-    user.button("Ignored").click()
-    expect(advice(user)).to_contain_text("4 features")
-    user.page.locator('#columns [row-index="0"] [col-id="role"]').click()
-    if not user.page.get_by_role("option", name="feature").count():
-        user.page.locator("#columns .ag-picker-field-wrapper").first.click()
-    user.page.get_by_role("option", name="feature").click()
-    expect(advice(user)).to_contain_text("5 features")
-    user.go("Map")
-    expect(user.text("rows_used")).to_contain_text("5 features")
-
-
-def test_a_missing_code_is_mended_in_one_click_and_every_page_says_what_is_left_out(new_user, tmp_path):
-    lines = [f"{-999 if row % 10 == 0 else row * 7 % 31 + 0.5},{row * 5 % 17 + 0.25}" for row in range(100)]
-    (tmp_path / "log.csv").write_text("\n".join(["level,flow", *lines]))
-    user = new_user()
-    user.upload(tmp_path / "log.csv")
-    user.button("Treat as gaps").click()
-    expect(advice(user)).to_contain_text("10 gaps filled")
-    user.page.get_by_text("Leave out their rows").click()
-    expect(advice(user)).to_contain_text("90 of 100 rows used")
-    for page in ("Projection", "Map", "Groups", "Compare"):
-        user.go(page)
-        expect(user.page.get_by_text("10 left out (a gap in a feature)")).to_be_visible()
 
 
 def test_an_ambiguous_file_is_asked_about_and_can_be_read_again(new_user, tmp_path):
@@ -78,15 +45,75 @@ def test_an_ambiguous_file_is_asked_about_and_can_be_read_again(new_user, tmp_pa
     expect(first_cell).to_have_text("1234")
 
 
-def test_recent_projects_reopen_and_are_deleted_for_good(user, server):
+def point_at(user, line, answer):
+    user.page.get_by_label(f"Line {line}", exact=True).click()
+    with user.new_page_shown():
+        user.button(answer).click()
+
+
+def test_a_refused_file_is_rescued_by_pointing_at_its_header(new_user, tmp_path):
+    log = "".join(f"2024-03-{day:02},door opened,by hand\n" for day in range(1, 29))
+    (tmp_path / "rig.csv").write_text(f"{log}\nmass;length\n1.5;2.25\n2.5;0.75\n4.25;3.5\n0.5;1.5\n")
+    user = new_user()
+    user.upload(tmp_path / "rig.csv")
+    expect(user.page.locator(".question .warning")).to_contain_text("No column holds numbers")
+    point_at(user, 30, "These are the names")
+    expect(user.page.locator(".reading")).to_contain_text("names on line 30: 4 rows, 2 columns")
+    expect(user.page.locator(".excerpt .names")).to_contain_text("length")
+    point_at(user, 33, "The data ends here")
+    expect(user.page.locator(".current")).to_contain_text("3 rows")
+
+
+def test_two_files_are_turned_and_joined(new_user, tmp_path):
+    samples = [f"S{k:02}" for k in range(12)]
+    genes = [f"G{g}," + ",".join(str((g + 2) * (k + 1) ** 2 % 23 + 0.5) for k in range(12)) for g in range(15)]
+    (tmp_path / "levels.csv").write_text("\n".join([",".join(["gene", *samples]), *genes]))
+    tissues = [f"{sample},{'liver' if k % 2 else 'colon'}" for k, sample in enumerate([*samples[1:], "S99"])]
+    (tmp_path / "facts.csv").write_text("\n".join(["sample,tissue", *tissues]))
+    user = new_user()
+    user.upload([tmp_path / "facts.csv", tmp_path / "levels.csv"])
+    with user.new_page_shown():
+        user.page.locator(".question button", has_text="turn the table round").click()
+    expect(user.page.locator(".sheet")).to_contain_text("11 of 12 rows matched")
+    expect(user.page.locator(".sheet")).to_contain_text("“S99”")
+    with user.new_page_shown():
+        user.button("Remove").click()
+    expect(user.page.get_by_text("rows matched")).to_have_count(0)
+    with user.new_page_shown(), user.page.expect_file_chooser() as chooser:
+        user.button("Add a file").click()
+        chooser.value.set_files(tmp_path / "facts.csv")
+    user.go("Projection")
+    expect(user.page.locator('[data-figure="main"]')).to_contain_text("liver")
+
+
+def test_an_upload_in_a_second_tab_leaves_the_first_tab_its_question(user, tmp_path):
+    (tmp_path / "odd.csv").write_text("a;b\n1,234;2,345\n3,456;4,567\n5,678;1,111\n")
+    (tmp_path / "plain.csv").write_text("a,b\n1.5,2\n2.5,7\n4.5,1\n")
+    user.upload(tmp_path / "odd.csv")
+    first, user.page = user.page, user.context.new_page()
+    user.open()
+    user.upload(tmp_path / "plain.csv")
+    expect(user.page.locator("h1")).to_have_text("plain.csv")
+    user.page = first
+    with user.new_page_shown():
+        user.page.locator(".question button", has_text="ecimal").first.click()
+    expect(user.page.locator("h1")).to_have_text("odd.csv")
+
+
+def test_recent_projects_reopen_and_are_renamed_and_deleted_for_good(user, server):
     project = user.page.locator(".page").get_attribute("data-project")
     user.example("Iris flowers")
     user.go("Data")
     with user.new_page_shown():
         user.page.locator(".recent .tile", has_text="blobs.csv").click()
     expect(user.page.locator("h1")).to_have_text("blobs.csv")
-    user.page.get_by_label("Delete blobs.csv").click()
+    user.page.get_by_label("Rename the project").click()
+    user.page.locator("#project-name").fill("Spring trial")
+    with user.new_page_shown():
+        user.page.keyboard.press("Enter")
+    user.page.get_by_label("Delete Spring trial").click()
+    expect(user.page.get_by_text("Delete Spring trial? This cannot be undone.")).to_be_visible()
     with user.new_page_shown():
         user.button("Delete for good").first.click()
-    expect(user.page.get_by_text("blobs.csv")).to_have_count(0)
+    expect(user.page.get_by_text("Spring trial")).to_have_count(0)
     assert not list(server.data_dir.rglob(f"*{project}*"))

@@ -2,16 +2,25 @@ import datetime
 import decimal
 import gzip
 import io
+import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
 import pytest
+import xlsxwriter
+from scipy.io import savemat
 
 from core.errors import InputError
-from core.tables import limits, reading, table_from_frame, workbook
+from core.tables import limits, packed, reading, table_from_frame, workbook_parts
 
+FRAME = pd.DataFrame({"a": [1.5, -2.25, 4.0], "b": [0.5, 7.0, 2.5], "kind": list("uvu")})
+CSV = FRAME.to_csv(index=False)
 ROWS = [["id", "day", "mass", "kind"]] + [
     [f"00{k}", datetime.date(2024, 1, k), k + 0.234, "ab"[k % 2]] for k in range(1, 7)
 ]
@@ -31,11 +40,142 @@ def xlsx(far_cell=None, **sheets):
     return content.getvalue()
 
 
-def zipped():
+def zipped(files):
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("table.csv", "a,b\n1,2\n3,4\n")
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
     return content.getvalue()
+
+
+def ods(rows):
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    sheet = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+        }
+    )
+
+
+def ods_row(cells, row="", cell=""):
+    def written(value):
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        return f"<table:table-cell {cell} office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+
+    return f"<table:table-row {row}>{''.join(map(written, cells))}</table:table-row>"
+
+
+def saved(write, tmp_path):
+    write(str(tmp_path / "saved"))
+    return (tmp_path / "saved").read_bytes()
+
+
+PLAIN_FILES = {
+    "gz": lambda path: Path(path).write_bytes(gzip.compress(CSV.encode())),
+    "bz2": lambda path: FRAME.to_csv(path, index=False, compression="bz2"),
+    "xz": lambda path: FRAME.to_csv(path, index=False, compression="xz"),
+    "zip": lambda path: Path(path).write_bytes(zipped({"t.csv": CSV, "__MACOSX/._t.csv": "x" * 999})),
+    "JSON lines": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "JSON list": lambda path: FRAME.to_json(path, orient="records", indent=1),
+    "SPSS": lambda path: pyreadstat.write_sav(
+        FRAME.assign(kind=[1, 2, 1]), path, variable_value_labels={"kind": {1: "u", 2: "v"}}
+    ),
+    "Stata": lambda path: FRAME.astype({"kind": "category"}).to_stata(path, write_index=False),
+    "MATLAB": lambda path: savemat(path, {k: np.array(v) for k, v in FRAME.to_dict("list").items()}, appendmat=False),
+    "ods": lambda path: Path(path).write_bytes(ods("".join(map(ods_row, [list(FRAME), *FRAME.to_numpy()])))),
+}
+
+
+@pytest.mark.parametrize("kind", PLAIN_FILES)
+def test_every_format_gives_the_same_table(read, tmp_path, kind):
+    assert read(saved(PLAIN_FILES[kind], tmp_path)).frame.to_dict("list") == FRAME.to_dict("list")
+
+
+def test_an_archive_opens_on_its_largest_file_and_names_the_others(read):
+    content = zipped({"small.csv": "x\n1.5\n2.5\n", "large.csv": CSV})
+    assert "“small.csv”" in read(content).reading.notes[0]
+    assert list(read(content, member="small.csv").frame) == ["x"]
+
+
+def test_a_matrix_takes_the_vectors_beside_it_and_can_be_turned(read, tmp_path):
+    X = np.arange(12.0).reshape(4, 3) ** 2 + 0.5
+    content = saved(lambda path: savemat(path, {"s": {"X": X}, "y": [0, 1, 1, 0], "nm": [4, 5, 6]}, False), tmp_path)
+    table = read(content)
+    assert list(table.frame) == ["s.X 1", "s.X 2", "s.X 3", "y"] and "“nm”" in table.reading.notes[0]
+    np.testing.assert_array_equal(read(content, turned=True).frame.iloc[:3, 1:], X.T)
+
+
+def test_json_is_flattened_and_numbers_among_words_stay_numbers(read):
+    lines = [json.dumps({"at": {"x": k + 0.5 if k else "NA"}, "v": [k, -k]}) for k in range(3)]
+    frame = read("\n".join(lines)).frame
+    assert list(frame) == ["at.x", "v 1", "v 2"]
+    np.testing.assert_array_equal(frame, [[np.nan, 0, 0], [1.5, 1, -1], [2.5, 2, -2]])
+
+
+def test_vectors_in_parquet_become_columns(read):
+    frame = read(pd.DataFrame({"v": [[1.5, 2], None, [3, 4.5]], "k": list("aba")}).to_parquet()).frame
+    assert list(frame) == ["v 1", "v 2", "k"]
+    np.testing.assert_array_equal(frame["v 2"], [2, np.nan, 4.5])
+
+
+def test_merged_classes_are_filled_down_and_hidden_rows_are_mentioned(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Cover"
+    sheet = book.create_sheet("Data")
+    for k, cells in enumerate([["Group", "a"], *([{0: "ctl", 3: "high"}.get(k), k * k + 0.5] for k in range(6))], 2):
+        sheet.cell(k, 2, cells[0]), sheet.cell(k, 3, cells[1])
+    sheet.merge_cells("B3:B5"), sheet.merge_cells("B6:B8")
+    sheet.row_dimensions[4].hidden = True
+    table = read(saved(book.save, tmp_path))
+    assert table.frame["Group"].tolist() == ["ctl"] * 3 + ["high"] * 3
+    assert "1 row hidden in the sheet is read too: line 4." in table.reading.notes
+    rows = ods_row(["a"]) + ods_row([1.5]) + ods_row([2.5], 'table:visibility="collapse"')
+    assert "line 3" in read(ods(rows)).reading.notes[0]
+
+
+def test_arff_as_weka_allows_it(read):
+    table = read(
+        "@relation\tr\n@attribute\t'it\\'s'\treal % size\n@attribute k {'a b', 'c\\'d'}\n@data\n"
+        "1.5\t'a b' % first\n2.5, 'c\\'d', {3}\n{0 4.5}\n{1 'c\\'d'}, {2}\n"
+    )
+    assert table.frame.to_dict("list") == {"it's": [1.5, 2.5, 4.5, 0], "k": ["a b", "c'd", "a b", "c'd"]}
+
+
+def repeated_text():
+    texts = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), ["x" * 50_000])
+    content = io.BytesIO()
+    pq.write_table(pa.table({"text": texts}), content, store_schema=False, compression="zstd")
+    return content.getvalue()
+
+
+def shared_text():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 40_000)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        repeated_text,
+        shared_text,
+        lambda: ods(ods_row([1], 'table:number-rows-repeated="1000000"', 'table:number-columns-repeated="900"')),
+    ],
+)
+def test_a_small_file_that_unpacks_to_gigabytes_is_refused(read, make):
+    with pytest.raises(InputError, match=r"Unpacked|more than 50,000,000 cells"):
+        read(make())
+
+
+@pytest.mark.parametrize("kind", ["gz", "zip"])
+def test_the_limit_holds_for_the_unpacked_size(read, monkeypatch, tmp_path, kind):
+    monkeypatch.setattr(packed, "MAX_BYTES", 10)
+    with pytest.raises(InputError, match="Unpacked, the file is larger than"):
+        read(saved(PLAIN_FILES[kind], tmp_path))
 
 
 def test_workbook_opens_on_the_sheet_with_data(read):
@@ -106,10 +246,12 @@ def test_table_from_frame_takes_a_label_and_names_columns():
         (b"a,b\nx,y\nz,w\n", "No column holds numbers"),
         (b"\x89PNG\r\n\x1a\n" + bytes(40), "a picture"),
         (b"%PDF-1.7\n1 0 obj\n", "PDF"),
-        (b'[{"a": 1,\n"b": 2},\n{"a": 3,\n"b": 4}]', "JSON"),
+        (b'{"a": 1,\n"b": 2}', "Line 1 is not a whole JSON object"),
         (b"<!DOCTYPE html><table>", "web page"),
-        (zipped(), "zip archive"),
-        (gzip.compress(b"a,b\n1,2\n", mtime=0), "compressed"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "a document"),
+        (gzip.compress(CSV.encode() * 9, mtime=0)[:30], "archive is damaged"),
+        (gzip.compress(gzip.compress(CSV.encode(), mtime=0), mtime=0), "another archive"),
+        (b"MATLAB 7.3 MAT-file" + bytes(200), "save -v7"),
         (bytes(range(256)) * 8, "binary"),
         (xlsx(Data=ROWS)[:900], "workbook is damaged"),
         (xlsx(Data=[]), "empty"),
@@ -128,7 +270,7 @@ def test_what_is_no_usable_table_gets_a_plain_message(read, content, message):
     ("module", "limit", "message"),
     [
         (reading, "MAX_BYTES", "The file is"),
-        (workbook, "MAX_UNPACKED_BYTES", "Unpacked"),
+        (workbook_parts, "MAX_UNPACKED_BYTES", "Unpacked"),
         (limits, "MAX_ROWS", "more than 3 rows"),
         (limits, "MAX_COLUMNS", "more than 3 columns"),
         (limits, "MAX_CELLS", "more than 3 cells"),

@@ -130,8 +130,8 @@ def test_a_short_row_between_spaces_is_not_shifted(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b\n1,5,2,3\n2,5,3,1\n4,2,1,1\n", "lines 2, 3, 4"),
-        ("a,b\n1,5,2\n2,5,3\n2,2,1\n", "lines 2, 3, 4"),
+        ("a,b\n1,5,2,3\n2,5,3,1\n4,2,1,1\n", "lines 2–4"),
+        ("a,b\n1,5,2\n2,5,3\n2,2,1\n", "lines 2–4"),
         (PLAIN + '1,2,"a\n' + BODY, "Line 6 has a quotation mark"),
     ],
 )
