@@ -37,7 +37,8 @@ def import_files(user_folder: UserFolder, incoming: Sequence[Incoming]) -> Proje
     main = main_part(parts)
     table, linked = _gathered(main, [part for part in parts if part is not main])
     with user_folder.creating() as files:
-        more = f" and {len(linked)} more" if linked else ""
+        n_stacked = sum(isinstance(each.link, Stack) for each in linked)
+        more = f" and {n_stacked} more" if n_stacked else ""
         state = first_state(files, table, main.file.name + more)
         state.file_name, state.added = main.file.name, _added(files, linked)
         _keep_original(files, state, main)

@@ -32,9 +32,7 @@ X, row_numbers = prepared.matrix, frame.index[prepared.rows] + 1
 
 values = {projection_values}
 view = train_projection({projection.method!r}, values, TrainingSet(X, values["scale"]))
-placed = np.arange(len(X)) if view.embedding is None else view.embedded_rows
-coordinates = view.project(X) if view.embedding is None else view.embedding
-result = pd.DataFrame(coordinates, row_numbers[placed], view.axis_names).reindex(row_numbers)
+result = pd.DataFrame(view.project(X), row_numbers, view.axis_names)
 
 values = {map_values}
 grid = train_map({map.method!r}, values, TrainingSet(X, values["scale"]))

@@ -1,6 +1,7 @@
 """Matching a line to a table's columns when it has more or fewer cells than the data."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
@@ -8,7 +9,19 @@ from core.tables.blocks import Body
 from core.tables.lines import WORD, Row, padded
 
 TOKEN = re.compile(r"\S+")
-GAPS_BETWEEN_CELLS = (r"\s{2,}|\t", r"\s+(?![(\[])")
+WIDE_GAP = r"\s{2,}|\t"
+GAPS_BETWEEN_CELLS = (WIDE_GAP, r"\s+(?![(\[])")
+
+
+def by_wide_gaps(rows: list[Row]) -> list[Row]:
+    """Rows that were split at every space, split at wide gaps instead if that makes more of them equally long."""
+
+    def alike(rows: list[Row]) -> int:
+        lengths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and row.has_values)
+        return max(lengths.values(), default=0)
+
+    wide = [row.with_cells(re.split(WIDE_GAP, row.text.strip())) for row in rows]
+    return wide if alike(wide) > 1.1 * alike(rows) and not any('"' in row.text for row in rows) else rows
 
 
 class Aligner:
@@ -52,7 +65,7 @@ class Aligner:
             start = row.with_cells([cell.strip() for cell in row.cells[:width]])
             if start.cells[-1] and body.matches(start) and body.tally(start)[0] > 1:
                 return start.cells, True
-        for cells in self.split(row.cells, row.text), self.placed(row.text):
+        for cells in self.split(row.cells, row.text), self.placed(row.text) if len(row.cells) > 1 else None:
             if cells and (not self.spaced or body.matches(row.with_cells(padded(cells, width)))):
                 return cells, False
         return row.cells, False

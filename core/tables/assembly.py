@@ -24,7 +24,7 @@ from core.tables.workbook import Sheet
 from core.text import counted, listed, quoted
 
 MARKS = {".": "decimal point", ",": "decimal comma", None: "decimal points and commas"}
-OF_LINES = ("decimal", "header_row", "unnamed", "turned", "missing_code")
+OF_LINES = ("decimal", "header_row", "last_row", "unnamed", "turned", "missing_code")
 GUARDED_FORMULA = f"^'({FORMULA_START})"  # as `write_csv` writes it
 
 

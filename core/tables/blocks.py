@@ -75,7 +75,8 @@ class Body:
         if not self.fits(row):
             return agreeing > 0 and not clashing
         # Names such as x1, x2, x3 do not make a row of data of the header.
-        return agreeing > clashing or ((agreeing > 0 or clashing <= 1) and self.is_familiar(row))
+        has_few_words = clashing <= 1 or (agreeing > 0 and (clashing < 3 or len(set(row.cells)) < row.filled))
+        return agreeing > clashing or (has_few_words and self.is_familiar(row))
 
     def matches(self, row: Row) -> bool:
         """Whether the row is just like the data."""

@@ -193,12 +193,15 @@ class Cells:
         if row.has_values:
             is_stub = len(filled) == 1 and body.filled > 2
             twins = row.cells == above[-1].cells or (row is not last and row.cells == last.cells)
-            return (is_stub and (twins or not body.fits(row))) or (not body.holds(row) and 2 * len(filled) <= body.filled)
-        if body.is_familiar(row) or 2 * len(filled) > max(2, body.filled):
+            return (is_stub and (twins or not body.fits(row))) or (
+                not body.holds(row) and 2 * len(filled) <= body.filled
+            )
+        if body.is_familiar(row):
             return False
-        longest = max(len(other.cells[at].split()) for other in body.rows) if at < body.width else 0
-        among_words = body.kinds[at : at + 1] == WORD
-        return WORD in row.shape and (not among_words or row.after_blank or len(first.split()) > longest + 1)
+        if body.kinds[at : at + 1] != WORD:
+            return WORD in row.shape and len(set(row.cells) - {""}) == len(filled)
+        is_longer = len(first.split()) > 1 + max(len(other.cells[at].split()) for other in body.rows)
+        return 2 * len(filled) <= max(2, body.filled) and (row.after_blank or is_longer)
 
     def _note_the_end(self, end: int) -> None:
         around = int(np.searchsorted(self._filled, end))

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from core.errors import InputError
-from core.tables.aligned import Aligner
+from core.tables.aligned import Aligner, by_wide_gaps
 from core.tables.blocks import find_blocks
 from core.tables.cells import Cells
-from core.tables.header import over_columns
+from core.tables.header import could_name, over_columns
 from core.tables.lines import SAMPLE_LINES, WORD, Row, judged
 from core.tables.table import ENCODINGS, SEPARATORS, ReadOptions
 from core.text import quoted
@@ -135,8 +135,8 @@ def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True
 
 
 def _sample(lines: list[str], separator: str, first_line: int) -> list[Row]:
-    rows = _rows(lines, separator, first_line, strict=False)
-    return [row.with_cells(list(map(str.strip, row.cells))) for row in rows]
+    rows = [row.with_cells(list(map(str.strip, row.cells))) for row in _rows(lines, separator, first_line, False)]
+    return by_wide_gaps(rows) if separator == " " and any("  " in line for line in lines) else rows
 
 
 def _possible_separators(lines: list[str]) -> list[str]:
@@ -164,7 +164,7 @@ def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> floa
     has_header = any(
         row.extent >= max(body.extent - 1, min(2, body.extent))
         and len(row.cells) <= body.width + 1
-        and WORD in row.shape
+        and (could_name(row, body) or not body.n_value_columns)
         and not row.has_values
         and (body.width > 1 or not UNSPLIT.search(row.cells[0]))
         for row in filter(None, (over_columns(line, aligner) for line in block.above[-4:]))

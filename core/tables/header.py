@@ -18,6 +18,9 @@ TYPE = re.compile(
 MORE_UNITS = re.compile(
     r"(?i)[ymdh]{2,4}([-/:. ]+[ymdhs]{2,4})+|a\.? ?u\.?|yr|hrs?|hours|secs?|deg\w*|celsius|kelvin|percent|met(er|re)s"
 )
+NAME_WITH_UNIT = re.compile(r"(?=.*[^\W\d]{4}|[A-Z]{2} )[^(\[]*[°%/^²³µμ].*")
+"""Like "Temp °C" or "time/s", but also like "cells/mL"."""
+
 PROSE = re.compile(
     r"(?i)(^|\s)(the|of|and|from|is|are|was|were|by|for|with|this|on|at|to)\s|\w[:=]\s|\s=\s|[a-z]{4}\.$"
 )
@@ -37,7 +40,8 @@ def share_of_units(row: Row) -> float:
 
 def annotates(cell: str) -> bool:
     """Whether a cell says something about a column, rather than naming it."""
-    return is_unit(cell) or bool(TYPE.fullmatch(cell)) or cell.endswith("?") or cell.count(" ") > 5
+    is_plain_unit = is_unit(cell) and not NAME_WITH_UNIT.fullmatch(cell)
+    return is_plain_unit or bool(TYPE.fullmatch(cell)) or cell.endswith("?") or cell.count(" ") > 5
 
 
 def over_columns(row: Row, aligner: Aligner) -> Row | None:
@@ -46,7 +50,11 @@ def over_columns(row: Row, aligner: Aligner) -> Row | None:
     first, is_whole = cells[0], all(each.cells[0].isdigit() for each in body.rows)
     one_more = len(cells) == body.width + 1 and first.startswith(tuple("#%!*~;/") if aligner.spaced else "#")
     if MARKER.fullmatch(first) or one_more or (first == "#n" and not is_whole):
-        return None if len(cells) < 2 or (aligner.spaced and PROSE.search(" ".join(cells[1:]))) else row.with_cells(cells[1:])
+        return (
+            None
+            if len(cells) < 2 or (aligner.spaced and PROSE.search(" ".join(cells[1:])))
+            else row.with_cells(cells[1:])
+        )
     if aligner.spaced and row.is_comment and not first.strip("#%!/"):
         cells, text = cells[1:] or [""], text.replace(first, " " * len(first), 1)
     cells = [re.sub(r"^(#++|//) ?+(?!of |$)", "", cells[0]), *cells[1:]]
@@ -68,6 +76,8 @@ def find_header(above: list[Row], rows: list[Row], aligner: Aligner) -> Row | No
         return rows[0]
     header = _among(above[-MOST_HEAD_LINES:], aligner)
     is_sure = header is not None and len(set(header.cells) - {""}) >= body.used - 1
+    if not is_sure and above and not above[-1].cells[0] and _values_are_names(above[-1], rows, body):
+        return above[-1]
     return rows[0] if not is_sure and _values_are_names(rows[0], rows[1:], body) else header
 
 
@@ -79,20 +89,20 @@ def _among(above: list[Row], aligner: Aligner) -> Row | None:
         if header is None:
             # Beyond a title, a few words are more likely the last setting than names.
             is_doubtful = distant and (body.used < 3 or aligner.spaced or line.has_values)
-            header = row if row and _could_name(row, body) and not is_doubtful else None
+            header = row if row and could_name(row, body) and not is_doubtful else None
             distant |= WORD in line.shape and not line.is_comment and (line.has_values or _is_telling(line))
         elif row and (_names_rather(row, header, body) or (after_units and row.filled >= header.filled > 2)):
             header, after_units = row, False
-        elif row and share_of_units(row) > 0.5:
+        elif row and share_of_units(row) > 0.5 and not _is_telling(row):
             after_units = True
         elif WORD in line.shape and _is_telling(header):
             break
-        if header and line.after_blank and _is_telling(header):
+        if header and line.after_blank and 3 * _naming(header) > len(header.shape):
             break
     return header
 
 
-def _could_name(row: Row, body: Body) -> bool:
+def could_name(row: Row, body: Body) -> bool:
     agreeing, clashing = body.tally(row)
     signs = sum(bool(cell) and kind == GAP for cell, kind in zip(judged(row.cells), row.shape, strict=True))
     if row.is_setting or row.extent > 1.3 * body.width + 3 or signs > row.shape.count(WORD):
@@ -105,9 +115,9 @@ def _could_name(row: Row, body: Body) -> bool:
     return is_full and (clashing > agreeing or (clashing > 1 and not body.holds(row)))
 
 
-def _naming(row: Row) -> int:
-    """How many different names a row has."""
-    return len({cell for cell in judged(row.cells) if cell and not annotates(cell)})
+def _naming(row: Row) -> float:
+    """How many different names a row has. One that may be a unit counts for less."""
+    return sum(0.7 if is_unit(cell) else 1 for cell in set(judged(row.cells)) if cell and not annotates(cell))
 
 
 def _is_telling(row: Row) -> bool:
@@ -129,7 +139,8 @@ def _names_rather(upper: Row, lower: Row, body: Body) -> bool:
     if upper.has_values or body.used < 3 or (upper.text.startswith("#") and not lower.text.startswith("#")):
         return False
     # One word among the values is more likely a stray cell than a row of names.
-    return _naming(upper) + (body.tally(lower)[1] == 1) > _naming(lower)
+    margin = 0 if share_of_units(lower) > 0.8 else 0.9
+    return _naming(upper) + (body.tally(lower)[1] == 1) > _naming(lower) + margin
 
 
 def _as_numbers(row: Row, width: int) -> np.ndarray:
@@ -169,6 +180,7 @@ def _values_are_names(row: Row, below: list[Row], body: Body) -> bool:
         far_off and (count >= 5 or has_corner or (even and (has_words or count > 2))),
         has_corner and (even or count >= 6),
         even and names[0] == 0 and names[1] == 1 and (count >= 5 or (data % 1 > 0).any()),
+        even and names[0] == 1 and names[1] == 2 and count >= 5 and (data % 1 > 0).any(),
         has_words and (names % 1 == 0).all() and names.min() >= 1900 and names.max() <= 2100 and (even or far_off),
     )
     return any(signs)

@@ -89,7 +89,9 @@ def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
         header = over_columns(header, aligner) or header
     else:
         # Short rows may lie between the header and the first full one.
-        header = find_header([row for row in above if row not in block.rows or row.filled < 2], data, aligner)
+        header = find_header([row for row in above if row not in block.rows or not row.cells[0]], data, aligner)
+        if header and _gives_dimensions(header, len(data), body):
+            header = None
         if header and any(header.line == row.line for row in block.headings):  # columns were added further down
             header = next((row for row in block.above[::-1] if repeats(header, [row])), header)
     if options.first_row and not options.header_row and header is data[0]:
@@ -179,7 +181,9 @@ def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOption
     if unit_row:
         units = [""] * shift * (len(unit_row.cells) < width) + unit_row.cells
         layout.unit_line = unit_row.line
-        layout.units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit).strip("-:") for unit in padded(units, width)]
+        layout.units = [
+            re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit).strip("-:") * (len(unit) < 40) for unit in padded(units, width)
+        ]
 
 
 def _unit_row(below: list[Row], upper: Row | None, options: ReadOptions) -> Row | None:
@@ -210,7 +214,7 @@ def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | N
     is_one = len(header.cells) == body.extent - 1
     are_distinct = len(set(firsts)) == len(firsts)
     are_counted = are_distinct and all(map(str.isdigit, firsts))
-    if MARKER.match(header.text) or header.text.startswith("#n "):
+    if MARKER.match(header.text) or header.text.startswith("#n ") or not header.cells[0]:
         return "last"
     if is_one and body.kinds[:2] == 2 * MOMENT and not ID_NAME.fullmatch(padded(header.cells, 2)[1]):
         return "first"
@@ -234,7 +238,7 @@ def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | N
         return "first"
     if options.header_row:
         return "first" if may_be_row_names else "last"
-    is_in_doubt = may_be_row_names or (not is_one and (len(header.cells) < 4 or body.kinds[0] == WORD))
+    is_in_doubt = may_be_row_names or body.kinds[0] == WORD or (not is_one and len(header.cells) < 4)
     if not is_in_doubt and (options.separator != " " or body.kinds[-1] == WORD):
         return "last"
     name, cells = quoted(header.cells[0]), rows[0].cells

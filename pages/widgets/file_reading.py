@@ -10,12 +10,14 @@ from dash import ALL, State, dcc, html
 from core.project.importing import excerpt_of
 from core.project.project import Project
 from core.tables import ENCODINGS, SEPARATORS, Line, Reading
+from core.text import counted
 from pages.services import uploads
 from pages.services.access import user_folder
 from pages.widgets.actions import action, button, effect
 from pages.widgets.cards import data, hint
 from pages.widgets.controls import dropdown, field, folded
 
+MOST_NOTES = 4
 AUTOMATIC = "automatic"
 LABELS = {
     "member": "File in the archive",
@@ -23,10 +25,11 @@ LABELS = {
     "turned": "Samples are in",
     "separator": "Separator",
     "decimal": "Decimal mark",
-    "header_row": "Line of names (0: none)",
-    "unnamed": "Columns without a name",
+    "header_row": "Names on line",
+    "last_row": "Data up to line",
+    "unnamed": "Unnamed columns",
     "encoding": "Encoding",
-    "missing_code": "Text that means missing",
+    "missing_code": "Text for a gap",
 }
 CONTROLS = {"reading": ALL, "of": ALL}
 
@@ -70,11 +73,12 @@ def file_reading(
     more_notes: Sequence[str] = (),
 ) -> html.Div:
     """`target` is as `uploads.of_target` takes it, or None if the file is no longer held."""
-    notes = [*more_notes, *reading.notes]
+    notes = [html.Li(note) for note in [*more_notes, *reading.notes]]
     parts: list[Any] = [html.P(f"{reading.summary}.")]
     if notes:
-        listing = html.Ul([html.Li(note) for note in notes], className="notes")
-        parts.append(listing if len(notes) <= 4 else folded(f"Notes on reading ({len(notes)})", listing))
+        parts.append(html.Ul(notes[:MOST_NOTES], className="notes"))
+    if rest := notes[MOST_NOTES:]:
+        parts.append(folded(counted(len(rest), "more note"), html.Ul(rest, className="notes")))
     if target and reading.adjustable:
         deserves_a_look = page == "/" and target == "0" and any(line.use == "ignored" for line in lines)
         parts.append(
@@ -107,13 +111,13 @@ def reading_options(reading: Reading, lines: Sequence[Line], target: str, page: 
 def _as_shown(name: str, value: object) -> object:
     if name == "turned":
         return str(bool(value)).lower()
-    return value if value is not None or name == "header_row" else "" if name == "missing_code" else AUTOMATIC
+    return value if value is not None or name.endswith("_row") else "" if name == "missing_code" else AUTOMATIC
 
 
 def _control(reading: Reading, name: str, argument: str) -> Any:
     id, value = {"reading": name, "of": argument}, _as_shown(name, getattr(reading.options, name))
-    if name == "header_row":
-        return dcc.Input(reading.options.header_row, "number", id=id, min=0, step=1, placeholder="Automatic")
+    if name.endswith("_row"):
+        return dcc.Input(getattr(reading.options, name), "number", id=id, min=0, step=1, placeholder="Automatic")
     if name == "missing_code":
         return dcc.Input(str(value), id=id, placeholder="e.g. none")
     if name == "turned":

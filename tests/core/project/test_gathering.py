@@ -69,11 +69,17 @@ def test_an_id_that_is_in_two_rows_is_refused():
 def test_the_script_recomputes_a_turned_and_joined_table(user_folder, incoming, tmp_path):
     genes = TABLE.set_index("id").T.rename_axis(index="gene", columns=None).reset_index()
     given = [incoming("genes.csv", genes, turned=True), incoming("facts.csv", FACTS)]
-    (tmp_path / "joined.py").write_text(recomputing_script(Project(importing.import_files(user_folder, given))), "utf-8")
+    (tmp_path / "joined.py").write_text(
+        recomputing_script(Project(importing.import_files(user_folder, given))), "utf-8"
+    )
     plain = incoming("plain.csv", TABLE)
-    (tmp_path / "plain.py").write_text(recomputing_script(Project(importing.import_files(user_folder, [plain]))), "utf-8")
+    (tmp_path / "plain.py").write_text(
+        recomputing_script(Project(importing.import_files(user_folder, [plain]))), "utf-8"
+    )
     results = [
-        subprocess.check_output([sys.executable, "-", *(file.path for file in files)], input=(tmp_path / name).read_bytes())
+        subprocess.check_output(
+            [sys.executable, "-", *(file.path for file in files)], input=(tmp_path / name).read_bytes()
+        )
         for name, files in (("joined.py", given), ("plain.py", [plain]))
     ]
     assert results[0] == results[1] and len(pd.read_csv(StringIO(results[0].decode()))) == 20

@@ -33,6 +33,8 @@ FILES = {
     "questions and codes below the names": (HEAD + "How hard?,How far?,How much?\n{a},{b},{c}\n" + rows(), NAMES),
     "types and flags below the names": (HEAD + "c,c,continuous\n,,class\n" + rows(), NAMES),
     "units and codes below the names": (HEAD + "N,N,deg\nf_x,f_y,m_z\n" + rows(), NAMES),
+    "a title as wide as the table, set apart": ("Rig,2 May,Ann\n\n" + HEAD + rows(), NAMES),
+    "counts and classes in the first line": ("12,3,oak\n" + rows(), UNNAMED),
     "a rule below the names": ("    push    pull   twist\n  ------  ------  ------\n" + rows(form=ALIGNED), NAMES),
     "line breaks in the names": ('"push\n",pull,"\ntwist"\n' + rows(), NAMES),
     "a marker between names and data": (HEAD + "data\n" + rows() + "end data\n", NAMES),
@@ -58,7 +60,9 @@ def test_the_table_is_found(read, kind):
     np.testing.assert_array_equal(frame, X[:12])
 
 
-@pytest.mark.parametrize("below", [RESULTS, "\nlow,mid,high\n1,2,3\n4,5,6\n", "low,mid,high\n1,2,3\n", "0:00:00\n" * 99])
+@pytest.mark.parametrize(
+    "below", [RESULTS, "\nlow,mid,high\n1,2,3\n4,5,6\n", "low,mid,high\n1,2,3\n", "0:00:00\n" * 99]
+)
 def test_a_long_table_ends_too(read, below):
     table = read(HEAD + rows(1500) + below)
     np.testing.assert_array_equal(table.frame, X)
@@ -74,6 +78,18 @@ def test_units_under_some_columns_go_by_their_place(read):
 def test_a_blank_cell_in_aligned_text_is_a_gap(read):
     frame = read("    push    pull   twist\n" + rows(form=ALIGNED) + ALIGNED.format(1.5, "", 2.5) + "\n").frame
     np.testing.assert_array_equal(frame.iloc[-1], [1.5, np.nan, 2.5])
+
+
+def test_aligned_cells_may_hold_spaces(read):
+    text = "Place         Mean push\n" + "".join(
+        f"{place:<14}{k}.5\n" for k, place in enumerate(["New York", "Ohio"] * 4)
+    )
+    assert read(text).frame[:2].to_dict("list") == {"Place": ["New York", "Ohio"], "Mean push": [0.5, 1.5]}
+
+
+def test_names_that_carry_units_are_not_taken_for_units(read):
+    assert list(read("Rig,North,Ann\nTime/s,Temp °C,Level\n" + rows()).frame) == ["Time/s", "Temp °C", "Level"]
+    assert list(read(HEAD + "mmol/L,cells/mL,counts/s\n" + rows()).frame) == NAMES
 
 
 def test_columns_that_are_added_later_leave_gaps_above(read):
