@@ -82,7 +82,7 @@ class Cells:
         self._after_blank = np.zeros(len(kept), bool)
         self._after_blank[self._filled[1:]] = np.diff(self._all_lines[self._filled]) > 1
 
-        odd = self._rows(np.intersect1d(self._odd_rows(), self._filled, assume_unique=True))
+        odd = self._rows((suspects := self._odd_rows())[kept[suspects]])
         remarks = [i for i, row in odd.items() if self._is_remark(row)]
         kept[remarks] = False
         if not self._options.last_row:
@@ -95,6 +95,7 @@ class Cells:
 
         rows, columns = np.flatnonzero(kept), self._columns
         self.lines, self._columns = self._all_lines[rows], []
+        self._with_remarks = self.lines[np.isin(self.lines, self._with_remarks)].tolist()
         if len(rows) == 0 or rows[-1] == len(rows) - 1:
             return [column[: len(rows)] for column in columns]
         for j, column in enumerate(columns):
@@ -235,7 +236,7 @@ class Cells:
             (self.misfits, f"Left out for having {self._misfit}"),
             (self._too_short, "Too few fields, so the last columns have gaps"),
             (
-                np.intersect1d(self._with_remarks, self.lines).astype(int).tolist(),
+                self._with_remarks,
                 "A remark after the last column is ignored",
             ),
             ([layout.unit_line] * bool(layout.unit_line), "Read as units"),

@@ -22,7 +22,11 @@ def excerpt_of(rows: list[Row], layout: Layout | None = None, data: np.ndarray |
             row.line: row for row in filter(None, [layout.header, *layout.below_header]) if layout.aligner.spaced
         }
     numbers = sorted(by_line)
-    is_data = np.isin(numbers, data) if data is not None else [bool(layout and n >= layout.first_line) for n in numbers]
+    is_data = (
+        np.isin(numbers, data, kind="table")
+        if data is not None
+        else [bool(layout and n >= layout.first_line) for n in numbers]
+    )
     lines = [_line(by_line[number], layout, held) for number, held in zip(numbers, is_data, strict=True)]
     shown = []
     for use, group in groupby(lines, lambda line: line.use):

@@ -18,9 +18,9 @@ from core.project.archive import MAX_PROJECT_BYTES, SUFFIX, is_project_file, ope
 from core.project.atomic import discard, new_id, older_than, read_bytes, write_atomically
 from core.project.files import ProjectFiles
 from core.project.gathering import Incoming, Link, UnclearLink
+from core.project.leftovers import ABANDONED_SECONDS
 from core.project.table_state import Blob, Model
 from core.project.user_folder import UserFolder, checked_id
-from core.project.leftovers import ABANDONED_SECONDS
 from core.tables import MAX_BYTES, AmbiguousTable, Line, Reading, ReadOptions, UnreadTable
 from core.tables.packed import first_bytes
 from pages.services.jobs import Job, Order, job_named

@@ -52,7 +52,7 @@ def point_at(user, line, answer):
 
 
 def test_a_refused_file_is_rescued_by_pointing_at_its_header(new_user, tmp_path):
-    log = "".join(f"2024-03-{day:02},door opened,by hand\n" for day in range(1, 29))
+    log = "".join(f"2024-03-{day:02};08:{day:02};door opened\n" for day in range(1, 29))
     (tmp_path / "rig.csv").write_text(f"{log}\nmass;length\n1.5;2.25\n2.5;0.75\n4.25;3.5\n0.5;1.5\n")
     user = new_user()
     user.upload(tmp_path / "rig.csv")

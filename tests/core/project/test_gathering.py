@@ -29,7 +29,7 @@ def incoming(tmp_path):
 
 
 def test_files_with_the_same_columns_are_stacked(user_folder, incoming):
-    files = [incoming("x.csv", TABLE[:8]), incoming("y.csv", TABLE[8:15][list("cba") + ["id"]])]
+    files = [incoming("x.csv", TABLE[:8]), incoming("y.csv", TABLE[8:15][[*"cba", "id"]])]
     stacked = importing.import_files(user_folder, files)
     importing.add_files(user_folder, stacked, [incoming("y.csv", TABLE[15:])])
     frame = Project(stacked).frame

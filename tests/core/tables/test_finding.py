@@ -21,12 +21,18 @@ RESULTS = "\nResults\n,1,2\nA,0.5,0.7\n,0:10:00,0:20:00\nB,0.4,0.6\n"
 FILES = {
     "a count of dimensions": ("3\n" + rows(form=SPACES), UNNAMED),
     "rows and columns counted": ("12,3,0\n" + rows(), UNNAMED),
-    "a marker before the names": ("#path\tconn\n#fields\tpush\tpull\ttwist\n#types\ttime\tport\tcount\n" + rows(form=TABS), NAMES),
+    "a marker before the names": (
+        "#path\tconn\n#fields\tpush\tpull\ttwist\n#types\ttime\tport\tcount\n" + rows(form=TABS),
+        NAMES,
+    ),
     "a marker and spaces": ("#Fields: push pull twist\n" + rows(form=SPACES), NAMES),
     "a caption that names too few": ("#  gauge readings\n#   mean level\n" + rows(form=SPACES), UNNAMED),
     "a sentence with as many words": ("# taken by Ann\n" + rows(form=SPACES), UNNAMED),
     "a ragged preamble": ("PLACE,Hill,12.5,3\nLIMITS,1,2,3,4,5\nSEASONS,2,dry,wet\nPERIODS,1\n" + rows(), UNNAMED),
-    "settings with spaces": ("Lamp test\nTaken on: Monday\nScans: 3 (P7)\n>>> data <<<\n" + rows(form=TABS) + ">>> end <<<\n", UNNAMED),
+    "settings with spaces": (
+        "Lamp test\nTaken on: Monday\nScans: 3 (P7)\n>>> data <<<\n" + rows(form=TABS) + ">>> end <<<\n",
+        UNNAMED,
+    ),
     "more comments than data": ("# a remark, and more\n#\n" * 80 + HEAD + rows(), NAMES),
     "more settings than data": ("".join(f"Gain {k},{k}\n" for k in range(90)) + HEAD + rows(), NAMES),
     "an open quote in the preamble": ('Probe,"5 inch\n' + HEAD + rows(), NAMES),
@@ -49,7 +55,7 @@ FILES = {
     "a second table directly below": (HEAD + rows() + "low,mid,high\n1,2,3\n4,5,6\n", NAMES),
     "a small table above": ("low,mid,high\n1,2,3\n4,5,6\n\n" + HEAD + rows(), NAMES),
     "a wider table below": (HEAD + rows() + "\n1,2,3,4,5\n6,7,8,9,9\n5,4,3,2,1\n", NAMES),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("kind", FILES)

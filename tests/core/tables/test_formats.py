@@ -55,7 +55,7 @@ def ods(rows):
         {
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
             "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+            "content.xml": f"<office:document {spaces}><office:body>{sheet}</office:body></office:document>",
         }
     )
 
