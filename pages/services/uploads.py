@@ -81,7 +81,7 @@ def display_name(name: str) -> str:
 def admit(user_folder: UserFolder, name: str, size: int) -> None:
     kind, limit = ("project", MAX_PROJECT_BYTES) if name.endswith(SUFFIX) else ("table", MAX_BYTES)
     if size > limit:
-        raise InputError(f"This file is larger than {limit / 1e6:,.0f} MB, which is the limit for a {kind}.")
+        raise InputError(f"This file is too large: a {kind} may have at most {limit / 1e6:,.0f} MB.")
     user_folder.require_room(STORED_PER_BYTE * size)
 
 
