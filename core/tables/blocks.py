@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import groupby
 from statistics import median
 
 from core.tables.lines import GAP, JUDGED, MOMENT, NUMERAL, WORD, Row, judged, trimmed
@@ -12,6 +13,7 @@ MOST_BODIES = 4
 TYPICAL_ROWS = 100
 LOOK_AHEAD = 5
 PURE = 0.9
+CLASHES = {(NUMERAL, WORD), (MOMENT, WORD), (NUMERAL, MOMENT)}
 
 
 class Body:
@@ -27,7 +29,7 @@ class Body:
         counts = [Counter(filter(GAP.__ne__, column)) for column in zip(*(row.shape for row in self.rows), strict=True)]
         self.kinds = "".join(max((NUMERAL, MOMENT, WORD), key=c.__getitem__) if c else GAP for c in counts)
         self._pure = [count[kind] >= PURE * count.total() for count, kind in zip(counts, self.kinds, strict=True)]
-        self._tallies: dict[str, tuple[int, int]] = {}
+        self._tallies: dict[str, tuple[int, list[int]]] = {}
 
     def columns_of(self, kind: str) -> list[int]:
         return [j for j, own in zip(JUDGED, self.kinds, strict=False) if own == kind]
@@ -38,32 +40,34 @@ class Body:
 
     @cached_property
     def _patterns(self) -> dict[int, Counter[str]]:
-        return {j: Counter(_pattern(row.cells[j]) for row in self.rows) for j in self.columns_of(WORD)}
+        """The words of each column. A column of numbers may have some too, such as "more"."""
+        return {
+            j: Counter(_pattern(row.cells[j]) for row in self.rows if row.shape[k] not in (GAP, NUMERAL))
+            for k, j in enumerate(JUDGED[: len(self.kinds)])
+        }
 
     @cached_property
     def has_free_text(self) -> bool:
         """Whether some column holds names of no common pattern, so that any word may turn up in it."""
-        return any(2 * len(patterns) > patterns.total() for patterns in self._patterns.values())
+        return any(2 * len(self._patterns[j]) > self._patterns[j].total() for j in self.columns_of(WORD))
 
     def tally(self, row: Row) -> tuple[int, int]:
-        """In the columns of numbers and dates: how many of the row's cells are such, and how many are not."""
+        """In the columns of numbers and dates: how many of the row's cells are such, and how many are strange there."""
         if row.shape not in self._tallies:
-            pairs = Counter(zip(self.kinds, row.shape, strict=False))
+            pairs = list(zip(self.kinds, row.shape, strict=False))
             self._tallies[row.shape] = (
-                pairs[NUMERAL, NUMERAL] + pairs[MOMENT, MOMENT],
-                pairs[NUMERAL, WORD] + pairs[MOMENT, WORD] + pairs[NUMERAL, MOMENT],
+                pairs.count((NUMERAL, NUMERAL)) + pairs.count((MOMENT, MOMENT)),
+                [JUDGED[k] for k, pair in enumerate(pairs) if pair in CLASHES],
             )
-        return self._tallies[row.shape]
+        agreeing, places = self._tallies[row.shape]
+        return agreeing, sum(self._patterns[j][_pattern(row.cells[j])] < 2 for j in places)
 
     def fits(self, row: Row) -> bool:
         return self.extent <= len(row.cells) and row.extent <= self.width
 
     def is_familiar(self, row: Row) -> bool:
         """Whether the row has a class, or an ID of a pattern, that the data has in that column."""
-        return any(
-            j < len(row.cells) and row.cells[j] and patterns[_pattern(row.cells[j])] > 1
-            for j, patterns in self._patterns.items()
-        )
+        return any(self._patterns[j][_pattern(row.cells[j])] > 1 for j in self.columns_of(WORD) if j < len(row.cells))
 
     def holds(self, row: Row) -> bool:
         """Whether the row can be one of the data, though it may have stray cells or the wrong length."""
@@ -78,11 +82,20 @@ class Body:
         has_few_words = clashing <= 1 or (agreeing > 0 and (clashing < 3 or len(set(row.cells)) < row.filled))
         return agreeing > clashing or (has_few_words and self.is_familiar(row))
 
+    def differences(self, row: Row) -> list[int]:
+        """The columns of one type in which the row has another."""
+        cells = zip(JUDGED, self.kinds, row.shape, self._pure, strict=False)
+        return [j for j, kind, own, pure in cells if pure and GAP not in (kind, own) and kind != own]
+
     def matches(self, row: Row) -> bool:
         """Whether the row is just like the data."""
-        cells = zip(self.kinds, row.shape, self._pure, strict=False)
-        differs = any(pure and GAP not in (kind, own) and kind != own for kind, own, pure in cells)
-        return self.fits(row) and not differs and (row.has_values or not self.n_value_columns)
+        return self.fits(row) and not self.differences(row) and (row.has_values or not self.n_value_columns)
+
+    def is_foreign(self, row: Row) -> bool:
+        """Whether the row differs from the data by more than a stray cell."""
+        differences = self.differences(row)
+        is_summary = differences[:1] == [0] and not any(map(str.isdigit, row.cells[0]))
+        return not self.fits(row) or is_summary or 2 * len(differences) > len(row.shape)
 
     def is_heading(self, row: Row) -> bool:
         """Whether the row has different words over most of the columns."""
@@ -114,7 +127,7 @@ def find_blocks(rows: list[Row], header: Row | None = None) -> list[tuple[float,
     for _ in range(MOST_BODIES):
         if not left:
             break
-        alike = _largest_family(left)
+        alike = _largest_family(left, header)
         body = Body(alike)
         if blocks and not body.n_value_columns:
             break
@@ -143,8 +156,8 @@ def _weight(shape: str) -> float:
     return (values + shape.count(WORD) * (0.1 if values else 0.02)) / len(shape)
 
 
-def _largest_family(rows: list[Row]) -> list[Row]:
-    """The rows of the weightiest shape, and those of its width that mostly agree with it."""
+def _largest_family(rows: list[Row], header: Row | None) -> list[Row]:
+    """The rows of the weightiest shape, those that mostly agree with it, and their neighbours that partly do."""
     totals: dict[tuple[int, str], float] = {}
     for row, weight in _weights(rows).items():
         key = len(row.cells), row.shape
@@ -157,7 +170,27 @@ def _largest_family(rows: list[Row]) -> list[Row]:
         return other == shape or same > 2 * (len(pairs) - same) or not (pairs or set(shape + other) - {WORD, GAP})
 
     kindred = {other for own_width, other in totals if own_width == width and agrees(other)}
-    return [row for row in rows if len(row.cells) == width and row.shape in kindred]
+    akin = {other for own_width, other in totals if own_width == width and _shares_a_value(shape, other)} | kindred
+    family: list[Row] = []
+    previous = [header] if header else []
+    for is_akin, group in groupby(rows, lambda row: len(row.cells) == width and row.shape in akin):
+        run = list(group)
+        if is_akin and any(row.shape in kindred for row in run):
+            # A word before the numbers marks a setting or a summary, unless it has data or names on both sides.
+            firsts = Counter(row.cells[0] for row in run)
+            plain = [
+                k
+                for k, row in enumerate(run)
+                if row.shape in kindred or row.shape[0] != WORD or firsts[row.cells[0]] > 1
+            ]
+            is_named = bool(previous) and previous[-1].filled >= run[plain[0]].filled > 2
+            family += run[0 if is_named else plain[0] : plain[-1] + 1]
+        previous = run
+    return family
+
+
+def _shares_a_value(shape: str, other: str) -> bool:
+    return any(a == b and a in (NUMERAL, MOMENT) for a, b in zip(shape, other, strict=True))
 
 
 def _split(rows: list[Row], body: Body, free: set[Row], alike: set[Row]) -> list[Block]:
@@ -166,14 +199,16 @@ def _split(rows: list[Row], body: Body, free: set[Row], alike: set[Row]) -> list
     keys: set[str] = set()  # how the lines above the block start, since a preamble may come again
     for i, row in enumerate(rows):
         is_echo = row.cells[0] in keys and body.tally(row)[1] > 0
-        if row not in free or is_echo or not (body.holds(row) or (row in alike and body.matches(row))):
+        if row not in free or is_echo or not (body.holds(row) or (row in alike and not body.is_heading(row))):
             between.append(row)
             continue
         if not blocks or ((between or row.after_blank) and _parts(blocks[-1], between, rows[i : i + LOOK_AHEAD])):
             blocks.append(Block(body, between))
             keys = {earlier.cells[0] for earlier in rows[:i] if earlier.shape[0] == WORD != body.kinds[0]}
         else:
-            blocks[-1].headings += filter(body.is_heading, between)
+            blocks[-1].headings += (
+                line for line in between if body.is_heading(line) and repeats(line, blocks[-1].above)
+            )
         blocks[-1].rows.append(row)
         between = []
     return blocks
@@ -196,7 +231,7 @@ def begins_another(body: Body, head: list[Row], between: list[Row], after: list[
     if any(repeats(row, head) for row in headings):
         return False
     set_apart = any(row.after_blank or 2 * row.filled <= body.filled for row in [*between, *after[:1]])
-    if set_apart and 2 * sum(map(body.matches, after)) <= len(after):
+    if set_apart and 2 * sum(map(body.is_foreign, after)) >= len(after):
         return True
     return any(
         not row.is_comment
@@ -212,7 +247,7 @@ def repeats(row: Row, head: list[Row]) -> bool:
     for earlier in head:
         pairs = list(zip(cells, judged(trimmed(earlier.cells)), row.shape, strict=False))
         same = [own == other for own, other, kind in pairs if kind == WORD]
-        if same and all(same) and len(pairs) >= min(2, len(cells)) and earlier.shape[0] == row.shape[0]:
+        if all(same) and 2 * len(same) >= len(pairs) >= max(1, min(2, len(cells))) and earlier.shape[0] == row.shape[0]:
             return True
     return False
 

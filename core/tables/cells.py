@@ -102,9 +102,14 @@ class Cells:
             columns[j] = column.take(rows)
         return columns
 
-    def _rows_where(self, columns: Iterable[int], test: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> np.ndarray:
+    def _rows_where(
+        self,
+        columns: Iterable[int],
+        test: Callable[[pa.ChunkedArray], pa.ChunkedArray],
+        among: np.ndarray | None = None,
+    ) -> np.ndarray:
         """The rows whose cells all pass. Few pass the first column, so the others cost little."""
-        rows = np.arange(len(self._all_lines))
+        rows = np.arange(len(self._all_lines)) if among is None else among
         for j in columns:
             if len(rows) and j < self.width:
                 rows = rows[test(_taken(self._columns[j], rows)).to_numpy()]
@@ -127,8 +132,12 @@ class Cells:
         """Rows worth a closer look: those without a number where the data has some, and those that start oddly."""
         body, first = self.layout.body, self._columns[0]
         columns = body.columns_of(NUMERAL) or body.columns_of(MOMENT)
-        wordy = self._rows_where(columns, _lacks_number) if columns else self._filled[:0]
-        all_gaps = self._rows_where(columns, lambda cells: pc.is_in(cells, pa.array(GAPS_IN_NUMBERS)))
+        wordy = (
+            self._rows_where(columns, _lacks_number, self._rows_where(columns[:1], _starts_oddly))
+            if columns
+            else self._filled[:0]
+        )
+        all_gaps = self._rows_where(columns, lambda cells: pc.is_in(cells, pa.array(GAPS_IN_NUMBERS)), wordy)
         misshapen = self._all_lengths != self.width
         wordy = np.setdiff1d(wordy, all_gaps[~misshapen[all_gaps]], assume_unique=True)
         starts = pc.or_(pc.is_in(first, pa.array(self._keys, pa.string())), pc.starts_with(first, "#")).to_numpy()
@@ -146,7 +155,7 @@ class Cells:
             return True
         if body.holds(row):
             return False
-        return not body.fits(row) or (not agreeing and clashing > 0 and 2 * row.filled <= body.used)
+        return not body.fits(row) or (not agreeing and body.differences(row)[:1] == [0] and 2 * row.filled <= body.used)
 
     def _end_of_block(self, odd: dict[int, Row], remarks: list[int]) -> int:
         """The row at which something else begins, after a blank line, a title or other names."""
@@ -256,6 +265,12 @@ def named_lines(lines: list[int], noun: str = "line") -> str:
 def _taken(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
     span = column[rows[0] : rows[-1] + 1]
     return span if len(span) == len(rows) else span.take(rows - rows[0])
+
+
+def _starts_oddly(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """With neither a digit nor a minus and a digit. Comparing is much quicker than matching a pattern."""
+    plain = [pc.and_(pc.greater_equal(cells, f"{sign}0"), pc.less(cells, f"{sign}:")) for sign in ("", "-")]
+    return pc.invert(pc.or_(*plain))
 
 
 def _lacks_number(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,10 +1,13 @@
 """Splitting a text file into cells."""
 
 import csv
+import os
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TextIO
 
 import numpy as np
@@ -21,10 +24,15 @@ from core.tables.table import ENCODINGS, SEPARATORS, ReadOptions
 from core.text import quoted
 
 BLOCK_CHARACTERS = 4_000_000
+SAMPLE_CHARACTERS = 80_000
+FEWEST_SAMPLE_LINES = 200
+MOST_THREADS = 4
 UNSPLIT = re.compile(r'[\t;|"]|^(?!-?\d+,\d+ ?[^\d,]*$).*,|^[\d.+-]+ +[\d.+-]+( |$)')
 """What a cell looks like when the wrong separator was used."""
 
 QUOTED_LINE = re.compile(r'(?m)^"((?:[^"\n]|"")++)"[;,]*+$')
+
+Columns = list[pa.ChunkedArray]
 
 
 class Text:
@@ -42,7 +50,8 @@ class Text:
         if _has_rows_in_quotes(_lines(self._start, 20)):
             self._start, self._blocks = _unquoted(self._start), map(_unquoted, self._blocks)
         self._skip_to(options.first_line_of_sample)
-        lines = _lines(self._start, SAMPLE_LINES)
+        n_lines = max(FEWEST_SAMPLE_LINES, self._start.count("\n", 0, SAMPLE_CHARACTERS))
+        lines = _lines(self._start, min(n_lines, SAMPLE_LINES))
         separator = options.separator or (hint[1] if hint else None)
         if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
             raise InputError("The separator must be one character, such as a comma or a semicolon.")
@@ -66,9 +75,9 @@ class Text:
     def fill(self, cells: Cells) -> None:
         self._skip_to(cells.layout.first_line)
         line = self._line
-        for block in chain([self._start], self._blocks):
-            n_lines = block.count("\n")
-            if columns := _regular_columns(block, n_lines, self._separator, cells.width):
+        for block, columns in _with_columns(chain([self._start], self._blocks), self._separator, cells.width):
+            n_lines = len(columns[0]) if columns else block.count("\n")
+            if columns:
                 cells.add_columns(columns, np.arange(line, line + n_lines))
             else:
                 cells.add_rows(_rows(_lines(block), self._separator, line))
@@ -177,22 +186,34 @@ def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> floa
     return float(share * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header) * (1 if values else 0.3))
 
 
-def _regular_columns(block: str, n_lines: int, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _with_columns(blocks: Iterator[str], separator: str, width: int) -> Iterator[tuple[str, Columns | None]]:
+    """A few blocks are split at once, while the next is being decoded."""
+    n_threads = min(MOST_THREADS, os.cpu_count() or 1)
+    with ThreadPoolExecutor(n_threads) as pool:
+        started = ((block, pool.submit(_regular_columns, block, separator, width)) for block in blocks)
+        waiting = deque(islice(started, n_threads))
+        while waiting:
+            waiting.extend(islice(started, 1))
+            block, columns = waiting.popleft()
+            yield block, columns.result()
+
+
+def _regular_columns(block: str, separator: str, width: int) -> Columns | None:
     """The columns of a block in which every line is one full row, read at Arrow's speed."""
     if not block or ('"' in block and f'{separator} "' in block) or (separator == " " and "\t" in block):
         return None
     if separator == " " and ("  " in block or " \n" in block or "\n " in block or block[0] == " "):
         return None
-    names = [str(j) for j in range(width)]
+    names, content = [str(j) for j in range(width)], block.encode()
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(block.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1_000_000, 4000 * width)),
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1_000_000, 4000 * width), use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in block),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != n_lines:
+    if table.num_rows != np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")):
         return None
     return table.columns

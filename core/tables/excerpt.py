@@ -27,12 +27,12 @@ def excerpt_of(rows: list[Row], layout: Layout | None = None, data: np.ndarray |
         if data is not None
         else [bool(layout and n >= layout.first_line) for n in numbers]
     )
-    lines = [_line(by_line[number], layout, held) for number, held in zip(numbers, is_data, strict=True)]
     shown = []
-    for use, group in groupby(lines, lambda line: line.use):
-        stretch = list(group)
-        start, end = DATA_LINES if use == "data" and data is not None else (MOST_LINES // 2, 30)
-        shown += stretch if len(stretch) <= start + end + 2 else stretch[:start] + stretch[-end:]
+    for held, group in groupby(zip(numbers, map(bool, is_data), strict=True), lambda each: each[1]):
+        stretch = [by_line[number] for number, _ in group]
+        start, end = DATA_LINES if held and data is not None else (MOST_LINES // 2, 30)
+        kept = stretch if len(stretch) <= start + end + 2 else stretch[:start] + stretch[-end:]
+        shown += [_line(row, layout, held) for row in kept]
     return tuple(shown if len(shown) <= MOST_LINES else shown[: MOST_LINES - 40] + shown[-40:])
 
 

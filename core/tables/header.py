@@ -159,6 +159,9 @@ def _values_are_names(row: Row, below: list[Row], body: Body) -> bool:
     """Whether a row that passes for data names the columns, as wavelengths, years and 0, 1, 2… do."""
     if not below:
         return False
+    agreeing, clashing = body.tally(row)
+    if clashing and not agreeing and GAP not in row.shape:
+        return True
     has_corner = body.kinds[0] in (NUMERAL, MOMENT) and row.shape[0] == WORD
     if has_corner and not body.is_familiar(row) and all(other.shape[0] != WORD for other in below):
         return len(set(row.cells) - {""}) > min(2, row.filled - 1)
@@ -170,7 +173,7 @@ def _values_are_names(row: Row, below: list[Row], body: Body) -> bool:
     data = np.array([_as_numbers(other, body.width)[at] for other in below[:50]])
     low, high = np.fmin.reduce(data), np.fmax.reduce(data)
     far_off = len(data) >= 3 and ((names < 2 * low - high) | (names > 2 * high - low)).all()
-    has_corner = bool(body.tally(row)[1]) or (not row.cells[0] and all(other.cells[0] for other in below))
+    has_corner = bool(clashing) or (not row.cells[0] and all(other.cells[0] for other in below))
     if not _is_ordered(names):
         return far_off and (has_corner or (count >= 5 and WORD in row.shape and not body.is_familiar(row)))
     even = (names % 1 == 0).all() and len(set(np.diff(names))) == 1

@@ -121,7 +121,9 @@ def _from_first_full_row(block: Block) -> list[Row]:
     body, rows = block.body, block.whole_rows
     for i, row in enumerate(rows[:-1]):
         words = [
-            cell for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False) if own == WORD != kind
+            cell
+            for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False)
+            if own == WORD and kind in (NUMERAL, MOMENT)
         ]
         are_units = words and all(map(annotates, words)) and block.has_heading
         if 2 * row.filled >= body.filled and not are_units and not _gives_dimensions(row, len(rows) - i - 1, body):
@@ -142,9 +144,7 @@ def _is_data(row: Row, block: Block) -> bool:
         return agreeing > clashing == 0
     if not block.body.fits(row):
         return agreeing > clashing
-    return agreeing > clashing or (
-        clashing < min(2, block.body.used - 1 or 1) and row.shape[0] == WORD == block.body.kinds[0]
-    )
+    return agreeing > 0 or (clashing < min(2, block.body.used - 1 or 1) and row.shape[0] == WORD == block.body.kinds[0])
 
 
 def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOptions) -> None:
