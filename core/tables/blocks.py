@@ -97,6 +97,10 @@ class Body:
         is_summary = differences[:1] == [0] and not any(map(str.isdigit, row.cells[0]))
         return not self.fits(row) or is_summary or 2 * len(differences) > len(row.shape)
 
+    def starts_with_key(self, row: Row) -> bool:
+        """Whether the row has a word of its own where the data starts with a value, as a setting has."""
+        return self.kinds[0] != WORD == row.shape[0] and self._patterns[0][_pattern(row.cells[0])] < 2
+
     def is_heading(self, row: Row) -> bool:
         """Whether the row has different words over most of the columns."""
         agreeing, clashing = self.tally(row)

@@ -208,10 +208,12 @@ class Cells:
             )
         if body.is_familiar(row):
             return False
+        if len(filled) == 1 and len(first) > 3 and not first[0].isalnum():  # a rule or a marker
+            return True
         if body.kinds[at : at + 1] != WORD:
             return WORD in row.shape and len(set(row.cells) - {""}) == len(filled)
         is_longer = len(first.split()) > 1 + max(len(other.cells[at].split()) for other in body.rows)
-        return 2 * len(filled) <= max(2, body.filled) and (row.after_blank or is_longer)
+        return 2 * len(filled) <= max(2, body.filled) and (row.after_blank or is_longer or row is not last)
 
     def _note_the_end(self, end: int) -> None:
         around = int(np.searchsorted(self._filled, end))

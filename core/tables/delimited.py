@@ -183,7 +183,9 @@ def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> floa
     everything = sum(map(len, {row.text for row in rows if not row.is_comment}))
     share = (min(1, covered / max(1, total)) + min(1, covered / max(1, everything))) / 2
     last_resort = separator == " " or body.width == 1
-    return float(share * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header) * (1 if values else 0.3))
+    return float(
+        share**0.5 * ((values + clean) * (0.8 if last_resort else 1) + 0.5 * has_header) * (1 if values else 0.3)
+    )
 
 
 def _with_columns(blocks: Iterator[str], separator: str, width: int) -> Iterator[tuple[str, Columns | None]]:

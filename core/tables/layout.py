@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from core.errors import InputError
 from core.tables.aligned import Aligner
 from core.tables.blocks import Block, Body, find_blocks, repeats
 from core.tables.header import MARKER, annotates, find_header, over_columns, share_of_units
 from core.tables.limits import check_shape
-from core.tables.lines import MOMENT, NUMERAL, WORD, Row, padded, trimmed
+from core.tables.lines import MOMENT, NUMERAL, WORD, Row, judged, padded, trimmed
 from core.tables.table import AmbiguousTable, ReadOptions
 from core.text import counted, quoted
 
@@ -89,7 +90,8 @@ def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
         header = over_columns(header, aligner) or header
     else:
         # Short rows may lie between the header and the first full one.
-        header = find_header([row for row in above if row not in block.rows or not row.cells[0]], data, aligner)
+        passed = {row for row in block.rows if row.cells[0] and not body.starts_with_key(row)}
+        header = find_header([row for row in above if row not in passed], data, aligner)
         if header and _gives_dimensions(header, len(data), body):
             header = None
         if header and any(header.line == row.line for row in block.headings):  # columns were added further down
@@ -117,14 +119,12 @@ def _lay_out(rows: list[Row], block: Block, options: ReadOptions) -> Layout:
 
 
 def _from_first_full_row(block: Block) -> list[Row]:
-    """Without the lines at the top that only pass for data: counts, dimensions, and units that are numbers."""
+    """Without the lines at the top that only pass for data: counts, dimensions, settings, and units with numbers."""
     body, rows = block.body, block.whole_rows
-    for i, row in enumerate(rows[:-1]):
-        words = [
-            cell
-            for cell, own, kind in zip(row.cells[:32], row.shape, body.kinds, strict=False)
-            if own == WORD and kind in (NUMERAL, MOMENT)
-        ]
+    n_settings = len(list(takewhile(body.starts_with_key, rows)))
+    for i, row in list(enumerate(rows[:-1]))[n_settings * (n_settings > 1) :]:
+        cells = zip(judged(row.cells), row.shape, body.kinds, strict=False)
+        words = [cell for cell, own, kind in cells if own == WORD and kind in (NUMERAL, MOMENT)]
         are_units = words and all(map(annotates, words)) and block.has_heading
         if 2 * row.filled >= body.filled and not are_units and not _gives_dimensions(row, len(rows) - i - 1, body):
             return rows[i:]
@@ -140,7 +140,7 @@ def _is_data(row: Row, block: Block) -> bool:
     agreeing, clashing = block.body.tally(row)
     if row.is_comment or row.is_setting or (row.filled < 2 and not block.body.fits(row)):
         return False
-    if any(annotates(cell) for cell, kind in zip(row.cells[:32], row.shape, strict=False) if kind == WORD):
+    if any(annotates(cell) for cell, kind in zip(judged(row.cells), row.shape, strict=False) if kind == WORD):
         return agreeing > clashing == 0
     if not block.body.fits(row):
         return agreeing > clashing
@@ -228,7 +228,7 @@ def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | N
     whole = all(
         cell.lstrip("-").isdigit()
         for row in rows
-        for cell, k in zip(row.cells[:32], row.shape, strict=False)
+        for cell, k in zip(judged(row.cells), row.shape, strict=False)
         if k == NUMERAL
     )
     if options.separator == "," and whole and not (is_one and are_distinct):

@@ -19,6 +19,7 @@ SEGMENT = "Channels,3\nSamples,6,6\nDelta_X,0.5,0.5\n***End_of_Header***\n"
 RESULTS = "\nResults\n,1,2\nA,0.5,0.7\n,0:10:00,0:20:00\nB,0.4,0.6\n"
 
 FILES = {
+    "a ragged preamble, padded": ("PLACE,Hill,2,\nLIMITS,1,2,3\nPERIODS,1,1,\n" + rows(form="{},{},{},"), UNNAMED),
     "a count of dimensions": ("3\n" + rows(form=SPACES), UNNAMED),
     "rows and columns counted": ("12,3,0\n" + rows(), UNNAMED),
     "a marker before the names": (

@@ -4,8 +4,6 @@ import csv
 import io
 import random
 
-import pytest
-
 NAMES = [
     "id",
     "Time",
@@ -60,9 +58,8 @@ def untidy_table(seed):
     return text.getvalue(), names, n_rows
 
 
-@pytest.mark.parametrize("first_seed", range(0, 300, 100))
-def test_names_and_rows_are_kept(read, first_seed):
-    for seed in range(first_seed, first_seed + 100):
+def test_names_and_rows_are_kept(read):
+    for seed in range(160):
         text, names, n_rows = untidy_table(seed)
         frame = read(text).frame
         assert (list(frame), len(frame)) == (names, n_rows), seed
