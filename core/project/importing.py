@@ -15,14 +15,13 @@ from core.project.files import ProjectFiles
 from core.project.gathering import Incoming, Linked, Part, combined, main_part, read_parts
 from core.project.preparing import first_state, stored_new_rows, take_reading
 from core.project.project import Project
-from core.project.state import Setting, State
+from core.project.state import Setting
 from core.project.table_state import AddedFile, FromFile, TableState
 from core.project.user_folder import UserFolder
 from core.tables import Join, Line, ReadOptions, Stack, Table, table_from_frame
 from core.tables.frames import is_numeric
 from core.tables.reading import check_trainable
 
-ABOUT_ROWS = {"selection", "groups", "earlier_groups", "trail", "pins", "new_rows"}
 NO_ORIGINAL = "This project does not hold its original file. Drop that file here to read it anew."
 COMPARED_COLUMNS = 20
 EXCERPT = TypeAdapter(tuple[Line, ...])
@@ -89,6 +88,15 @@ def original_files(files: ProjectFiles, state: TableState) -> list[Incoming]:
     return [Incoming(files.path(str(state.source)), state.file_name or state.name, state.reading.options), *further]
 
 
+def frame_from_originals(files: ProjectFiles, state: TableState) -> pd.DataFrame:
+    """The table made anew, step by step as the state records it."""
+    first, *further = read_parts(original_files(files, state))
+    frame = first.table.frame
+    for added, part in zip(state.added, further, strict=True):
+        frame = added.link(frame, part.table.frame)
+    return frame
+
+
 def read_again(user_folder: UserFolder, files: ProjectFiles, options: ReadOptions) -> ProjectFiles:
     """Read the project's first file with other options."""
     first, *further = original_files(files, files.read())
@@ -146,10 +154,10 @@ def _take(
         if not main or _keeps_rows(project.frame, table.frame):
             take(project)
         elif not (state.groups or state.trail or state.pins):
-            state.selection, state.earlier_groups = None, []
+            state.selection, state.earlier_groups, state.undone_groups = None, [], []
             take(project)
         else:
-            branch = State.model_validate(state.model_dump(exclude=ABOUT_ROWS))
+            branch = state.without_rows()
             rename(branch, f"{state.name[:200]} (read again)")
             with user_folder.creating() as own_files:
                 own_files.put_file(files.path(state.table))

@@ -14,11 +14,12 @@ from core.errors import InputError
 from core.project.atomic import read_bytes
 from core.project.files import ProjectFiles
 from core.project.group_state import Group
+from core.project.importing import frame_from_originals
 from core.project.preparing import first_state, refit
 from core.project.project import Project
 from core.project.state import State, StoredRun
 from core.project.table_state import Blob
-from core.tables import read_table, table_from_frame
+from core.tables import table_from_frame
 from core.text import listed, quoted
 
 TABLE_GONE = "This project's table is damaged beyond repair, so it cannot be opened. Drop the original file here again."
@@ -73,9 +74,9 @@ def mend(project: Project) -> None:
 def _read_table_again(project: Project, gone: set[Blob]) -> None:
     """Only a reading of the same shape will do, since groups refer to its rows."""
     state, files = project.state, project.files
-    if not state.source or state.source in gone:
+    if not state.can_be_read_again or any(file.source in gone for file in (state, *state.added)):
         raise InputError(TABLE_GONE)
-    frame = read_table(files.path(state.source), state.reading.options).frame
+    frame = frame_from_originals(files, state)
     if (len(frame), list(frame.columns)) != (state.n_rows, [column.name for column in state.columns]):
         raise InputError(TABLE_GONE)
     state.table = files.put_frame(frame)
@@ -84,10 +85,7 @@ def _read_table_again(project: Project, gone: set[Blob]) -> None:
 
 def _mend_table(state: State, gone: set[Blob]) -> list[str]:
     losses = []
-    held = state.blobs()
-    without = state.model_copy(deep=True)
-    without.drop_originals()
-    if gone & (held - without.blobs()):
+    if gone & state.originals():
         state.drop_originals()
         losses.append("The original file is gone, so the table cannot be read with other options.")
     if state.written in gone:

@@ -14,6 +14,7 @@ from pages.services import access
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
 from pages.widgets.cards import data, drop_zone, hint, plain_table
 from pages.widgets.downloads import start_download
+from pages.widgets.file_reading import new_rows_reading
 from pages.widgets.row_grid import new_rows_table, rows_grid
 from pages.widgets.selecting import PAGE
 
@@ -45,10 +46,11 @@ def show(_: str, project_id: str, family: Family) -> Any:
     if project.state.arrangement(family).tab != "new" or not new_rows:
         return no_update
     heading = html.Div([html.Strong(new_rows.name, className="grow"), button("Remove", remove)], className="row")
+    reading = new_rows_reading(project, "/map" if family == "map" else "/projection")
     try:
         placed = new_rows_table(project, family)
     except InputError as error:
-        return [heading, html.P(str(error), className="warning")]
+        return [heading, reading, html.P(str(error), className="warning")]
     enlarge = html.Button("⤢ Enlarge", className="quiet", **data(enlarge=""))
     rows = html.Section(
         [
@@ -57,7 +59,7 @@ def show(_: str, project_id: str, family: Family) -> Any:
         ],
         className="card tall",
     )
-    return [heading, *_summary(project, placed), rows]
+    return [heading, *_summary(project, placed), reading, rows]
 
 
 def _summary(project: Project, placed: pd.DataFrame) -> list[Any]:

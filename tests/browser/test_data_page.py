@@ -1,5 +1,8 @@
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
+
+from core.tables import write_xlsx
 
 BAD_FILES = {
     "empty.csv": b"",
@@ -98,6 +101,21 @@ def test_an_upload_in_a_second_tab_leaves_the_first_tab_its_question(user, tmp_p
     with user.new_page_shown():
         user.page.locator(".question button", has_text="ecimal").first.click()
     expect(user.page.locator("h1")).to_have_text("odd.csv")
+
+
+def test_new_rows_say_which_sheet_they_are_from_and_can_be_read_again(user, blobs_csv, tmp_path):
+    table = pd.read_csv(blobs_csv)
+    write_xlsx({"May": table[:70], "June": table[70:75]}, tmp_path / "new.xlsx")
+    user.go("Map")
+    user.page.get_by_text("New rows", exact=True).click()
+    user.upload(tmp_path / "new.xlsx")
+    expect(user.page.get_by_text("The workbook also has “June”")).to_be_visible()
+    user.page.get_by_text("Change how it is read").click()
+    user.choose("Sheet", "June")
+    with user.new_page_shown():
+        user.button("Read again").click()
+    expect(user.page.locator(".reading")).to_contain_text(": 5 rows")
+    assert "/map" in user.page.url
 
 
 def test_recent_projects_reopen_and_are_renamed_and_deleted_for_good(user, server):

@@ -11,6 +11,7 @@ from core.project import importing
 from core.project.archive import open_project, save_project
 from core.project.gathering import Incoming, UnclearLink
 from core.project.project import Project
+from core.project.repair import repair
 from core.project.script import recomputing_script
 from core.tables import Join, ReadOptions
 
@@ -94,6 +95,15 @@ def test_a_saved_project_holds_no_upload_and_can_still_take_a_file(user_folder, 
     assert not opened.read().originals()
     importing.add_files(user_folder, opened, [incoming("f.csv", FACTS)])
     assert list(Project(opened).frame) == [*TABLE, "File", "tissue"]
+
+
+def test_a_lost_table_is_gathered_again(user_folder, incoming):
+    given = [incoming("x.csv", TABLE[:10]), incoming("f.csv", FACTS), incoming("y.csv", TABLE[10:])]
+    files = importing.import_files(user_folder, given)
+    before = files.frame(files.read().table)
+    files.path(files.read().table).unlink()
+    repair(files)
+    pd.testing.assert_frame_equal(files.frame(files.read().table), before)
 
 
 def test_rows_count_as_moved_even_if_there_are_as_many():
