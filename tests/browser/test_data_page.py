@@ -85,8 +85,9 @@ def test_two_files_are_turned_and_joined(new_user, tmp_path):
     with user.new_page_shown(), user.page.expect_file_chooser() as chooser:
         user.button("Add a file").click()
         chooser.value.set_files(tmp_path / "facts.csv")
+    expect(user.page.locator(".sheet")).to_contain_text("11 of 12 rows matched")
     user.go("Projection")
-    expect(user.page.locator('[data-figure="main"]')).to_contain_text("liver")
+    assert len(user.points()) == 12
 
 
 def test_an_upload_in_a_second_tab_leaves_the_first_tab_its_question(user, tmp_path):
