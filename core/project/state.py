@@ -8,6 +8,7 @@ from core.declarations import Method, Values, method_named
 from core.families import METHODS, Family
 from core.project.group_state import GroupState
 from core.project.migrations import upgraded
+from core.project.monitor_state import Monitoring
 from core.project.table_state import Blob, Model, Name, TableState
 
 FORMAT_VERSION = 2
@@ -161,6 +162,7 @@ class State(TableState, GroupState):
     colour: str = "none"
     projection: Page = Field(default_factory=lambda: _first_page("projection"))
     map: Page = Field(default_factory=lambda: _first_page("map"))
+    monitor: Monitoring = Monitoring()
     pins: list[Pin] = []
     compared: list[Name] = ["bhl", "pca", "fastica"]
     arrangements: dict[Name, Arrangement] = {}
@@ -186,7 +188,7 @@ class State(TableState, GroupState):
 
     def without_rows(self) -> Self:
         """A copy with nothing that refers to rows by their position."""
-        return self.model_validate(self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows"}))
+        return self.model_validate(self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows", "monitor"}))
 
     def runs(self) -> list[StoredRun]:
         return [run for run in (self.projection.run, self.map.run, *(pin.run for pin in self.pins)) if run]
