@@ -7,6 +7,7 @@ A gap's strength is what remains: −ln p.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from core.groups.contact import is_bend
 from core.groups.partitions import few_of, halves
 from core.groups.sample import Sample
 from core.groups.ties import blur, jumps_between
-from core.groups.valley import deepest_valley
+from core.groups.valley import STRAYS, deepest_valley
 
 COMPONENT_COUNTS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 64)
 FEWEST_ROWS = 4
@@ -39,11 +40,12 @@ FEWEST_IN_PIECE = 8
 
 @dataclass(frozen=True)
 class Line:
-    """`direction` weighs the standardised columns, and gives the rows their `places`."""
+    """`direction` weighs the standardised columns, and gives the rows their `places`. The valley lies at `cut`."""
 
     direction: np.ndarray
     places: np.ndarray
     depth: float
+    cut: float
     price: float
 
     @property
@@ -51,34 +53,46 @@ class Line:
         return self.depth - self.price
 
 
-def parting(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float = AMPLE, halvings: int = HALVINGS) -> float:
-    """The strength, from 0 to `enough`, of one gap between the sets or of the weakest between their pieces.
+class Parting(NamedTuple):
+    strength: float
+    strays: np.ndarray  # the rows on the wrong side of the gap
+
+
+UNPARTED = Parting(0.0, np.empty(0, np.int64))
+
+
+def parting(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float = AMPLE, halvings: int = HALVINGS) -> Parting:
+    """One gap between the sets, or the weakest between their pieces, with a strength from 0 to `enough`.
 
     Pieces serve where no straight cut does: for a curved set, or one with neighbours on several sides.
     """
     if min(len(a), len(b)) < FEWEST_ROWS:
-        return 0.0
-    strength, scores = _straight_parting(sample, a, b, enough), sample.scores
-    if strength >= enough or not halvings:
-        return min(strength, enough)
+        return UNPARTED
+    straight, scores = _straight_parting(sample, a, b, enough), sample.scores
+    if straight.strength >= enough or not halvings:
+        return straight
     other, whole = sorted((a, b), key=lambda rows: np.sqrt(len(rows)) * scores[few_of(rows)].var(axis=0).sum())
     second = halves(scores[whole])
     pieces = [each for each in (whole[second], whole[~second]) if len(each) >= min(FEWEST_IN_PIECE, len(whole) / 8)]
-    centre, weakest = scores[other].mean(axis=0), enough
+    centre, weakest, strays = scores[other].mean(axis=0), enough, UNPARTED.strays
     for piece in sorted(pieces, key=lambda piece: np.linalg.norm(scores[piece].mean(axis=0) - centre)):
-        weakest = parting(sample, piece, other, weakest, halvings - 1)
-        if weakest <= strength:
-            return strength
-    return weakest
+        weakest, more = parting(sample, piece, other, weakest, halvings - 1)
+        # Counted together, or the rest of a cluster could hide among the pieces a few rows at a time.
+        strays = np.union1d(strays, more)
+        if weakest <= straight.strength or len(strays) > STRAYS * min(len(a), len(b)):
+            return straight
+    return Parting(weakest, strays)
 
 
-def _straight_parting(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float) -> float:
+def _straight_parting(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float) -> Parting:
     line = best_line(sample, a, b, enough)
     if line.strength <= 0:
-        return 0.0
+        return UNPARTED
     both = np.r_[a, b]
-    places = line.places[both] / np.linalg.norm(line.direction)
-    return 0.0 if is_bend(sample.scores[both], places, np.arange(len(both)) >= len(a)) else line.strength
+    places, in_b = line.places[both] / np.linalg.norm(line.direction), np.arange(len(both)) >= len(a)
+    if is_bend(sample.scores[both], places, in_b):
+        return UNPARTED
+    return Parting(min(line.strength, enough), both[(line.places[both] > line.cut) != in_b])
 
 
 def best_line(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float = AMPLE) -> Line:
@@ -98,8 +112,8 @@ def _along_column(sample: Sample, a: np.ndarray, b: np.ndarray, apart: np.ndarra
     best, direction = np.abs(apart).argmax(), np.zeros(len(apart))
     direction[best] = np.sign(apart[best])
     places = sample.columns[:, best] * direction[best] + blur(direction, jumps, 0) * sample.noise
-    depth = deepest_valley(np.sort(places), np.sort(places[a]), np.sort(places[b]))
-    return Line(direction, places, depth, BASE_PRICE + np.log(len(apart)))
+    depth, cut = deepest_valley(np.sort(places), np.sort(places[a]), np.sort(places[b]))
+    return Line(direction, places, depth, cut, BASE_PRICE + np.log(len(apart)))
 
 
 def _through_components(sample: Sample, a: np.ndarray, b: np.ndarray, jumps: np.ndarray) -> Iterator[Line]:
@@ -130,8 +144,8 @@ def _through_components(sample: Sample, a: np.ndarray, b: np.ndarray, jumps: np.
             near = aside <= max(np.quantile(aside[few_of(rows)], TUBE) for rows in (a, b))
             near[a] = near[b] = True
             counted = places[near]
-        depth = deepest_valley(np.sort(counted), lower, upper)
-        yield Line(direction, places, depth, BASE_PRICE + COMPONENT_PRICE * (count - 1) / freedom)
+        depth, cut = deepest_valley(np.sort(counted), lower, upper)
+        yield Line(direction, places, depth, cut, BASE_PRICE + COMPONENT_PRICE * (count - 1) / freedom)
 
 
 def _bulk(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -28,7 +28,7 @@ class Pairs:
         if (strength := self._known.get(key)) is None:
             if len(self._known) > MOST_REMEMBERED:
                 self._known = {}
-            strength = self._known[key] = parting(self.sample, *((a, b) if a[0] < b[0] else (b, a)))
+            strength = self._known[key] = parting(self.sample, *((a, b) if a[0] < b[0] else (b, a))).strength
         return strength
 
     def apart(self, own: np.ndarray, others: list[np.ndarray]) -> float:

@@ -48,26 +48,38 @@ def _against_peak(line: np.ndarray, own: np.ndarray, start: float, end: float) -
     return best
 
 
+@kernel(read(float64, 1), float64, float64, float64, float64)
+def _is_flank(line: np.ndarray, start: float, end: float, low: float, high: float) -> bool:
+    """Whether a stretch only slopes down to a far thinner one beside it, between `low` and `high`."""
+    width = end - start
+    before, own, after = np.diff(np.searchsorted(line, start + width * np.arange(-1, 3)))
+    return (start - width >= low and before < own / 2 - 1) or (end + width <= high and after < own / 2 - 1)
+
+
 @kernel(read(float64, 1), read(float64, 1), read(float64, 1))
-def deepest_valley(line: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> float:
-    """The greatest surprise, beside its weaker peak, of a valley that parts `lower` from `upper`.
+def deepest_valley(line: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> tuple[float, float]:
+    """The greatest surprise, beside its weaker peak, of a valley that parts `lower` from `upper`, and its place.
 
     All three are sorted places on the line. `line` has every row that counts, whichever set it is in.
     """
     low, high = lower[len(lower) // 2], upper[(len(upper) - 1) // 2]
     if high <= low:
-        return 0.0
+        return 0.0, low
     fringes = np.array(
         [lower[-1], lower[int(0.9 * (len(lower) - 1))], upper[0], upper[-1 - int(0.9 * (len(upper) - 1))]]
     )
     ends = np.unique(np.concatenate((np.linspace(low, high, STEPS + 1)[1:-1], np.clip(fringes, low, high))))
     mirrored_line, mirrored_upper = -line[::-1], -upper[::-1]
-    strays = len(lower) - np.searchsorted(lower, ends, "right") + np.searchsorted(upper, ends, "left")
-    best = 0.0
+    best, cut = 0.0, low
     for i in range(len(ends)):
         for j in range(i + 1, len(ends)):
-            if strays[i : j + 1].min() <= STRAYS * min(len(lower), len(upper)):
-                left = _against_peak(line, lower, ends[i], ends[j])
-                if left > best:
-                    best = max(best, min(left, _against_peak(mirrored_line, mirrored_upper, -ends[j], -ends[i])))
-    return best
+            middle = (ends[i] + ends[j]) / 2
+            strays = len(lower) - np.searchsorted(lower, middle, "right") + np.searchsorted(upper, middle, "left")
+            if strays > STRAYS * min(len(lower), len(upper)) or _is_flank(line, ends[i], ends[j], low, high):
+                continue
+            depth = _against_peak(line, lower, ends[i], ends[j])
+            if depth > best:
+                depth = min(depth, _against_peak(mirrored_line, mirrored_upper, -ends[j], -ends[i]))
+            if depth > best:
+                best, cut = depth, middle
+    return best, cut

@@ -90,3 +90,12 @@ def test_the_half_of_a_ring_is_a_slice():
     angles = rng.uniform(0, 2 * np.pi, 2000)
     X = np.c_[np.cos(angles), np.sin(angles)] + rng.normal(0, 0.08, (2000, 2))
     assert gap_test(X).of_group(X[:, 1] > 0).verdict is Verdict.SLICE
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.75])
+def test_the_rest_of_a_cluster_cannot_hide_among_its_neighbours(share):
+    X, truth = make_blobs(2700, centers=[[x, y] for x in (0, 10, 20) for y in (0, 10, 20)], random_state=0)
+    test = gap_test(X)
+    for code in range(9):
+        along = X @ [np.cos(code), np.sin(code)]
+        assert not test.of_group((truth == code) & (along < np.quantile(along[truth == code], share))).is_real
