@@ -57,7 +57,7 @@ def _second_chances(white: np.ndarray, tried: list[np.ndarray], rng: np.random.G
 
 
 def _without_needless_cuts(codes: np.ndarray, pairs: Pairs) -> np.ndarray:
-    """Gaussians slice a curved or lopsided group. Slices are joined if that leaves a few groups beyond doubt.
+    """Gaussians slice a curved or lopsided group. Slices are joined if the groups left are real beyond doubt.
 
     Otherwise they may be classes that overlap, and only the smallest are joined.
     """
