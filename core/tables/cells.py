@@ -1,6 +1,5 @@
 """Gathering the rows below a header into columns of text, and setting aside those that are not data."""
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.tables.blocks import LOOK_AHEAD, begins_another, repeats
+from core.tables.footer import rows_before_footer
 from core.tables.layout import Layout
 from core.tables.limits import check_shape
 from core.tables.lines import MOMENT, NUMERAL, WORD, Row, padded, trimmed
@@ -20,11 +20,6 @@ from core.text import counted, listed, quoted
 BATCH_CELLS = 200_000
 TAIL_ROWS = 24
 MOST_BREAKS = 500
-TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|gesamt"
-    r"|mean|average|median|sd|std\.? ?dev|итого|合计|合計) ?:?",
-    re.IGNORECASE,
-)
 
 
 class Cells:
@@ -44,6 +39,7 @@ class Cells:
         self._skipped = [row.line for row in layout.head if row.line < layout.first_line]
         self._keys = {row.cells[0] for row in layout.head if row.shape[0] == WORD}
         self._below = ""
+        self._columns: list[pa.ChunkedArray] = []
 
     def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray, lengths: np.ndarray | None = None) -> None:
         self._n_rows += len(lines)
@@ -179,41 +175,11 @@ class Cells:
         count = TAIL_ROWS
         while len(kept) > 2:
             tail = list(self._rows(kept[-count:]).values())
-            n_left = len(tail)
-            while n_left > 2 and self._is_footer(
-                tail[n_left - 1], tail[max(0, n_left - TAIL_ROWS) : n_left - 1], tail[-1]
-            ):
-                n_left -= 1
+            n_left = rows_before_footer(tail, self.layout.body)
             if n_left > TAIL_ROWS // 2 or len(tail) == len(kept):
                 return int(kept[n_left - len(tail) - 1]) + 1
             count *= 8
         return len(self._all_lines)
-
-    def _is_footer(self, row: Row, above: list[Row], last: Row) -> bool:
-        body = self.layout.body
-        filled = [(j, cell) for j, cell in enumerate(row.cells) if cell]
-        if not filled or not body.n_value_columns:
-            return not filled
-        at, first = filled[0]
-        words = [(j, cell) for j, cell in filled if TOTAL.fullmatch(cell)]
-        if len(words) == row.shape.count(WORD) == 1:
-            j, word = words[0]
-            is_new = all(other.cells[j : j + 1] != [word] for other in [*above, *body.rows[: len(body.rows) // 2]])
-            return (j == at or len(filled) < len(row.cells)) and is_new
-        if row.has_values:
-            is_stub = len(filled) == 1 and body.filled > 2
-            twins = row.cells == above[-1].cells or (row is not last and row.cells == last.cells)
-            return (is_stub and (twins or not body.fits(row))) or (
-                not body.holds(row) and 2 * len(filled) <= body.filled
-            )
-        if body.is_familiar(row):
-            return False
-        if len(filled) == 1 and len(first) > 3 and not first[0].isalnum():  # a rule or a marker
-            return True
-        if body.kinds[at : at + 1] != WORD:
-            return WORD in row.shape and len(set(row.cells) - {""}) == len(filled)
-        is_longer = len(first.split()) > 1 + max(len(other.cells[at].split()) for other in body.rows)
-        return 2 * len(filled) <= max(2, body.filled) and (row.after_blank or is_longer or row is not last)
 
     def _note_the_end(self, end: int) -> None:
         around = int(np.searchsorted(self._filled, end))
@@ -246,10 +212,7 @@ class Cells:
         found = (
             (self.misfits, f"Left out for having {self._misfit}"),
             (self._too_short, "Too few fields, so the last columns have gaps"),
-            (
-                self._with_remarks,
-                "A remark after the last column is ignored",
-            ),
+            (self._with_remarks, "A remark after the last column is ignored"),
             ([layout.unit_line] * bool(layout.unit_line), "Read as units"),
             (sorted(set(self._skipped) - {*layout.name_lines, layout.unit_line}), "Skipped, as neither names nor data"),
         )
@@ -257,11 +220,11 @@ class Cells:
         return [*layout.notes, *notes, *filter(None, [self._below])]
 
 
-def named_lines(lines: list[int], noun: str = "line") -> str:
+def named_lines(lines: list[int]) -> str:
     """With runs of three or more as ranges: "lines 1–40, 52"."""
     runs = np.split(lines, np.flatnonzero(np.diff(lines) != 1) + 1)
     parts = [part for run in runs for part in ([f"{run[0]}–{run[-1]}"] if len(run) > 2 else run)]
-    return f"{noun}{'s' * (len(lines) > 1)} {listed(parts, len(parts))}"
+    return f"line{'s' * (len(lines) > 1)} {listed(parts, len(parts))}"
 
 
 def _taken(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """Splitting a text file into cells."""
 
 import csv
+import math
 import os
 import re
 from collections import deque
@@ -80,7 +81,7 @@ class Text:
             if columns:
                 cells.add_columns(columns, np.arange(line, line + n_lines))
             else:
-                cells.add_rows(_rows(_lines(block), self._separator, line))
+                cells.add_rows(_rows(_lines(block), self._separator, line, self.options.last_row or math.inf))
             line += n_lines
 
     def notes(self, lines: np.ndarray) -> list[str]:
@@ -118,7 +119,8 @@ def _unquoted(block: str) -> str:
     return QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), block)
 
 
-def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True) -> Iterator[Row]:
+def _rows(lines: list[str], separator: str, first_line: int, strict_until: float) -> Iterator[Row]:
+    """Past the line `strict_until`, a quotation mark that is left open counts as a letter."""
     source = [line.replace("\t", " ").strip() + "\n" for line in lines] if separator == " " else lines
     start, after_blank = 0, False
     while start < len(lines):
@@ -134,7 +136,7 @@ def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True
                 start, after_blank = end, not is_filled
             return
         except csv.Error:
-            if strict:
+            if first_line + start <= strict_until:
                 raise InputError(
                     f"Line {first_line + start} has a quotation mark that is never closed, or a cell of enormous "
                     "length. Correct that line and try again."
@@ -144,7 +146,7 @@ def _rows(lines: list[str], separator: str, first_line: int, strict: bool = True
 
 
 def _sample(lines: list[str], separator: str, first_line: int) -> list[Row]:
-    rows = [row.with_cells(list(map(str.strip, row.cells))) for row in _rows(lines, separator, first_line, False)]
+    rows = [row.with_cells(list(map(str.strip, row.cells))) for row in _rows(lines, separator, first_line, 0)]
     return by_wide_gaps(rows) if separator == " " and any("  " in line for line in lines) else rows
 
 

@@ -1,23 +1,20 @@
 """Where a table's names, units and data are, worked out from a sample of its file's lines."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from core.errors import InputError
 from core.tables.aligned import Aligner
 from core.tables.blocks import Block, Body, find_blocks, repeats
-from core.tables.header import MARKER, annotates, find_header, over_columns, share_of_units
+from core.tables.header import annotates, find_header, over_columns
 from core.tables.limits import check_shape
 from core.tables.lines import MOMENT, NUMERAL, WORD, Row, judged, padded, trimmed
+from core.tables.naming import bare_unit, completed_names, row_of_units, side_of_unnamed
 from core.tables.table import AmbiguousTable, ReadOptions
 from core.text import counted, quoted
 
 CLOSE = 0.7
 """A second table of this share of the largest's size, or more, is asked about."""
-
-ID_NAME = re.compile(r"(?i)(\w*[ _.])?(id|name|sample|date|time|subject|patient)")
 
 
 @dataclass(eq=False)
@@ -61,14 +58,14 @@ def find_layout(rows: list[Row], options: ReadOptions) -> Layout:
     most, largest = max(sized, key=lambda each: each[0])
     rivals = [block for size, block in sized if size >= CLOSE * most and len(block.rows) > 2 and block.has_heading]
     if options.header_row is None and largest in rivals and len(rivals) > 1:
-        _ask_which([(block, _lay_out(rows, block, replace(options, unnamed="last"))) for block in rivals], options)
+        _ask_which([_lay_out(rows, block, replace(options, unnamed="last")) for block in rivals], options)
     return _lay_out(rows, largest, options)
 
 
-def _ask_which(tables: list[tuple[Block, Layout]], options: ReadOptions) -> None:
+def _ask_which(tables: list[Layout], options: ReadOptions) -> None:
     choices = {
         layout.header_line: f"The one from line {layout.header_line}: {quoted(', '.join(filter(None, layout.names)))}"
-        for block, layout in tables[:6]
+        for layout in tables[:6]
         if layout.header
     }
     if len(choices) > 1:
@@ -154,18 +151,18 @@ def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOption
     earlier = [row for row in layout.head if row.line == header.line - 1 and not row.is_comment and not row.is_setting]
     upper = over_columns(earlier[0], layout.aligner) if earlier else None
     placed = [row for row in layout.below_header if not layout.aligner.spaced or len(row.cells) >= len(cells)]
-    unit_row = _unit_row(placed, upper, options)
+    unit_row = row_of_units(placed, upper, options)
 
     names, layout.name_lines = trimmed(cells), [header.line]
     for other in filter(None, [upper, *layout.below_header[:1]]):
-        completed = _completed(names, other, is_above=other is upper)
+        completed = completed_names(names, other, is_above=other is upper)
         if len(set(completed) - {""}) > len(set(names) - {""}) and other is not unit_row:
             names = completed
             layout.name_lines.append(other.line)
 
     shift, width = 0, max(len(names), min(body.width, len(cells)))
     if len(cells) < body.extent:
-        side = options.unnamed or _side_of_unnamed(header, block, options)
+        side = options.unnamed or side_of_unnamed(header, block, options)
         if side:
             shift, width = (body.extent - len(cells)) * (side == "first"), body.extent
             layout.notes.append(
@@ -181,76 +178,4 @@ def _name_columns(layout: Layout, header: Row, block: Block, options: ReadOption
     if unit_row:
         units = [""] * shift * (len(unit_row.cells) < width) + unit_row.cells
         layout.unit_line = unit_row.line
-        layout.units = [
-            re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit).strip("-:") * (len(unit) < 40) for unit in padded(units, width)
-        ]
-
-
-def _unit_row(below: list[Row], upper: Row | None, options: ReadOptions) -> Row | None:
-    if options.units_row is not None:
-        return next((row for row in [*below, upper] if row and row.line == options.units_row), None)
-    candidates = [row for row in below if share_of_units(row) >= 0.25 and len(row.cells) > 1]
-    if upper and share_of_units(upper) > 0.7 and upper.filled > 1:
-        candidates.append(upper)
-    return max(candidates, key=share_of_units, default=None)
-
-
-def _completed(names: list[str], other: Row, is_above: bool) -> list[str]:
-    """Empty and repeated names made whole from a neighbouring row. A cell above may span several columns."""
-    if not any(other.cells[1:]) or len(other.cells) < len(names):
-        return names
-    counts, group, completed = Counter(names), "", []
-    for name, cell in zip(names, other.cells, strict=False):
-        group = cell or group
-        parts = (group, name) if is_above else (name, cell)
-        completed.append(" ".join(parts).strip() if name and counts[name] > 1 else name or cell * is_above)
-    return completed
-
-
-def _side_of_unnamed(header: Row, block: Block, options: ReadOptions) -> str | None:
-    """Which columns a short header leaves out. None where decimal commas may have split the cells."""
-    body, rows = block.body, block.body.rows
-    firsts = [row.cells[0] for row in rows]
-    is_one = len(header.cells) == body.extent - 1
-    are_distinct = len(set(firsts)) == len(firsts)
-    are_counted = are_distinct and all(map(str.isdigit, firsts))
-    if MARKER.match(header.text) or header.text.startswith("#n ") or not header.cells[0]:
-        return "last"
-    if is_one and body.kinds[:2] == 2 * MOMENT and not ID_NAME.fullmatch(padded(header.cells, 2)[1]):
-        return "first"
-    if (
-        is_one
-        and are_distinct
-        and all(row.text.startswith('"') for row in rows)
-        and not ID_NAME.fullmatch(header.cells[0])
-    ):
-        return "first"  # as R writes row names
-    whole = all(
-        cell.lstrip("-").isdigit()
-        for row in rows
-        for cell, k in zip(judged(row.cells), row.shape, strict=False)
-        if k == NUMERAL
-    )
-    if options.separator == "," and whole and not (is_one and are_distinct):
-        return None
-    may_be_row_names = is_one and are_distinct and (are_counted or body.kinds[0] != NUMERAL)
-    if may_be_row_names and not are_counted and not ID_NAME.fullmatch(header.cells[0]):
-        return "first"
-    if options.header_row:
-        return "first" if may_be_row_names else "last"
-    is_in_doubt = may_be_row_names or body.kinds[0] == WORD or (not is_one and len(header.cells) < 4)
-    if not is_in_doubt and (options.separator != " " or body.kinds[-1] == WORD):
-        return "last"
-    name, cells = quoted(header.cells[0]), rows[0].cells
-    raise AmbiguousTable(
-        f"Line {header.line} has {counted(len(header.cells), 'name')}, but the rows have {body.extent:,} fields. "
-        f"Which column is {name}?",
-        [
-            (f"The first, which starts with {quoted(cells[0])}", replace(options, unnamed="last")),
-            (
-                f"The one that starts with {quoted(cells[body.extent - len(header.cells)])}",
-                replace(options, unnamed="first"),
-            ),
-            ("None: that line holds no names", replace(options, header_row=0, first_row=block.whole_rows[0].line)),
-        ],
-    )
+        layout.units = list(map(bare_unit, padded(units, width)))

@@ -131,6 +131,10 @@ def test_lines_can_be_pointed_at(read):
     assert len(read(HEAD + rows(1500) + "\nx;y\n1.5;2\n2.5;3\n", header_row=1503).frame) == 2
 
 
+def test_what_follows_the_last_row_cannot_spoil_the_table(read):
+    np.testing.assert_array_equal(read(HEAD + rows() + '"cut off\n1,2\n', last_row=13).frame, X[:12])
+
+
 def test_a_refusal_shows_the_lines(read):
     with pytest.raises(UnreadTable) as refusal:
         read("name,town\nAl,Rome\nBo,Oslo\n")
