@@ -62,6 +62,9 @@ def recomputing_script(project: Project) -> str:
         table_imports = "Join, Preparation, ReadOptions, Recipe, Stack, read_table"
         names = [state.file_name or state.name] * (not state.example) + [added.name for added in state.added]
         frame = f"# The files, in this order: {', '.join(map(repr, names))}\n{frame}"
+    if not state.example:
+        warning = f"The project has {state.n_rows} rows, so these results and row numbers are not the project's."
+        frame += f"\nif len(frame) != {state.n_rows}:\n    print({warning!r}, file=sys.stderr)"
     if state.subset:
         imports = ["base64", "sys", "zlib"]
         bits = np.packbits(mask_of(project.files.rows(state.subset), state.n_rows))

@@ -3,6 +3,7 @@
 Each upload has a record and a job of its own, so that those of several tabs leave each other alone.
 """
 
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -182,7 +183,9 @@ def start_reading(user_folder: UserFolder, upload: Upload) -> Job:
 
 def _may_grow(path: Path) -> bool:
     """Whether the file is of a packed kind, whose size says little about the work."""
-    return first_bytes(path).startswith((b"\x1f\x8b", b"BZh", b"\xfd7z", b"PAR1", b"$FL", b"MATLAB"))
+    start = first_bytes(path)
+    is_archive = start.startswith(b"PK") and not re.search(rb"Content_Types|mimetype|xl/|_rels/|docProps/", start)
+    return is_archive or start.startswith((b"\x1f\x8b", b"BZh", b"\xfd7z", b"PAR1", b"$FL", b"MATLAB"))
 
 
 def _read(user_folder: UserFolder, upload: Upload, progress: Progress) -> str:
