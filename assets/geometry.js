@@ -18,7 +18,8 @@
  *
  * @typedef {{columns: Float32Array[], basis?: Affine}} Shape
  * @typedef {Shape & {name?: string, frames?: Partial<Shape>[]}} AnyLayer A layer glides from the last of its `name`.
- * @typedef {AnyLayer & {kind: "points", ids: Int32Array, looks: Looks, scale?: number}} PointLayer
+ * @typedef {AnyLayer & {kind: "points", ids: Int32Array, looks: Looks, scale?: number, runsOn?: boolean}} PointLayer
+ *   One that `runsOn` is a series: its rows out of view are not marked on the edge, and a click selects one.
  * @typedef {AnyLayer & {kind: "lines", colour?: string, width?: number, fill?: string}} LineLayer NaN lifts the pen.
  * @typedef {AnyLayer & {kind: "dots", colour: string, size: number}} DotLayer
  * @typedef {AnyLayer & {kind: "labels", texts: string[]}} LabelLayer

@@ -1,5 +1,7 @@
 // What the hand does on a picture: zooming, hiding classes, selecting, turning a cube and hovering.
 
+const CLICK_PIXELS = 4;
+
 /** Plotly's tools for a figure, beside the ones that every figure has. @param {Picture} picture */
 function toolsFor(picture) {
   const { axes, picture: selects } = picture.figure;
@@ -47,6 +49,16 @@ function pictureUnder({ target }) {
   return element ? pictureIn(element) : undefined;
 }
 
+/** @param {Picture} picture @param {PointerEvent} event */
+function rowsUnder(picture, { clientX, clientY }) {
+  const [{ left, top, width, height }, corner] = [picture.area, picture.element.getBoundingClientRect()];
+  const at = { x: (clientX - corner.left - left) / width, y: 1 - (clientY - corner.top - top) / height };
+  return rowsAt(picture.shown, picture.view.hidden, at, width, height);
+}
+
+/** @param {Picture} picture */
+const holdsSeries = ({ targets }) => pointsAmong(targets).some(({ layer }) => layer.runsOn);
+
 // With the lasso in hand, plotly's own double click would not zoom out.
 document.addEventListener("mousedown", (event) => event.detail === 2 && pictureUnder(event)?.adjust({ zoom: null }), true);
 
@@ -59,6 +71,16 @@ document.addEventListener("pointerdown", (start) => {
     const tilted = Math.max(-90, Math.min(90, tilt + (clientY - start.clientY) / 2));
     picture.adjust({ turn: Math.round(angle - 360 * Math.round(angle / 360)), tilt: Math.round(tilted) });
   });
+}, true);
+
+document.addEventListener("pointerdown", (start) => {
+  const picture = pictureUnder(start);
+  if (!picture || start.button || !holdsSeries(picture)) return;
+  document.addEventListener("pointerup", ({ clientX, clientY }) => {
+    const found = Math.hypot(clientX - start.clientX, clientY - start.clientY) < CLICK_PIXELS && rowsUnder(picture, start);
+    const { figure, visible } = picture;
+    if (found) picture.tell("select", { point: [along(visible.x, found.x), along(visible.y, found.y)], picture: figure.picture, panels: [] });
+  }, { capture: true, once: true });
 }, true);
 
 /** Call `move` until the pointer is let go. The page hears that the hand is on something, and that it has left. @param {(event: PointerEvent) => void} move */

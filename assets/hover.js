@@ -26,10 +26,8 @@
   };
 
   /** @param {Picture} picture @param {PointerEvent} event */
-  const show = async (picture, { clientX, clientY }) => {
-    const [mine, { left, top, width, height }, corner] = [timer, picture.area, picture.element.getBoundingClientRect()];
-    const at = { x: (clientX - corner.left - left) / width, y: 1 - (clientY - corner.top - top) / height };
-    const found = rowsAt(picture.shown, picture.view.hidden, at, width, height);
+  const show = async (picture, event) => {
+    const [mine, { clientX, clientY }, found] = [timer, event, rowsUnder(picture, event)];
     const row = found && (await rowOf(found.id, found.classes));
     if (!found || !row || mine !== timer) return;
     const { make } = betascope;

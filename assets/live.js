@@ -264,7 +264,7 @@ betascope.live = { refresh: () => currentLivePage()?.request() };
   });
   on("betascope:selected", (page, { outline }) => {
     if (outline) document.getElementById("group-name")?.focus({ preventScroll: true });
-    else betascope.setProps("show-rows", { value: ["rows"] });
+    else if (!holdsSeries(page.played)) betascope.setProps("show-rows", { value: ["rows"] });
   });
   on("click", (page, _, target) => target.matches(".skip") && titleFieldOf(page.slots[0]).focus());
   on("betascope:titled", (page, title, { dataset: { key } }) => key && page.change({ [`title.${key}`]: title }));

@@ -34,7 +34,7 @@ function surveyOf(placed, hidden, width, height) {
   /** @type {Survey["heaps"]} */
   const heaps = [];
   let inView = 0;
-  for (const { layer: { looks }, spots, box } of pointsAmong(placed)) {
+  for (const { layer: { looks, runsOn }, spots, box } of pointsAmong(placed)) {
     const [[left, right], [bottom, top]] = [box.x, box.y];
     const { order, style, count } = looks;
     const shown = shownStyles(looks, hidden);
@@ -50,6 +50,7 @@ function surveyOf(placed, hidden, width, height) {
         crowding[cellOf(x, y)]++;
         continue;
       }
+      if (runsOn) continue;
       beyond += count[i];
       const edgeX = Math.min(right - insetX, Math.max(left + insetX, x));
       const edgeY = Math.min(top - insetY, Math.max(bottom + insetY, y));
@@ -94,13 +95,13 @@ function rowsAt(placed, hidden, at, width, height) {
   let nearest = 8 ** 2;
   /** @type {{id: number, classes: Map<string, number>, x: number, y: number} | undefined} */
   let found;
-  for (const { layer: { looks, ids }, spots, box } of pointsAmong(placed)) {
+  for (const { layer: { looks, ids, runsOn }, spots, box } of pointsAmong(placed)) {
     const shown = shownStyles(looks, hidden);
     for (const i of looks.order) {
       const x = Math.min(box.x[1], Math.max(box.x[0], spots.x[i]));
       const y = Math.min(box.y[1], Math.max(box.y[0], spots.y[i]));
       const distance = ((x - at.x) * width) ** 2 + ((y - at.y) * height) ** 2;
-      if (distance > nearest || !shown[looks.style[i]]) continue;
+      if (distance > nearest || !shown[looks.style[i]] || (runsOn && x !== spots.x[i])) continue;
       if (distance < nearest || !found) [nearest, found] = [distance, { id: ids[i], classes: new Map(), x: spots.x[i], y: spots.y[i] }];
       if (spots.x[i] !== found.x || spots.y[i] !== found.y) continue;
       const [name = ""] = looks.styles[looks.style[i]].names;
