@@ -7,6 +7,7 @@ import numpy as np
 BRIEF_DIP = 5
 """This many unflagged rows in a row, or fewer, do not end an episode."""
 
+BLAMED_ROWS = 500
 MOST_LEADING = 3
 LEADING_SHARE = 0.25
 """A column leads if it has at least this share of the blame of the first."""
@@ -34,6 +35,11 @@ def stretches(flags: np.ndarray, dip: int = BRIEF_DIP) -> tuple[np.ndarray, np.n
     rows = np.flatnonzero(flags)
     breaks = np.flatnonzero(np.diff(rows) > dip + 1)
     return np.r_[rows[:1], rows[breaks + 1]], np.r_[rows[breaks], rows[-1:]] + 1
+
+
+def blamed_rows(flagged: np.ndarray, peak: int) -> np.ndarray:
+    """A long episode is blamed on its opening, before the fault has spread, and on its peak."""
+    return np.union1d(flagged[:BLAMED_ROWS], peak)
 
 
 def leading(blame: np.ndarray) -> tuple[tuple[int, ...], tuple[float, ...]]:

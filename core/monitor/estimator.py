@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.errors import InputError
 from core.monitor.columns import FEWEST_ROWS, Constants, Encoder, Rows, as_rows, take
-from core.monitor.episodes import BRIEF_DIP, Episode, leading, stretches
+from core.monitor.episodes import BRIEF_DIP, Episode, blamed_rows, leading, stretches
 from core.monitor.learning import learn, squared_distances
 from core.monitor.limits import RAREST, Limits
 from core.monitor.trimming import glitches, within_fence
@@ -21,7 +21,6 @@ from core.text import counted
 from core.threads import one_blas_thread
 
 BLOCK_CELLS = 1_000_000
-BLAMED_ROWS = 500
 
 
 class Monitor(OutlierMixin, BaseEstimator):
@@ -190,9 +189,8 @@ class Monitor(OutlierMixin, BaseEstimator):
             return []
         kept = np.sort(np.argsort(-np.add.reduceat(excess, starts), kind="stable")[:most])
         flagged = [starts[k] + np.flatnonzero(excess[starts[k] : stops[k]]) for k in kept]
-        # A long episode is blamed on its opening, before the fault has spread, and on its peak.
         peaks = [int(rows[np.argmax(excess[rows])]) for rows in flagged]
-        blamed = [np.union1d(rows[:BLAMED_ROWS], peak) for rows, peak in zip(flagged, peaks, strict=True)]
+        blamed = [blamed_rows(rows, peak) for rows, peak in zip(flagged, peaks, strict=True)]
         blame = self._by_blocks(self._blame, X, np.concatenate([np.arange(0), *blamed]))
         return [
             Episode(int(rows[0]), int(rows[-1]) + 1, len(rows), peak, float(scores[peak]), *leading(some.sum(axis=0)))
