@@ -8,8 +8,9 @@ from pathlib import Path
 from core.errors import InputError
 from core.progress import Progress, unwatched
 from core.project.files import STATE_FILE, ProjectFiles
-from core.project.inspection import inspect
+from core.project.inspection import check_sizes, inspect
 from core.project.project import Project
+from core.project.repair import mend
 from core.project.state import FORMAT_VERSION, State
 from core.project.table_state import Blob
 from core.project.user_folder import UserFolder
@@ -40,17 +41,19 @@ def is_project_file(path: Path) -> bool:
 
 
 def open_project(user_folder: UserFolder, path: Path) -> ProjectFiles:
-    """Add the project in the file to the user's folder, once every part of it has proved sound."""
+    """Add the file's project to the user's folder, without its damaged parts, once the others have proved sound."""
     try:
         with zipfile.ZipFile(path) as archive:
             state = _read_state(archive)
-            size = sum(archive.getinfo(f"{blob}.parquet").file_size for blob in state.blobs())
+            members = set(archive.namelist())
+            blobs = {blob for blob in state.blobs() if f"{blob}.parquet" in members}
+            size = sum(archive.getinfo(f"{blob}.parquet").file_size for blob in blobs)
             if size > MAX_PROJECT_BYTES:
                 raise InputError(f"This project unpacks to more than {MAX_PROJECT_BYTES / 1e9:g} GB.")
             user_folder.require_room(size)
             with user_folder.creating() as files:
-                for blob in state.blobs():
-                    _unpack(archive, blob, files)
+                check_sizes(files, [blob for blob in blobs if _unpacked(archive, blob, files)])
+                mend(Project(files, state), trusted=False)
                 inspect(Project(files, state))
                 files.write(state)
     except InputError as error:
@@ -72,10 +75,12 @@ def _read_state(archive: zipfile.ZipFile) -> State:
     return state
 
 
-def _unpack(archive: zipfile.ZipFile, blob: Blob, files: ProjectFiles) -> None:
+def _unpacked(archive: zipfile.ZipFile, blob: Blob, files: ProjectFiles) -> bool:
     def write(draft: Path) -> None:
         with archive.open(f"{blob}.parquet") as packed, draft.open("wb") as file:
             shutil.copyfileobj(packed, file)
 
-    if files.put(write) != blob:
-        raise ValueError(f"{blob} does not match its content")
+    try:
+        return files.put(write) == blob
+    except zipfile.BadZipFile:
+        return False

@@ -10,8 +10,10 @@ from core.errors import InputError
 from core.families import Run
 from core.maps import MapRun
 from core.project.dataset import Dataset
+from core.project.files import ProjectFiles
 from core.project.project import Project
 from core.project.state import Setting, StoredRun
+from core.project.table_state import Blob
 from core.projections import EmbeddedRun
 from core.tables import MAX_COLUMNS, MAX_ROWS, ROLES, Preparation
 from core.tables.limits import MAX_CELLS
@@ -20,9 +22,8 @@ MAX_UNPACKED_BYTES = 8 * 10**9
 
 
 def inspect(project: Project) -> None:
-    """Raise `InputError` if the project is too large, and any other error if it is unsound."""
+    """Raise an error if the project is unsound. Its files must have passed `check_sizes`."""
     files, state = project.files, project.state
-    _check_sizes([pq.read_metadata(files.path(blob)) for blob in state.blobs()])
     frame = project.frame
     _require(len(frame) == state.n_rows and list(frame.columns) == [column.name for column in state.columns])
     _require(frame.columns.is_unique and all(column.role in ROLES for column in state.columns))
@@ -50,10 +51,10 @@ def _require(holds: object) -> None:
         raise ValueError("the project's parts do not fit together")
 
 
-def _check_sizes(files: list[pq.FileMetaData]) -> None:
+def check_sizes(files: ProjectFiles, blobs: list[Blob]) -> None:
     """Parquet packs repeated values so well that a small file can hold more than memory does."""
     unpacked = 0
-    for file in files:
+    for file in (pq.read_metadata(files.path(blob)) for blob in blobs):
         groups = [file.row_group(index) for index in range(file.num_row_groups)]
         values = sum(group.column(index).num_values for group in groups for index in range(file.num_columns))
         unpacked += max(8 * values, sum(group.total_byte_size for group in groups))

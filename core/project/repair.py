@@ -56,19 +56,20 @@ def _matches_its_name(path: Path, size: int, changed: int) -> bool:
         return hashlib.file_digest(file, "sha256").hexdigest().startswith(path.name)
 
 
-def mend(project: Project) -> None:
-    """Take out of the state whatever refers to a damaged file."""
+def mend(project: Project, trusted: bool = True) -> None:
+    """Take out of the state whatever refers to a damaged file. Nothing is trained for one that is not `trusted` yet."""
     state, gone = project.state, damaged_blobs(project.files, project.state)
+    if not gone:
+        return
     if state.table in gone:
         _read_table_again(project, gone)
     losses = [
         *_mend_table(state, gone),
         *_mend_row_sets(state, gone),
     ]
-    if gone:
-        refit(project)
-        losses += _mend_runs(project, damaged_blobs(project.files, state))
-    state.losses += losses or ["All of it has been restored."] * (bool(gone) and not state.losses)
+    refit(project)
+    losses += _mend_runs(project, damaged_blobs(project.files, state), trusted)
+    state.losses += losses or ["All of it has been restored."] * (not state.losses)
 
 
 def _read_table_again(project: Project, gone: set[Blob]) -> None:
@@ -118,7 +119,7 @@ def _mend_row_sets(state: State, gone: set[Blob]) -> list[str]:
     return losses
 
 
-def _mend_runs(project: Project, gone: set[Blob]) -> list[str]:
+def _mend_runs(project: Project, gone: set[Blob], retrain: bool) -> list[str]:
     """A page trains its run again by itself. A pin is trained here, if its rows and columns are still known."""
 
     def is_lost(run: StoredRun) -> bool:
@@ -126,7 +127,7 @@ def _mend_runs(project: Project, gone: set[Blob]) -> list[str]:
 
     state, losses = project.state, []
     for run in (pin.run for pin in state.pins):
-        if run.record in gone and not run.by_hand and not gone & set(run.scope.model_dump().values()):
+        if retrain and run.record in gone and not run.by_hand and not gone & set(run.scope.model_dump().values()):
             run.record = project.files.put_record(project.dataset_for(run.scope).train(run.setting))
             gone = gone - {run.record}
             losses.append(f"The pinned {run.setting.declared.label} is trained again from its settings.")

@@ -187,7 +187,7 @@ def _controls(project: Project) -> list[Control]:
     layout = Control("switch", "display.layout", "Show", display.layout, "display", LAYOUTS, help=borrowed)
     controls = [*run_controls(project, "projection"), replace(layout, reason="There are only two columns." * flat)]
     if display.layout != "matrix" and n_outputs > 1:
-        outputs = {output: f"Output {output + 1}" for output in range(n_outputs)}
+        outputs = {output: f"No. {output + 1}" for output in range(n_outputs)}
         shown = zip(AXES.items(), display.outputs(n_outputs), strict=False)
         controls += [Control("choice", f"display.{name}", label, at, "axes", outputs) for (name, label), at in shown]
     if display.layout == "3d":
