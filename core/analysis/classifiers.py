@@ -24,7 +24,7 @@ MOST_CLASSES = 30
 FEWEST_PER_CLASS = 20
 N_FOLDS = 5
 REACH = 10.0
-"""Standardised values are cut off here, so that a wild row cannot upset gradient descent."""
+"""Standardised values are cut off here, so that a far-out row cannot upset gradient descent."""
 
 
 class RadialBasisNetwork:

@@ -1,6 +1,7 @@
 """A table's columns as they are compared: numbers and times as floats, everything else as text."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from core.text import number_text
 MOST_ROWS = 10_000
 MOST_CELLS = 1_000_000
 FEWEST_SAMPLED = 500
+MOST_KEPT_CELLS = 20_000_000
 
 
 class Columns:
@@ -31,13 +33,17 @@ class Columns:
         at_most = int(np.clip(MOST_CELLS // max(len(self.names), 1), FEWEST_SAMPLED, MOST_ROWS))
         return rows[sample_rows(len(rows), at_most)]
 
+    @cached_property
+    def _all_numbers(self) -> np.ndarray:
+        """Kept, because gathering a wide frame's many separate columns is slow."""
+        return self.frame[self.numbers].to_numpy(float, na_value=np.nan).T
+
     def measurements(self, rows: np.ndarray) -> np.ndarray:
         """`numbers` and then `times`, as columns × rows."""
-        chosen = self.frame[self.numbers]
-        if len(rows) < len(chosen) / 10:
-            numbers = chosen.take(rows).to_numpy(float, na_value=np.nan).T
-        else:  # a frame of many separate columns is slow to take rows from
-            numbers = chosen.to_numpy(float, na_value=np.nan).T[:, rows]
+        if len(self.frame) * len(self.numbers) <= MOST_KEPT_CELLS:
+            numbers = self._all_numbers[:, rows]
+        else:
+            numbers = self.frame[self.numbers].take(rows).to_numpy(float, na_value=np.nan).T
         numbers = np.vstack([numbers, *(self.values(name, rows) for name in self.times)])
         return np.where(np.isinf(numbers), np.nan, numbers)
 

@@ -133,9 +133,14 @@ class GapTest:
     @one_blas_thread()
     def _best_cut(self, coordinates: np.ndarray) -> tuple[float, np.ndarray]:
         best = 0.0, np.zeros(len(self.sample.rows), bool)
-        for inside in cuts_of_picture(coordinates[self.sample.rows]):
-            if best[0] < AMPLE and (strength := self.pairs.from_the_rest(np.flatnonzero(inside))) > best[0]:
+        shown = coordinates[self.sample.rows]
+        placed = np.isfinite(shown).all(axis=1)
+        for inside in cuts_of_picture(shown):
+            strength = self.pairs.parting(np.flatnonzero(inside), np.flatnonzero(placed & ~inside))
+            if strength > best[0]:
                 best = strength, inside
+            if strength >= AMPLE:
+                break
         return best
 
     @one_blas_thread()

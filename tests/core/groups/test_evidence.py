@@ -67,6 +67,7 @@ def test_a_view_is_real_only_if_it_shows_the_gap():
     X[:120, 0] += 7
     assert gap_test(X).of_view(X[:, :2]).is_real
     assert not gap_test(X).of_view(X[:, 2:]).is_real
+    assert gap_test(X).of_view(np.where(np.arange(300)[:, None] % 3, X[:, :2], np.nan)).is_real
 
 
 def test_ties_and_repeats_make_no_gap_but_columns_that_agree_do():
