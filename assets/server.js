@@ -7,6 +7,8 @@
   let lastToast;
   let heartbeat = 0;
   let missedByDash = false;
+  // The address as Dash last heard of it, and as it was completed since. Dash builds no page for one that it knows.
+  let [seenByDash, completed] = ["", ""];
 
   /** @param {HTMLElement} element */
   function show(element) {
@@ -86,7 +88,8 @@
   /** Show a page of the app, built anew even if it is the present one. */
   function visit(path = location.pathname + location.search) {
     lastToast?.remove();
-    if (new URL(path, location.href).href === location.href) return setProps("revision", { data: Date.now() });
+    const known = [location.href, seenByDash].includes(new URL(path, location.href).href);
+    if (known) return setProps("revision", { data: Date.now() });
     history.pushState({}, "", path);
     window.dispatchEvent(new PopStateEvent("popstate"));
   }
@@ -95,9 +98,10 @@
     if (lastToast?.matches(".alert")) lastToast.remove(); // it belongs to the page on which it appeared
     // However the page was reached, its address says what it shows, for reloading and for Back.
     const address = new URL(location.href);
+    if (address.href !== completed) seenByDash = address.href;
     address.searchParams.delete("tab");
     if (project && depth) for (const [name, value] of Object.entries({ project, depth })) address.searchParams.set(name, value);
-    history.replaceState(history.state, "", address);
+    history.replaceState(history.state, "", (completed = address.href));
   });
 
   // Coming back to a tab makes its project the one that a new tab starts on.

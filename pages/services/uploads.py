@@ -189,16 +189,14 @@ def _may_grow(path: Path) -> bool:
 
 
 def _read(user_folder: UserFolder, upload: Upload, progress: Progress) -> str:
-    read = f"read={new_id()[:6]}"  # Dash builds no page anew for the address that it last saw
     try:
         files = _imported(user_folder, upload)
     except UnreadTable as doubt:
         upload.question = _question(doubt, upload.files[doubt.number])
         save(user_folder, upload)
-        return f"/?{read}&upload={upload.id}" + f"&project={upload.project}" * bool(upload.project)
+        return f"/?upload={upload.id}" + f"&project={upload.project}" * bool(upload.project)
     dismiss(user_folder, upload)
-    again = f"&{read}" if upload.project else ""
-    return f"{upload.page}?project={files.id}{again}" + "&tab=new" * (upload.purpose == "new-rows")
+    return f"{upload.page}?project={files.id}" + "&tab=new" * (upload.purpose == "new-rows")
 
 
 def _imported(user_folder: UserFolder, upload: Upload) -> ProjectFiles:

@@ -1,13 +1,14 @@
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.driver import MAIN
 from benchmarks.generated import blobs
 
-FIRST_ROW_ON_ITS_WAY = """(element) => {
+ROWS_ON_THEIR_WAY = """(element) => {
     window.way = [];
-    element.addEventListener("betascope:painted", () => way.push(pointsAmong(pictureIn(element).shown)[0].spots.x[0]));
+    element.addEventListener("betascope:painted", () => {
+        way.push(String(pointsAmong(pictureIn(element).shown)[0].spots.x.slice(0, 20).map((x) => Math.round(20 * x))));
+    });
 }"""
 
 
@@ -22,10 +23,10 @@ def projected(new_user, tmp_path, frame, **more):
 @pytest.mark.parametrize("glide", [True, False])
 def test_a_row_glides_through_a_jump_unless_motion_is_reduced(new_user, tmp_path, glide):
     user = projected(new_user, tmp_path, blobs(300, 6, n_classes=3), glide=glide)
-    user.page.locator(MAIN).evaluate(FIRST_ROW_ON_ITS_WAY)
+    user.page.locator(MAIN).evaluate(ROWS_ON_THEIR_WAY)
     with user.redrawn():
         user.choose("Across", "No. 2")
-    way = np.round(user.page.evaluate("way"), 2)
+    way = user.page.evaluate("way")
     assert len(set(way)) > 3 if glide else len(set(way)) == 1
 
 
