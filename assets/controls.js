@@ -2,14 +2,15 @@
 
 /**
  * @typedef {object} Control See pages/scenes/controls.py.
- * @property {"slider" | "choice" | "switch" | "ticks"} kind
+ * @property {"slider" | "choice" | "switch" | "ticks" | "pad"} kind
  * @property {string} name
  * @property {string} place
  * @property {string} label
  * @property {string} help
  * @property {string} reason
  * @property {[unknown, string][]} options
- * @property {{low: number, high: number, step: number, origin: number | null}} scale
+ * @property {{low: number, high: number, step: number, origin: number | null, digits: number}} scale
+ * @property {string[]} follows
  *
  * @typedef {(value: any) => void} Setter
  * @typedef {{element: HTMLElement, show: Setter}} Widget
@@ -20,10 +21,10 @@ const KEY_STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Pag
 
 /**
  * Between a slider's values and shares of its length. With an `origin`, equal lengths are equal ratios of the
- * distance from it, and values have two significant digits.
+ * distance from it, and values have that many significant `digits`.
  * @param {Control["scale"]} scale
  */
-function scaleOf({ low, high, step, origin }) {
+function scaleOf({ low, high, step, origin, digits }) {
   /** @param {number} value */
   const stretched = (value) => (origin === null ? value : Math.log(value - origin));
   /** @param {number} value */
@@ -33,7 +34,7 @@ function scaleOf({ low, high, step, origin }) {
   /** @param {number} share */
   const valueAt = (share) => {
     const place = along([stretched(low), stretched(high)], Math.min(1, Math.max(0, share)));
-    return snapped(origin === null ? place : +(origin + Math.exp(place)).toPrecision(origin ? 3 : 2));
+    return snapped(origin === null ? place : +(origin + Math.exp(place)).toPrecision(digits));
   };
   /** @param {number} value @param {number} steps */
   const stepped = (value, steps) => {
@@ -120,11 +121,12 @@ function buttons({ kind, name, label, reason, options }, change) {
   return { element, show: (value) => options.forEach(([each], index) => (inputs[index].checked = [value].flat().includes(each))) };
 }
 
+/** pad.js adds its own. @type {Record<string, (control: Control, change: Setter) => Widget>} */
 const WIDGETS = { slider, choice, switch: buttons, ticks: buttons };
 
 /** The controls of a page, each in the [data-controls] element that its `place` names. */
 class Controls {
-  /** @type {Map<string, Widget & {described: string, shown?: unknown}>} */
+  /** @type {Map<string, Widget & {described: string, follows: string[], shown?: unknown}>} */
   drawn = new Map();
 
   /** @param {Element} root @param {(name: string, value: unknown) => void} change */
@@ -140,7 +142,7 @@ class Controls {
     this.drawn = new Map();
     for (const control of controls) {
       const [known, described] = [before.get(control.name), JSON.stringify(control)];
-      this.drawn.set(control.name, known?.described === described ? known : { ...this.field(control), described });
+      this.drawn.set(control.name, known?.described === described ? known : { ...this.field(control), described, follows: control.follows });
     }
     for (const [name, { element }] of before) if (this.drawn.get(name)?.element !== element) element.remove();
     for (const place of this.root.querySelectorAll("[data-controls]")) {
@@ -150,7 +152,7 @@ class Controls {
         if (place.children[index] !== element) place.insertBefore(element, place.children[index] ?? null);
       });
     }
-    const heir = refocused && !focused?.isConnected && this.drawn.get(refocused)?.element.querySelector("select, [role=slider], input:checked");
+    const heir = refocused && !focused?.isConnected && this.drawn.get(refocused)?.element.querySelector("select, [role=slider], .puck, input:checked");
     if (heir instanceof HTMLElement) heir.focus();
   }
 
@@ -170,7 +172,10 @@ class Controls {
   /** @param {(name: string) => unknown} valueOf */
   show(valueOf) {
     for (const [name, widget] of this.drawn) {
-      if (widget.shown !== valueOf(name)) widget.show((widget.shown = valueOf(name)));
+      const value = widget.follows.length ? widget.follows.map(valueOf) : valueOf(name);
+      const shown = widget.follows.length ? String(value) : value;
+      if (widget.shown !== shown) widget.show(value);
+      widget.shown = shown;
     }
   }
 }

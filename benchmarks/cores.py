@@ -11,9 +11,10 @@ from benchmarks.generated import blobs
 from benchmarks.labelled import print_table
 from core import BetaSIM, WeVoS, find_views
 from core.analysis.crossvalidation import cross_validate
-from core.analysis.sweep import sweep
+from core.analysis.pad import map_pad
 from core.analysis.tuning import tune_map
 from core.tables import Recipe
+from core.training_set import TrainingSet
 
 
 def compared(name: str, work: Callable[[], object]) -> list[object]:
@@ -39,7 +40,7 @@ def main() -> None:
         "Find views": lambda: find_views(X),
         "Tune": lambda: tune_map("beta_sim", {}, X),
         "Tune, 20 × 20, 100,000 steps": lambda: tune_map("beta_sim", dict(large), X),
-        "α × β heat map of Beta-SIM": lambda: sweep("map", "beta_sim", {}, X, labels),
+        "α × β pad of Beta-SIM": lambda: map_pad("beta_sim", {}, TrainingSet(X)),
         "Cross-validation of four maps": lambda: cross_validate(frame, recipe, labels, contenders({})),
         "The same, 20 × 20, 100,000 steps": lambda: cross_validate(frame, recipe, labels, contenders(large)),
     }

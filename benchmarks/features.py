@@ -104,8 +104,6 @@ class Tour:
         yield "Side by side", partial(self.until, "#side-by-side canvas", user.go, "Compare")
         self.click("Cross-validation")
         yield "Cross-validate four maps", partial(self.press, "Cross-validate", "#validation table")
-        self.click("α × β")
-        yield "α × β heat map", partial(self.press, "Try every α and β", MAIN_PLOT)
         yield "Excel workbook", partial(user.export, "All as Excel")
         yield "Report", partial(user.export, "Report (HTML)")
         saved: list[Path] = []

@@ -22,10 +22,15 @@ def starting_values(family: Family, key: str, training: TrainingSet, given: Valu
     return method_named(METHODS[family], key).values_for(training, given or {})
 
 
+def training_seconds(family: Family, key: str, values: Values, n_columns: int) -> float:
+    """About how long the steps of training take."""
+    if family == "map":
+        return estimated_seconds(key, values, n_columns)
+    inputs = min(n_columns, int(values.get("sphere", 0)) or n_columns)
+    return int(values.get("n_steps", 0)) * inputs * int(values["n_components"]) * SECONDS_PER_WEIGHT_UPDATE
+
+
 def is_slow(family: Family, key: str, values: Values, n_columns: int) -> bool:
     """Whether training takes too long to wait for under a slider."""
-    if family == "map":
-        return estimated_seconds(key, values, n_columns) > SLOW_SECONDS
-    inputs = min(n_columns, int(values.get("sphere", 0)) or n_columns)
-    updates = int(values.get("n_steps", 0)) * inputs * int(values["n_components"])
-    return PROJECTIONS[key].slow or updates * SECONDS_PER_WEIGHT_UPDATE > SLOW_SECONDS
+    slow_method = family == "projection" and PROJECTIONS[key].slow
+    return slow_method or training_seconds(family, key, values, n_columns) > SLOW_SECONDS

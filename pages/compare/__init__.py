@@ -5,7 +5,7 @@ from typing import Any
 from dash import dcc, html
 
 from core.project.project import Project
-from pages.compare import heat_map, side_by_side, validation
+from pages.compare import side_by_side, validation
 from pages.scenes.captions import rows_used
 from pages.scenes.side_by_side import PAGE
 from pages.widgets.breadcrumb import breadcrumb
@@ -14,7 +14,6 @@ from pages.widgets.workbench import live_root
 PARTS = {
     "views": ("Side by side", side_by_side.layout),
     "maps": ("Cross-validation", validation.layout),
-    "heat": ("α × β", heat_map.layout),
 }
 
 

@@ -1,33 +1,23 @@
 """Methods and settings set against each other."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from core.analysis.sweep import Sweep, higher_is_better
 from core.analysis.tuning import Trial
-from core.flaws import Flaw
-from pages.figures.colouring import by_value, class_style, tinted
+from pages.figures.colouring import class_style
 from pages.figures.theme import (
     ACCENT,
     ALERT,
     FAINT,
     GREY,
-    INK,
-    MUTED,
-    RAMP,
-    SQUARE,
     Figure,
-    at,
     axis,
     literal,
     named_axis,
     still_figure,
 )
 
-FLAW_MARK = "*"
 RULED = {"showgrid": True, "gridcolor": FAINT}
 ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 
@@ -67,48 +57,6 @@ def learning_curve_figure(folds: pd.DataFrame, measure: str, title: str) -> Figu
             }
         )
     return still_figure(curves, xaxis=axis("Training rows"), yaxis=axis(title, **RULED), legend=ABOVE, showlegend=True)
-
-
-def sweep_figure(found: Sweep, measure: str, title: str) -> Figure:
-    """A square per setting, lighter where it is better. Plotly's own heat map would be a bitmap in a file."""
-    alphas, betas, scores = found.alphas.tolist(), found.betas.tolist(), found.scores[measure]
-    row, column = np.nonzero(np.isfinite(scores))
-    values = scores[row, column]
-    colouring = by_value(values, title, tails=0)
-    if not higher_is_better(measure):
-        colouring = replace(colouring, styles=(*colouring.styles[-2::-1], colouring.styles[-1]))
-    centres = np.column_stack([column, row])
-    light = (colouring.codes >= len(RAMP) // 2) == higher_is_better(measure)
-    labels = {
-        "type": "scatter",
-        "mode": "markers+text",
-        **at(centres),
-        "marker": {"opacity": 0, "size": 30},
-        "text": [_cell_text(scores[up, across], found.flaws[up][across]) for across, up in centres],
-        "textfont": {"color": np.where(light, INK, "#ffffff").tolist()},
-        "customdata": [[alphas[across], betas[up]] for across, up in centres],
-        "hovertemplate": "α = %{customdata[0]}, β = %{customdata[1]}<br>Click to open<extra></extra>",
-    }
-    collapsed = np.argwhere([[flaw is Flaw.COLLAPSED for flaw in line] for line in found.flaws])[:, ::-1]
-    gaps = {
-        "type": "scatter",
-        "mode": "text",
-        **at(collapsed),
-        "text": "collapsed",
-        "textfont": {"color": MUTED},
-        "hoverinfo": "skip",
-    }
-    return still_figure(
-        [gaps, *tinted(centres[:, None] + SQUARE, colouring, {"color": "#ffffff", "width": 1}), labels],
-        xaxis=named_axis([f"{alpha:g}" for alpha in alphas], **axis("α", range=[-0.5, len(alphas) - 0.5])),
-        yaxis=named_axis([f"{beta:g}" for beta in betas], **axis("β", range=[-0.5, len(betas) - 0.5])),
-        showlegend=False,
-        hoverdistance=40,
-    )
-
-
-def _cell_text(score: float, flaw: Flaw | None) -> str:
-    return (f"{score:.3f}" if score < 10 else f"{score:,.1f}") + (FLAW_MARK if flaw else "")
 
 
 def trade_off_figure(trials: Sequence[Trial]) -> Figure:

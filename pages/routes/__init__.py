@@ -6,13 +6,13 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from core.errors import InputError
-from pages.routes import files, hover_card, jobs, live
+from pages.routes import files, hover_card, jobs, live, steering
 from pages.services.failures import plain_message
 
 
 def register(server: Flask) -> None:
     api = Blueprint("api", __name__, url_prefix="/api")
-    for module in (files, hover_card, jobs, live):
+    for module in (files, hover_card, jobs, live, steering):
         api.register_blueprint(module.routes)
     api.register_error_handler(Exception, _refusal)
     server.register_blueprint(api)

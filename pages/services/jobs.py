@@ -48,11 +48,15 @@ _slots = Slots(shared=cpu_count() + 1, most=4 * cpu_count())
 
 
 class Order(BaseModel):
-    """`key` stands for the job's inputs: an order with the key of the last one finds that one's result."""
+    """`key` stands for the job's inputs: an order with the key of the last one finds that one's result.
+
+    A `quiet` job is followed only by the part of a page that ordered it, and shows no progress bar.
+    """
 
     key: str
     label: str
     then: Then = "show"
+    quiet: bool = False
 
 
 @dataclass(frozen=True)
@@ -259,7 +263,9 @@ def job_of(user_folder: UserFolder, project_id: str, kind: str) -> Job:
 
 
 def running_jobs(user_folder: UserFolder) -> list[str]:
-    return [path.name for path in user_folder.folder.glob("jobs/*") if Job(path).status()["state"] == "running"]
+    """Those that are not quiet."""
+    jobs = map(Job, user_folder.folder.glob("jobs/*"))
+    return [job.name for job in jobs if (order := job.order) and not order.quiet and job.status()["state"] == "running"]
 
 
 def remove_jobs(user_folder: UserFolder, project_id: str) -> None:

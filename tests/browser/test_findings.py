@@ -111,7 +111,7 @@ def test_tuning_offers_settings_that_move_the_sliders(user):
     assert f"α = {user.page.locator('[data-param=alpha] input').input_value()}," in text
 
 
-def test_compare_shows_pins_cross_validates_and_opens_a_heat_map_cell(user):
+def test_compare_shows_pins_and_cross_validates(user):
     page = user.page
     user.go("Map")
     user.button("Pin").click()
@@ -133,14 +133,3 @@ def test_compare_shows_pins_cross_validates_and_opens_a_heat_map_cell(user):
     assert list(pd.read_csv(user.download(user.button("CSV"))))[:3] == ["Method", "CE", "CE p"]
     user.button("Vary the number of training rows").click()
     expect(page.locator("#validation .js-plotly-plot")).to_have_count(6)
-
-    with user.new_page_shown():
-        page.get_by_role("link", name="α × β").click()
-    user.button("Try every α and β").click()
-    area = user.box(f"{MAIN_PLOT} .nsewdrag")
-    cell = area["x"] + area["width"] * 1.5 / 8, area["y"] + area["height"] * 3.5 / 8
-    page.mouse.move(*cell)
-    with user.new_page_shown():
-        page.mouse.click(*cell)
-    expect(page.locator('[data-param="alpha"] input')).to_have_value("2")
-    expect(page.locator('[data-param="beta"] input')).to_have_value("6")
