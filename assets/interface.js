@@ -14,7 +14,7 @@
 
   document.addEventListener("click", ({ target }) => {
     if (!(target instanceof Element) || !target.isConnected || target.closest(".dash-dropdown-content")) return; // a menu may hold a dropdown
-    closeMenus(target.closest("[data-save]") ? null : target);
+    closeMenus(target.closest("[data-save], .closes-menu") ? null : target);
   });
   document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
 
@@ -24,7 +24,7 @@
   document.addEventListener("click", (event) => {
     const button = /** @type {Element} */ (event.target).closest("button, a");
     if (event.detail <= 1) firstClicked = button?.textContent;
-    else if (button && (button.textContent !== firstClicked || button.matches(".danger"))) {
+    else if (button && (button.textContent !== firstClicked || button.matches(".danger, .once"))) {
       event.preventDefault();
       event.stopPropagation();
     }

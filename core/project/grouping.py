@@ -1,5 +1,6 @@
-"""Edits to the selection and the groups. A row is in at most one group: the newest that claimed it."""
+"""Edits to the selection and the groups. Of groups with one parent, a row is in the newest that claimed it."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -8,7 +9,8 @@ import numpy as np
 from core.errors import InputError
 from core.project.atomic import new_id
 from core.project.dataset import mask_of
-from core.project.group_state import Group, NewSelection
+from core.project.group_state import Group, NewSelection, Origin, in_tree_order, with_subgroups, without
+from core.project.nesting import enclosing_group
 from core.project.project import Project
 from core.project.state import State
 from core.project.table_state import Blob
@@ -17,11 +19,12 @@ UNDO_STEPS = 30
 MOST_GROUPS = 60
 
 
-def select(project: Project, ids: np.ndarray) -> None:
+def select(project: Project, ids: np.ndarray, origin: Origin | None = None) -> None:
     """Select rows of the table and new rows, by their ids."""
     state, put = project.state, project.files.put_rows
     known, new = ids[ids < state.n_rows], ids[ids >= state.n_rows] - state.n_rows
     state.selection = put(known) if len(known) else None
+    state.selection_origin = origin or Origin()
     state.new_selection = (
         NewSelection(table=state.new_rows.table, rows=put(new)) if state.new_rows and len(new) else None
     )
@@ -40,83 +43,158 @@ def selection_of(state: State) -> Blob:
     return state.selection
 
 
-def name_selection(project: Project, name: str, drawn_in: Blob | None) -> None:
-    add_groups(project, [(name, project.files.rows(selection_of(project.state)))], drawn_in)
+def name_selection(project: Project, name: str) -> Group:
+    """Rows that were selected by value are named after it, unless a `name` is given."""
+    state, origin = project.state, project.state.selection_origin
+    if not name.strip() and all(group.name != origin.detail for group in state.groups):
+        name = origin.detail
+    return add_groups(project, [(name, project.files.rows(selection_of(state)))], origin)[0]
 
 
-def add_groups(project: Project, named: Sequence[tuple[str, np.ndarray]], drawn_in: Blob | None) -> None:
-    """Add a group for each name and rows, as one step to undo. An empty name is filled in."""
-    state, files = project.state, project.files
-    claimed = mask_of(np.concatenate([rows for _, rows in named]), state.n_rows)
-    groups = []
-    for group in state.groups:
-        rows = files.rows(group.rows)
-        if not claimed[rows].all():
-            groups.append(group.model_copy(update={"rows": files.put_rows(rows[~claimed[rows]])}))
+def add_groups(project: Project, named: Sequence[tuple[str, np.ndarray]], origin: Origin | None = None) -> list[Group]:
+    """Add a group for each name and rows, as one step to undo. An empty name is filled in.
+
+    In a drill-down they become subgroups of the group that holds it.
+    """
+    state, groups, added = project.state, project.state.groups, []
+    parent = enclosing_group(project, state.subset)
     for name, rows in named:
-        style = next(style for style in count() if all(group.style != style for group in groups))
-        name = _unused_name(groups, name)
-        groups.append(Group(id=new_id(), name=name, rows=files.put_rows(rows), style=style, drawn_in=drawn_in))
-    if len(groups) > MOST_GROUPS:
-        raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
+        inside = parent if parent and np.isin(rows, project.files.rows(parent.rows), kind="table").all() else None
+        groups = _with_group(project, groups, name, rows, inside, origin or Origin())
+        added.append(groups[-1])
     _replace_groups(state, groups)
+    _show_groups(state)
+    return added
+
+
+def replace_suggestion(project: Project, found: Sequence[tuple[str, np.ndarray]], origin: Origin) -> int:
+    """Put groups, each a noun and rows, in the place of those last suggested here. Returns how many were made.
+
+    The user's own groups keep their rows, and one that holds most of a found group stands for it.
+    """
+    state, rows_of = project.state, project.files.rows
+    groups, parent = state.groups, enclosing_group(project, state.subset)
+    if state.subset and (not parent or parent.rows != state.subset):
+        if not found:
+            return 0
+        name = state.step_names()[-1]
+        name = name if all(group.name != name for group in groups) else ""
+        groups = _with_group(project, groups, name, rows_of(state.subset), parent, Origin())
+        parent = groups[-1]
+    parent_id = parent.id if parent else None
+    level = [group for group in groups if group.parent == parent_id]
+    groups = without(groups, [group.id for group in level if group.suggested and not state.subgroups(group.id)])
+    taken, made = np.zeros(state.n_rows, bool), 0
+    for group in groups:
+        if group.parent == parent_id:
+            taken[rows_of(group.rows)] = True
+    for noun, rows in found:
+        if taken[rows].mean() <= 0.5:
+            groups = [*groups, _new_group(project, groups, _numbered(groups, parent, noun), rows[~taken[rows]], parent)]
+            groups[-1].origin, groups[-1].suggested = origin, True
+            made += 1
+    if groups != state.groups:
+        _replace_groups(state, groups)
+    if found:
+        _show_groups(state)
+    return made
+
+
+def _new_group(project: Project, groups: list[Group], name: str, rows: np.ndarray, parent: Group | None) -> Group:
+    return Group(
+        id=new_id(),
+        name=_unused_name(groups, name, parent),
+        rows=project.files.put_rows(rows),
+        style=next(style for style in count() if all(group.style != style for group in groups)),
+        parent=parent.id if parent else None,
+    )
+
+
+def _with_group(
+    project: Project, groups: list[Group], name: str, rows: np.ndarray, parent: Group | None, origin: Origin
+) -> list[Group]:
+    """The new group comes last. It takes its rows from the parent's other subgroups, and from theirs."""
+    files, claimed = project.files, mask_of(rows, project.state.n_rows)
+    rivals = with_subgroups(groups, [group.id for group in groups if group.parent == (parent and parent.id)])
+    kept = []
+    for group in groups:
+        own = files.rows(group.rows)
+        if group.id not in rivals or not claimed[own].any():
+            kept.append(group)
+        elif not claimed[own].all():
+            kept.append(group.model_copy(update={"rows": files.put_rows(own[~claimed[own]])}))
+    return [*kept, _new_group(project, kept, name, rows, parent).model_copy(update={"origin": origin})]
+
+
+def _show_groups(state: State) -> None:
     state.selection, state.new_selection, state.colour = None, None, "groups"
-
-
-def add_suggested(project: Project, rows: np.ndarray, codes: np.ndarray, drawn_in: Blob) -> None:
-    """Add a group for each of the `rows`' codes. Rows that are in a group already stay there."""
-    if codes.max() == 0:
-        raise InputError("This picture looks like one group. Try another view, or choose how many groups to make.")
-    free = project.groups.codes[rows] < 0
-    found = [members for code in range(codes.max() + 1) if len(members := rows[free & (codes == code)])]
-    if not found:
-        raise InputError("Every row is in a group already. Undo or delete some groups to get new suggestions.")
-    add_groups(project, [("", members) for members in found], drawn_in)
+    for arrangement in state.arrangements.values():
+        arrangement.hidden = []
 
 
 def rename(state: State, old: str, new: str) -> None:
     renamed = group_named(state, old)
-    name = _unused_name([group for group in state.groups if group is not renamed], new)
-    _replace_groups(state, [g.model_copy(update={"name": name}) if g is renamed else g for g in state.groups])
+    parent = next(iter(state.lineage(renamed.parent)[-1:]), None)
+    name = _unused_name([group for group in state.groups if group is not renamed], new, parent)
+    changed = renamed.model_copy(update={"name": name, "suggested": False})
+    _replace_groups(state, [changed if group is renamed else group for group in state.groups])
 
 
 def merge(project: Project, name: str, into: str) -> None:
+    """The merged group has the subgroups of both."""
     state, files = project.state, project.files
     gone, kept = group_named(state, name), group_named(state, into)
-    if gone is kept:
-        raise InputError("Choose another group to merge with.")
+    if gone is kept or gone.parent != kept.parent:
+        raise InputError("Choose another group at the same level to merge with.")
     rows = files.put_rows(np.concatenate([files.rows(gone.rows), files.rows(kept.rows)]))
-    merged = kept.model_copy(update={"rows": rows, "drawn_in": kept.drawn_in or gone.drawn_in})
-    _replace_groups(state, [merged if group is kept else group for group in state.groups if group is not gone])
+    origin = Origin(way="merging", columns=sorted({*gone.origin.columns, *kept.origin.columns}))
+    changes: dict[str, dict[str, object]] = {group.id: {"parent": kept.id} for group in state.subgroups(gone.id)}
+    changes[kept.id] = {"rows": rows, "origin": origin, "suggested": False}
+    _replace_groups(state, [g.model_copy(update=changes.get(g.id)) for g in state.groups if g is not gone])
+    state.finding = None
 
 
 def delete(state: State, name: str) -> None:
-    gone = group_named(state, name)
-    _replace_groups(state, [group for group in state.groups if group is not gone])
+    _replace_groups(state, without(state.groups, [group_named(state, name).id]))
+    state.finding = None
 
 
 def undo(state: State) -> None:
     if not state.earlier_groups:
         raise InputError("There is no change to the groups to undo.")
     state.undone_groups.append(state.groups)
-    state.groups = state.earlier_groups.pop()
+    state.groups, state.finding = state.earlier_groups.pop(), None
 
 
 def redo(state: State) -> None:
     if not state.undone_groups:
         raise InputError("There is no undone change to redo.")
     state.earlier_groups.append(state.groups)
-    state.groups = state.undone_groups.pop()
+    state.groups, state.finding = state.undone_groups.pop(), None
 
 
 def _replace_groups(state: State, groups: list[Group]) -> None:
+    if len(groups) > MOST_GROUPS:
+        raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
     state.earlier_groups = [*state.earlier_groups, state.groups][-UNDO_STEPS:]
-    state.groups, state.undone_groups = groups, []
+    state.groups, state.undone_groups = in_tree_order(groups), []
 
 
-def _unused_name(groups: list[Group], wanted: str) -> str:
-    taken = {group.name for group in groups}
+def _unused_name(groups: list[Group], wanted: str, parent: Group | None) -> str:
     name = wanted.strip()[:100]
-    if name in taken:
+    if any(group.name == name for group in groups):
         raise InputError(f"There is already a group named “{name}”. Choose another name.")
-    return name or next(f"Group {number}" for number in count(1) if f"Group {number}" not in taken)
+    return name or _numbered(groups, parent)
+
+
+def _numbered(groups: list[Group], parent: Group | None, noun: str = "Group") -> str:
+    """Such as "Group 2", "Slice 2.1" inside that, or "Attacks, group 1". Groups and slices share their numbers."""
+
+    def named(noun: str, number: int) -> str:
+        if not parent:
+            return f"{noun} {number}"
+        numbered = re.fullmatch(r"(?:Group|Slice) ([\d.]{1,60})", parent.name)
+        return f"{noun} {numbered[1]}.{number}" if numbered else f"{parent.name[:80]}, {noun.lower()} {number}"
+
+    taken = {group.name for group in groups}
+    return named(noun, next(n for n in count(1) if not taken & {named("Group", n), named("Slice", n)}))

@@ -11,6 +11,7 @@ from core.families import Run
 from core.maps import MapRun
 from core.project.dataset import Dataset
 from core.project.files import ProjectFiles
+from core.project.group_state import Group, in_tree_order
 from core.project.project import Project
 from core.project.state import Setting, StoredRun
 from core.project.table_state import Blob
@@ -27,7 +28,8 @@ def inspect(project: Project) -> None:
     frame = project.frame
     _require(len(frame) == state.n_rows and list(frame.columns) == [column.name for column in state.columns])
     _require(frame.columns.is_unique and all(column.role in ROLES for column in state.columns))
-    _require(len({group.name for group in state.groups}) == len(state.groups))
+    for groups in (state.groups, *state.earlier_groups, *state.undone_groups):
+        _check_tree(groups)
     for blob in state.row_sets():
         _check_rows(files.rows(blob), state.n_rows)
     for setting in [state.projection.chosen, state.map.chosen, *(run.setting for run in state.runs())]:
@@ -60,6 +62,11 @@ def check_sizes(files: ProjectFiles, blobs: list[Blob]) -> None:
         unpacked += max(8 * values, sum(group.total_byte_size for group in groups))
         if file.num_rows > MAX_ROWS or file.num_columns > MAX_COLUMNS or unpacked > MAX_UNPACKED_BYTES:
             raise InputError("This project holds more rows or columns than Betascope can open.")
+
+
+def _check_tree(groups: list[Group]) -> None:
+    _require(len({group.name for group in groups}) == len({group.id for group in groups}) == len(groups))
+    _require(in_tree_order(groups) == groups)
 
 
 def _check_rows(rows: np.ndarray, n_rows: int) -> None:

@@ -41,4 +41,7 @@ def _page(old: Fields, figure: str, preparation: str | None) -> tuple[Fields, Fi
 
 
 def _groups(groups: list[Fields]) -> list[Fields]:
-    return [group | {"id": str(group["style"])} for group in groups]
+    """Format 1 noted the run on screen, but not whether a group was lassoed or suggested in it."""
+    origin = {"way": "picture"}
+    kept = ("name", "rows", "style")
+    return [{key: group[key] for key in kept} | {"id": str(group["style"]), "origin": origin} for group in groups]

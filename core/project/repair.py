@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from core.errors import InputError
 from core.project.atomic import read_bytes
 from core.project.files import ProjectFiles
-from core.project.group_state import Group
+from core.project.group_state import Group, without
 from core.project.importing import frame_from_originals
 from core.project.preparing import first_state, refit
 from core.project.project import Project
@@ -100,10 +100,10 @@ def _mend_table(state: State, gone: set[Blob]) -> list[str]:
 
 def _mend_row_sets(state: State, gone: set[Blob]) -> list[str]:
     def whole(groups: list[Group]) -> list[Group]:
-        return [group for group in groups if group.rows not in gone]
+        return without(groups, [group.id for group in groups if group.rows in gone])
 
     losses = []
-    if names := [quoted(group.name) for group in state.groups if group.rows in gone]:
+    if names := [quoted(group.name) for group in state.groups if group not in whole(state.groups)]:
         losses.append(f"These groups are gone: {listed(names, len(names))}.")
     state.groups = whole(state.groups)
     state.earlier_groups, state.undone_groups = (

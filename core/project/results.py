@@ -1,16 +1,16 @@
 """What the runs say about each row, and their weights, as tables in the user's terms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.assign import nearest_groups
 from core.families import Run
 from core.maps import MapRun
-from core.maps.measures import class_hits
 from core.project.dataset import Dataset
+from core.project.judging import groups_of_new_rows
+from core.project.nesting import group_columns
 from core.project.project import Project
 from core.project.written import as_written
 from core.projections import LinearRun, ProjectionRun
@@ -25,7 +25,7 @@ def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -
     found = _axis_columns(projection, dataset.matrix).set_axis(dataset.ids)
     mapped = _unit_columns(grid, dataset.matrix).set_axis(dataset.ids)
     added = pd.concat([part.reindex(project.frame.index) for part in (found, mapped)], axis=1)
-    added["Group"] = project.groups.names_of(project.groups.codes)
+    added = added.assign(**group_columns(project, project.groups.codes))
     filled = dataset.preparation.gaps_per_row(project.frame)[dataset.ids]
     reasons = {
         FILLED: dataset.ids[filled > 0],
@@ -44,21 +44,12 @@ def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
     return (errors > run.error_limit) | run.scaling.far_out(matrix)
 
 
-def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
-    """For each new row: its place, its group there (judged on `outputs`), and whether it is unusual."""
+def placed_new_rows(project: Project, run: Run) -> pd.DataFrame:
+    """For each new row: its place, its group, and whether it is unusual."""
     frame, dataset = project.new_frame, project.dataset
     prepared = dataset.preparation.transform(frame)
-    if isinstance(run, MapRun):
-        added = _unit_columns(run, prepared.matrix)
-        weights = run.standard_weights
-        units, new_units = run.assign(dataset.matrix).units, added["Map unit"].to_numpy(int) - 1
-        groups = _groups_by_unit(weights, units, project.groups.codes[dataset.ids])[new_units]
-    else:
-        added = _axis_columns(run, prepared.matrix)
-        known, new = run.project(dataset.matrix)[:, outputs], added.to_numpy()[:, outputs]
-        spread = known[~dataset.far_out(run.values["scale"])].std(axis=0).clip(1e-12)
-        groups = nearest_groups(known / spread, project.groups.codes[dataset.ids], new / spread)
-    added["Group"] = project.groups.names_of(np.where(prepared.too_empty, -1, groups))
+    added = _unit_columns(run, prepared.matrix) if isinstance(run, MapRun) else _axis_columns(run, prepared.matrix)
+    added = added.assign(**group_columns(project, groups_of_new_rows(project)[prepared.rows]))
     unusual = are_unusual(run, prepared.matrix) | prepared.unseen
     added[UNUSUAL] = pd.Series(np.where(unusual, "yes", "no")).mask(prepared.too_empty)
     added = added.set_axis(prepared.rows).reindex(range(len(frame)))
@@ -74,8 +65,8 @@ def placed_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.Da
     return added
 
 
-def annotated_new_rows(project: Project, run: Run, outputs: Sequence[int]) -> pd.DataFrame:
-    return side_by_side(as_written(project, new_rows=True), placed_new_rows(project, run, outputs))
+def annotated_new_rows(project: Project, run: Run) -> pd.DataFrame:
+    return side_by_side(as_written(project, new_rows=True), placed_new_rows(project, run))
 
 
 def weights_table(dataset: Dataset, run: ProjectionRun) -> pd.DataFrame:
@@ -113,13 +104,6 @@ def _unit_columns(run: MapRun, matrix: np.ndarray) -> pd.DataFrame:
     x, y = run.lattice.positions[found.units].T
     units = pd.array(found.units + 1, "Int64")
     return pd.DataFrame({"Map unit": units, "Map x": x, "Map y": y, "Map error": found.errors})
-
-
-def _groups_by_unit(weights: np.ndarray, units: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Each unit's commonest group; a unit without rows takes that of the nearest one with some."""
-    hits = class_hits(units, codes + 1, len(weights), codes.max() + 2)
-    used = hits.any(axis=1)
-    return nearest_groups(weights[used], hits[used].argmax(axis=1) - 1, weights)
 
 
 def _statuses(n_rows: int, reasons: Mapping[str, np.ndarray]) -> Any:

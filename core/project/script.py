@@ -8,6 +8,7 @@ import numpy as np
 
 from core.project.dataset import mask_of
 from core.project.project import Project
+from core.projections import LinearRun
 from core.version import VERSION
 
 _SCRIPT = '''"""Recomputes coordinates and map units as Betascope {version} did, and prints them as CSV.
@@ -21,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 {own_imports}from core.maps import train_map
-from core.projections import train_projection
+from core.projections import {projection_import}
 from core.tables import {table_imports}
 from core.training_set import TrainingSet
 
@@ -30,8 +31,7 @@ recipe = {recipe}
 prepared = Preparation.fit(frame, recipe).transform(frame)
 X, row_numbers = prepared.matrix, frame.index[prepared.rows] + 1
 
-values = {projection_values}
-view = train_projection({projection.method!r}, values, TrainingSet(X, values["scale"]))
+{projection}
 result = pd.DataFrame(view.project(X), row_numbers, view.axis_names)
 
 values = {map_values}
@@ -40,6 +40,22 @@ result["Map unit"] = grid.assign(X).units + 1
 
 result.to_csv(sys.stdout, index_label="Row", lineterminator="\\n")
 '''
+
+
+def _projection(project: Project) -> tuple[str, str]:
+    """What to import, and the lines that make the `view`."""
+    setting = project.state.projection.setting
+    stored = project.stored(setting)
+    if stored and stored.by_hand and isinstance(run := project.load(stored), LinearRun):
+        return "LinearRun", (
+            f"# {stored.by_hand!r}: its weights on the standardised columns, a list for each axis.\n"
+            f"weights = {pformat(run.weights.tolist(), width=100, compact=True)}\n"
+            f"view = LinearRun.by_hand(TrainingSet(X, {setting.scale!r}), np.array(weights))"
+        )
+    return "train_projection", (
+        f"values = {pformat(setting.values, width=100, sort_dicts=False)}\n"
+        f'view = train_projection({setting.method!r}, values, TrainingSet(X, values["scale"]))'
+    )
 
 
 def recomputing_script(project: Project) -> str:
@@ -73,6 +89,7 @@ def recomputing_script(project: Project) -> str:
             f"bits = zlib.decompress(base64.b64decode({base64.b64encode(zlib.compress(bits.tobytes())).decode()!r}))\n"
             "frame = frame[np.unpackbits(np.frombuffer(bits, np.uint8), count=len(frame)) == 1]"
         )
+    projection_import, projection = _projection(project)
     return _SCRIPT.format(
         version=VERSION,
         argument=" YOUR_TABLE" * (not state.example) + " FURTHER_FILE" * len(state.added),
@@ -81,8 +98,8 @@ def recomputing_script(project: Project) -> str:
         table_imports=table_imports,
         frame=frame,
         recipe=pformat(state.recipe, width=100, compact=True),
-        projection=state.projection.setting,
-        projection_values=pformat(state.projection.setting.values, width=100, sort_dicts=False),
+        projection_import=projection_import,
+        projection=projection,
         map=state.map.setting,
         map_values=pformat(state.map.setting.values, width=100, sort_dicts=False),
     )

@@ -51,7 +51,7 @@ def _workbook(project: Project, path: Path, _: object, progress: Progress) -> No
 
 def _new_rows(project: Project, path: Path, family: Any, progress: Progress) -> None:
     scene = stored_scene(project, family)
-    write_csv(results.annotated_new_rows(project, scene.run, scene.outputs), path, progress)
+    write_csv(results.annotated_new_rows(project, scene.run), path, progress)
 
 
 def _report(project: Project, path: Path, sections: list[str], progress: Progress) -> None:

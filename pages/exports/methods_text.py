@@ -1,5 +1,6 @@
 """The methods paragraph for a paper, written from what each run did."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -16,7 +17,8 @@ from core.text import counted
 from core.version import VERSION
 
 
-def methods_paragraph(project: Project, runs: list[tuple[Setting, Run]]) -> str:
+def methods_paragraph(project: Project, runs: list[tuple[Setting, Run]], further: Sequence[str] = ()) -> str:
+    """`further` sentences follow those on the runs."""
     state, dataset = project.state, project.dataset
     sentences = [f"Of the table's {counted(state.n_rows, 'row')}, {len(dataset.ids):,} were analysed."]
     sentences += [f"{len(rows):,} were left out ({reason})." for reason, rows in dataset.left_out.items()]
@@ -29,7 +31,7 @@ def methods_paragraph(project: Project, runs: list[tuple[Setting, Run]]) -> str:
             sentences += [*_method(run), *_rows_learned_from(dataset, run)]
             if run.flaw:
                 sentences.append(f"The result was judged {run.flaw.lower()}.")
-    sentences.append(f"All results were computed with Betascope {VERSION}.")
+    sentences += [*further, f"All results were computed with Betascope {VERSION}."]
     return " ".join(sentences)
 
 

@@ -6,16 +6,17 @@ from typing import Any
 
 from jinja2 import Environment
 
-from core.errors import InputError
 from core.progress import Progress
-from core.project.group_state import Group
 from core.project.project import Project, as_map
 from core.project.script import recomputing_script
+from core.project.suggesting import current_finding
+from pages.exports.groups_text import groups_sentences
 from pages.exports.methods_text import methods_paragraph
 from pages.figures.layers import to_json
 from pages.figures.theme import PLOTLY_JS, Figure
 from pages.scenes.captions import rows_used
-from pages.scenes.group import GroupScene, default_rival
+from pages.scenes.group import GROUP, GroupScene, subject_of
+from pages.scenes.groups import Overview, evidence_table
 from pages.scenes.map import MEASURES, MapScene
 from pages.scenes.projection import ProjectionScene
 from pages.scenes.runs import pinned_scene, scene_of
@@ -34,7 +35,9 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
     runs = [_run_section(scene) for scene in scenes]
     progress(0.5)
     pins = [pinned_scene(project, pin) for pin in state.pins] if "pins" in sections else []
-    groups = [_group_section(project, group) for group in state.groups] if "groups" in sections else []
+    subjects = [subject_of(project, GROUP + group.id) for group in state.groups if "groups" in sections]
+    groups = [_group_section(GroupScene(project, Viewing(), subject)) for subject in subjects if subject]
+    on_groups = groups_sentences(project, with_view="projection" in sections)
     progress(0.9)
     assets = files("assets")
     template = (files("pages.exports") / "report.html.jinja").read_text("utf-8")
@@ -48,7 +51,9 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
             pins=[_rows_panel(scene, f": {rows_used(scene.project, scene.setting.scale)}") for scene in pins],
             styles=(assets / "figures.css").read_text("utf-8"),
             groups=groups,
-            methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes]),
+            overview=_overview(project) if groups else None,
+            finding=current_finding(project),
+            methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes], on_groups),
             script=recomputing_script(project),
             scripts=[path.read_text("utf-8") for path in (PLOTLY_JS, *(assets / name for name in SCRIPTS))],
         )
@@ -86,14 +91,16 @@ def _run_section(scene: MapScene | ProjectionScene) -> dict[str, Any]:
     }
 
 
-def _group_section(project: Project, group: Group) -> dict[str, Any]:
-    try:
-        scene = GroupScene(project, group, default_rival(project, group))
-    except InputError as error:
-        return {"name": group.name, "sentences": [str(error)], "panels": []}
-    differences = scene.explanation.differences[:COLUMNS_EXPLAINED]
-    panels = [_panel("What sets it apart", scene.effects()), _panel("Its make-up", scene.make_up())]
-    panels += [_panel(each.summary, scene.distribution(each)) for each in differences]
-    rule = scene.explanation.rule
-    sentences = [scene.size(), *([f"Rule: {rule.text}"] if rule else []), scene.rule_quality()]
-    return {"name": group.name, "sentences": sentences, "panels": panels}
+def _overview(project: Project) -> dict[str, Any]:
+    scene = Overview(project, Viewing())
+    panels = [_panel(scene.title(each), each.draw(scene)) for each in scene.figures() if each.numbers]
+    return {"table": evidence_table(project), "panels": panels, "key": scene.texts()["overview"]}
+
+
+def _group_section(scene: GroupScene) -> dict[str, Any]:
+    texts, figures = scene.texts(), scene.figures() if scene.differences else []
+    panels = [_panel(scene.title(each), each.draw(scene)) for each in figures if not each.tab]
+    columns = zip([each for each in figures if each.tab], scene.differences[:COLUMNS_EXPLAINED], strict=False)
+    panels += [_panel(f"{scene.title(each)}. {told.summary}", each.draw(scene)) for each, told in columns]
+    rules = [f"Rule: {texts[rule]}. {texts[f'{rule}_note']}" for rule in ("other_rule", "rule") if rule in texts]
+    return {"name": scene.subject.style.name, "sentences": [texts["evidence"], texts["size"], *rules], "panels": panels}

@@ -21,7 +21,7 @@ from pages.widgets.workbench import open_tab
 
 
 def tune_button() -> html.Button:
-    return button("Tune", tune, kind="primary wide", title="Search α, β, learning rate and radius on held-out rows")
+    return button("Tune", tune, kind="wide", title="Search α, β, learning rate and radius on held-out rows")
 
 
 def tuning_panel() -> list[Any]:

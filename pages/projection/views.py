@@ -1,18 +1,22 @@
 """Find views: the search, and its results as thumbnails."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from dash import Input, Output, State, callback, html, no_update
 
 from core.errors import InputError
+from core.groups import Evidence
 from core.progress import Progress
+from core.project.judging import gap_test
 from core.project.project import Project
 from core.project.settings import show_view
 from core.project.state import Display, Setting
 from core.projections import LinearRun, search_views
 from pages.figures.scatter import as_thumbnail
 from pages.scenes.captions import setting_summary
+from pages.scenes.groups import VIEW_VERDICTS
 from pages.scenes.runs import scene_of
 from pages.scenes.scene import Viewing
 from pages.services import access
@@ -27,11 +31,19 @@ BY_LABEL = State("by-label", "value")
 
 THUMBNAIL_ROWS = 5000
 
-Found = list[tuple[Setting, LinearRun]]
+
+@dataclass(frozen=True)
+class Offer:
+    """`score` is the class separation of held-out rows, where the search was ranked by the label."""
+
+    setting: Setting
+    run: LinearRun
+    evidence: Evidence
+    score: float
 
 
 def find_views_button() -> html.Button:
-    return button("Find views", find, kind="primary wide", title="Search for six different views that show structure")
+    return button("Find views", find, kind="wide", title="Search for six different views that show structure")
 
 
 def views_panel() -> list[Any]:
@@ -47,12 +59,35 @@ def _key(project: Project, by_label: object) -> str:
     return key_of(project.scope, _scale(project), project.state.label if by_label else None)
 
 
-def _search(project: Project, by_label: bool, progress: Progress) -> Found:
+def _kind(by_label: object) -> str:
+    return "views-by-label" if by_label else "views"
+
+
+def _offers(project: Project, by_label: object) -> list[Offer]:
+    return job_result(project, _kind(by_label), _key(project, by_label)) or []
+
+
+def chosen_by_label(project: Project) -> Offer | None:
+    """The view on screen, if the label had a part in choosing it."""
+    return next((offer for offer in _offers(project, True) if _is_shown(project, offer)), None)
+
+
+def _is_shown(project: Project, offer: Offer) -> bool:
+    page = project.state.projection
+    return offer.setting == page.setting and not (page.run and page.run.by_hand)
+
+
+def _search(project: Project, by_label: bool, progress: Progress) -> list[Offer]:
     labels = project.label_codes if by_label else None
     scale = _scale(project)
     views = search_views(project.dataset.training(scale), scale, labels=labels, progress=progress)
-    settings = [Setting.checked("projection", view.method, view.values) for view in views]
-    return [(setting, run) for setting in settings if isinstance(run := project.dataset.train(setting), LinearRun)]
+    dataset, offers = project.dataset, []
+    for view in views:
+        setting = Setting.checked("projection", view.method, view.values)
+        if isinstance(run := dataset.train(setting), LinearRun):
+            evidence = gap_test(dataset, scale).of_view(run.project(dataset.matrix)[:, :2])
+            offers.append(Offer(setting, run, evidence, view.score))
+    return offers
 
 
 @action(BY_LABEL)
@@ -64,7 +99,7 @@ def find(project_id: str, _: str, by_label: list[str]) -> None:
         )
     start_job(
         project,
-        "views",
+        _kind(by_label),
         Order(key=_key(project, by_label), label="Finding views"),
         _search,
         bool(by_label),
@@ -80,10 +115,10 @@ def rank_anew(by_label: list[str], project_id: str) -> None:
 @action(BY_LABEL)
 def choose(project_id: str, number: int, by_label: list[str]) -> None:
     with access.editing(project_id) as project:
-        found = job_result(project, "views", _key(project, by_label))
+        found = _offers(project, by_label)
         if not found:
             raise InputError("These views were for other data. Press Find views again.")
-        show_view(project.state.projection, found[number][0])
+        show_view(project.state.projection, found[number].setting)
         project.state.arrangement("projection").zooms.pop("projection", None)
     effect(redraw=True)
 
@@ -93,20 +128,20 @@ def show(_: object, __: object, by_label: list[str], project_id: str) -> Any:
     project = access.project(project_id)
     if project.state.arrangement("projection").tab != "views":
         return no_update
-    found: Found | None = job_result(project, "views", _key(project, by_label))
+    found = _offers(project, by_label)
     if not found:
         return hint(
-            "Press Find views. It tries many settings and shows six different views, best first. It does not look at "
-            "your labels unless you ask."
+            "Press Find views. It tries many linear methods and shows six different views, best first. It does not "
+            "look at your labels unless you ask."
         )
-    current = project.state.projection.setting
-    tiles = [
-        _thumbnail(project, number, setting, run, setting == current) for number, (setting, run) in enumerate(found)
-    ]
-    return html.Div(tiles, className="thumbnails")
+    tiles = [_thumbnail(project, number, offer, bool(by_label)) for number, offer in enumerate(found)]
+    scored = hint("Each share is how often neighbours give a row's class, on rows that did not choose the view.")
+    return [html.Div(tiles, className="thumbnails"), scored if by_label else None]
 
 
-def _thumbnail(project: Project, number: int, setting: Setting, run: LinearRun, is_shown: bool) -> html.Button:
+def _thumbnail(project: Project, number: int, offer: Offer, by_label: bool) -> html.Button:
+    setting, run, evidence = offer.setting, offer.run, offer.evidence
+    verdict = html.Span(VIEW_VERDICTS[evidence.verdict], className="real" if evidence.is_real else "")
     scene = scene_of(project, setting, run, Viewing(moving=True, most_rows=THUMBNAIL_ROWS), Display())
     figure, summary = as_thumbnail(scene.rows_figure()), setting_summary(setting)
     weights = np.abs(run.weights[:2])
@@ -114,12 +149,13 @@ def _thumbnail(project: Project, number: int, setting: Setting, run: LinearRun, 
     parts = [
         figure_area(f"view-{number}", figure),
         html.Small(f"{number + 1}. {setting.declared.label}"),
+        html.Small([verdict, f" · {offer.score:.0%}" * by_label]),
         html.Small(leading, className="note"),
     ]
     return button(
         parts,
         choose,
         number,
-        "thumbnail open" if is_shown else "thumbnail",
-        title=f"{summary}. Strongest columns: {leading}",
+        "thumbnail open" if _is_shown(project, offer) else "thumbnail",
+        title=f"{summary}. Strongest columns: {leading}. {evidence.sentence}",
     )

@@ -8,6 +8,7 @@ import pandas as pd
 from core.project.classes import Classes, classes_of
 from core.project.files import ProjectFiles
 from core.project.memory import derived
+from core.project.nesting import classes_of_groups, groups_at
 from core.project.project import Project, stored_cells, stored_classes
 from core.project.state import COLUMN, State
 from core.project.table_state import Blob
@@ -22,7 +23,10 @@ MOST_NUMERIC_CLASSES = 8
 
 def colour_control(state: State) -> Control:
     columns = sorted(state.columns, key=lambda column: column.role != "label")
-    options = {"none": "One colour", "groups": "Your groups", "unit": "Map unit", "error": "Each row's error"}
+    options = {"none": "One colour", "groups": "Your groups"}
+    if state.colour == "subgroups" or any(group.parent for group in state.groups):
+        options["subgroups"] = "Your innermost groups"
+    options |= {"unit": "Map unit", "error": "Each row's error"}
     options |= {COLUMN + column.name: column.name for column in columns}
     return Control(
         "choice", "colour", "Colour by", state.colour if state.colour in options else "none", "main", options
@@ -34,11 +38,13 @@ def chosen_colouring(project: Project) -> Colouring | None:
     choice = project.state.colour
     if choice.startswith(COLUMN):
         return by_column(project, choice.removeprefix(COLUMN))
-    return by_group(project) if choice == "groups" else None
+    return by_group(project, innermost=choice == "subgroups") if choice in ("groups", "subgroups") else None
 
 
-def by_group(project: Project) -> Colouring:
-    groups, styles = project.groups, [group.style for group in project.state.groups]
+def by_group(project: Project, innermost: bool = False) -> Colouring:
+    """By the groups right inside the drill-down, or the outermost if there is none; or else by the `innermost`."""
+    shown = project.state.groups if innermost else groups_at(project, project.scope.subset)
+    groups, styles = classes_of_groups(project, shown), [group.style for group in shown]
     codes = np.pad(groups.codes, (0, project.n_ids - len(groups.codes)), constant_values=-1)
     return by_class(replace(groups, codes=codes), "Group", styles, unclassed="(in no group)")
 

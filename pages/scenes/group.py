@@ -1,88 +1,238 @@
-"""One group set against other rows."""
+"""One group, or one class of the label, set against other rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from core.analysis.explain import Difference, explain
+from core.analysis.explain import Difference, Explanation, GroupRule
 from core.errors import InputError
+from core.groups import Evidence
 from core.project.dataset import mask_of
-from core.project.group_state import Group
-from core.project.grouping import group_named
+from core.project.explaining import explanation_of, other_columns
+from core.project.group_state import Group, Origin, with_subgroups
+from core.project.judging import evidence_of_groups, evidence_of_rows
+from core.project.memory import fingerprint
 from core.project.project import Project
-from core.text import counted
+from core.text import counted, percent_text, quoted
 from pages.figures.colouring import Style, class_style
-from pages.figures.groups import distribution_figure, effects_figure, make_up_figure
+from pages.figures.groups import distribution_figure, effects_figure, make_up_figure, marked
 from pages.figures.theme import GREY, Figure, notice
+from pages.scenes.captions import rows_used
 from pages.scenes.colours import by_label
+from pages.scenes.run import selection_text
+from pages.scenes.scene import Declared, Scene, Viewing
 
-REST, DRILLED, GROUP = "rest", "drilled", "group:"
-MOST_EFFECTS = 12
-
-
-def _rest_of_drill_down(project: Project, group: Group) -> np.ndarray:
-    if not project.state.subset:
-        return np.empty(0, int)
-    rows = project.files.rows
-    return np.setdiff1d(rows(project.state.subset), rows(group.rows), assume_unique=True)
+NAME = "groups"
+REST, PARENT, DRILLED, GROUP, CLASS = "rest", "parent", "drilled", "group:", "class:"
+MOST_EFFECTS, COLUMNS_DRAWN = 12, 6
 
 
-def rivals(project: Project, group: Group) -> dict[str, str]:
-    """What the group can be compared with."""
-    state = project.state
-    options = {REST: "All other rows"}
-    if len(_rest_of_drill_down(project, group)):
-        options[DRILLED] = f"The rest of {state.step_names()[-1]}"
-    return options | {GROUP + other.name: other.name for other in state.groups if other.name != group.name}
+@dataclass(frozen=True)
+class Subject:
+    """Rows to explain, or to compare with. Those of a class have no `group`."""
+
+    key: str
+    style: Style
+    rows: np.ndarray
+    origin: Origin
+    group: Group | None = None
 
 
-def default_rival(project: Project, group: Group) -> str:
-    """A group found inside a drill-down is compared with the rest of that."""
-    subset, rows = project.state.subset, project.files.rows
-    within = subset and np.isin(rows(group.rows), rows(subset), kind="table").all()
-    return DRILLED if within and DRILLED in rivals(project, group) else REST
+def class_keys(project: Project) -> dict[str, str]:
+    """The label's classes among the rows in use."""
+    labels, codes = project.labels, project.label_codes
+    names = [labels.names[code] for code in np.unique(codes[codes >= 0])] if labels and codes is not None else []
+    return {CLASS + name: name for name in names}
 
 
-class GroupScene:
-    def __init__(self, project: Project, group: Group, rival: str) -> None:
-        state, names = project.state, rivals(project, group)
-        if rival not in names:
-            raise InputError("Those rows are not there to compare with any more.")
-        self.project, self.rows = project, project.files.rows(group.rows)
-        self.style, self.rival_style = class_style(group.name, group.style), Style(names[rival], GREY)
-        if rival.startswith(GROUP):
-            other = group_named(state, rival.removeprefix(GROUP))
-            self.others, self.rival_style = (
-                project.files.rows(other.rows),
-                class_style(other.name, other.style),
+def subject_of(project: Project, key: str) -> Subject | None:
+    for group in project.state.groups:
+        if key == GROUP + group.id:
+            return Subject(
+                key, class_style(group.name, group.style), project.files.rows(group.rows), group.origin, group
             )
-        elif rival == DRILLED:
-            self.others = _rest_of_drill_down(project, group)
+    if not key.startswith(CLASS) or not (labels := project.labels) or key not in class_keys(project):
+        return None
+    name, label, colouring = key.removeprefix(CLASS), str(project.state.label), by_label(project)
+    rows = project.dataset.ids[project.label_codes == labels.names.index(name)]
+    colour = colouring.styles[colouring.codes[rows[0]]].colour if colouring else GREY
+    return Subject(
+        key, Style(name, colour), rows, Origin(way="value", detail=f"{label} = {name}"[:100], columns=[label])
+    )
+
+
+def rivals(project: Project, subject: Subject) -> dict[str, str]:
+    """What it can be compared with, the most fitting first."""
+    state, group, options = project.state, subject.group, {}
+    if not group:
+        return {REST: "All other classes"} | {k: name for k, name in class_keys(project).items() if k != subject.key}
+    *enclosing, _ = state.lineage(group.id)
+    if enclosing and enclosing[-1].rows != group.rows:
+        options[PARENT] = f"The rest of {enclosing[-1].name}"
+    in_a_selection = state.subset and all(each.rows != state.subset for each in (*enclosing, group))
+    if in_a_selection and np.isin(subject.rows, project.files.rows(str(state.subset)), kind="table").all():
+        options[DRILLED] = f"The rest of {state.step_names()[-1]}"
+    kin = with_subgroups(state.groups, [group.id]) | {each.id for each in enclosing}
+    return options | {REST: "All other rows"} | {GROUP + g.id: g.name for g in state.groups if g.id not in kin}
+
+
+class GroupScene(Scene):
+    """The `rival` gives way to the most fitting one where it is not on offer."""
+
+    def __init__(self, project: Project, viewing: Viewing, subject: Subject, rival: str = "") -> None:
+        super().__init__(project, NAME, viewing)
+        self.subject, self.rivals = subject, rivals(project, subject)
+        self.rival = rival if rival in self.rivals else next(iter(self.rivals))
+
+    @cached_property
+    def others(self) -> Subject:
+        project, subject, state = self.project, self.subject, self.project.state
+        if named := subject_of(project, self.rival):
+            return named
+        if not subject.group:
+            among = project.dataset.ids[np.asarray(project.label_codes) >= 0]
+        elif self.rival == REST:
+            among = np.arange(state.n_rows)
         else:
-            self.others = np.flatnonzero(~mask_of(self.rows, state.n_rows))
-        recipe = state.recipe
-        self.explanation = explain(project.cells, recipe.features, self.rows, self.others, recipe.categorical)
+            blob = state.subset if self.rival == DRILLED else state.lineage(subject.group.parent)[-1].rows
+            among = project.files.rows(str(blob))
+        rows = among[~mask_of(subject.rows, state.n_rows)[among]]
+        return Subject(self.rival, Style(self.rivals[self.rival], GREY), rows, Origin())
 
-    def size(self) -> str:
-        share = len(self.rows) / self.project.state.n_rows
-        own = f"{counted(len(self.rows), 'row')} ({share:.1%} of the table)"
-        return f"{own}, compared with {len(self.others):,} ({self.rival_style.name})."
+    @property
+    def is_from_features(self) -> bool:
+        """Whether the features had a part in picking its rows, so that they cannot confirm it."""
+        origin = self.subject.origin
+        return origin.way != "value" or bool(set(origin.columns) & set(self.project.state.recipe.features))
 
-    def rule_quality(self) -> str:
-        rule = self.explanation.rule
-        if not rule:
-            return "No short rule picks out this group: it has too few rows, or no few columns describe it."
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        """None where no rows are left to compare with."""
+        if not len(self.others.rows):
+            return None
+        defining = [*self.subject.origin.columns, *self.others.origin.columns]
+        return explanation_of(self.project, self.subject.rows, self.others.rows, defining)
+
+    @property
+    def differences(self) -> list[Difference]:
+        return self.explanation.differences if self.explanation else []
+
+    @property
+    def evidence(self) -> Evidence:
+        group = self.subject.group
         return (
-            f"On held-out rows ({rule.n_held_out:,} of them the group's), "
-            f"{rule.precision:.0%} of those that meet the rule are in the group (precision), "
-            f"and the rule finds {rule.recall:.0%} of the group (recall)."
+            evidence_of_groups(self.project)[group.id] if group else evidence_of_rows(self.project, self.subject.rows)
         )
 
-    def effects(self) -> Figure:
-        return effects_figure(self.explanation.differences[:MOST_EFFECTS], self.style.colour)
+    def figures(self) -> Sequence[Declared[Self]]:
+        """Keys name the subject, so that a typed title stays with it."""
+        tag, project = fingerprint(self.subject.key)[:8], self.project
+        figures: list[Declared[Self]] = [
+            Declared(f"effects-{tag}", self._of("What sets {} apart"), _effects, None, _effect_numbers, paper=0.7)
+        ]
+        if self.subject.group and by_label(project):
+            title = self._of("{} by ") + str(project.state.label)
+            figures.append(Declared(f"make-up-{tag}", title, _make_up, None, _make_up_numbers, paper=0.6))
+        n_columns = len(project.state.recipe.features) + len(other_columns(project, self.subject.origin.columns))
+        for rank in range(min(COLUMNS_DRAWN, n_columns)):
+            title_of, draw = partial(_column_title, rank), partial(_column, rank)
+            numbers = partial(_column_numbers, rank)
+            figures.append(Declared(f"column-{rank}-{tag}", title_of, draw, None, numbers, tab="columns", paper=0.6))
+        return figures
 
-    def distribution(self, difference: Difference) -> Figure:
-        return distribution_figure(difference, self.style, self.rival_style)
+    def _of(self, title: str) -> str:
+        return title.format(self.subject.style.name)
 
-    def make_up(self) -> Figure:
-        if not (classes := by_label(self.project)):
-            return notice("Choose a label with classes on the Data page<br>to see the group's make-up.")
-        return make_up_figure(classes.of(self.rows).counts(), classes.styles)
+    def texts(self) -> dict[str, str]:
+        texts = {"selection": selection_text(self.project), "rows_used": rows_used(self.project)}
+        texts |= {f"column.{rank}": each.summary for rank, each in enumerate(self.differences[:COLUMNS_DRAWN])}
+        return texts | {"size": self._size(), "evidence": self.evidence.sentence} | self._rules()
+
+    def _size(self) -> str:
+        rows, state, group = self.subject.rows, self.project.state, self.subject.group
+        size = f"{counted(len(rows), 'row')} ({percent_text(len(rows) / state.n_rows)} of the table)"
+        among = (
+            f" The gap is judged within {quoted(state.lineage(group.parent)[-1].name)}."
+            if group and group.parent
+            else ""
+        )
+        others = f"{len(self.others.rows):,} ({self.others.style.name})"
+        return f"{size}, {how_made(self.subject.origin)}, compared with {others}.{among}"
+
+    def _rules(self) -> dict[str, str]:
+        if not self.explanation:
+            return {}
+        rule, other = self.explanation.rule, self.explanation.independent_rule
+        texts = {"rule_note": "No short rule on the features picks out these rows."}
+        if rule:
+            caveat = " That describes the rows and confirms nothing: they were picked by these same columns."
+            texts = {"rule": rule.text, "rule_note": _fit(rule) + caveat * self.is_from_features}
+        if other:
+            standing = "Independent evidence, from" if self.is_from_features else "From"
+            note = f"{standing} columns that are no features. {_fit(other)}"
+            texts |= {"other_rule": marked(other.text, False), "other_rule_note": note}
+        return texts
+
+
+def how_made(origin: Origin) -> str:
+    return {
+        "hand": "selected by hand",
+        "value": f"selected by value ({origin.detail})",
+        "search": "found by the search for groups",
+        "picture": f"cut from the picture “{origin.detail}”" if origin.detail else "made in a picture",
+        "merging": "merged from other groups",
+    }[origin.way]
+
+
+def _fit(rule: GroupRule) -> str:
+    return (
+        f"On held-out rows, this holds for {percent_text(rule.recall)} of the group, "
+        f"and {percent_text(rule.precision)} of the rows for which it holds are in the group."
+    )
+
+
+def _effects(scene: GroupScene) -> Figure:
+    if not scene.differences:
+        return notice("No rows are left to compare these with.")
+    others_are = "Not a feature" + ": independent evidence" * scene.is_from_features
+    return effects_figure(scene.differences[:MOST_EFFECTS], scene.subject.style.colour, others_are)
+
+
+def _effect_numbers(scene: GroupScene) -> pd.DataFrame:
+    if not scene.explanation:
+        raise InputError("No rows are left to compare these with.")
+    effects = scene.explanation.effects
+    return effects.assign(Feature=np.where(effects["Feature"], "yes", "no"))
+
+
+def _make_up(scene: GroupScene) -> Figure:
+    classes = by_label(scene.project)
+    return make_up_figure(classes.of(scene.subject.rows).counts(), classes.styles) if classes else notice("")
+
+
+def _make_up_numbers(scene: GroupScene) -> pd.DataFrame:
+    classes = scene.project.classes(str(scene.project.state.label))
+    counts = pd.Series(classes.names_of(classes.codes[scene.subject.rows])).value_counts(dropna=False)
+    return pd.DataFrame({"Class": counts.index, "Rows": counts.array, "Share": counts.array / counts.sum()})
+
+
+def _column_title(rank: int, scene: GroupScene) -> str:
+    return "".join(each.column + " (not a feature)" * (not each.is_feature) for each in scene.differences[rank:][:1])
+
+
+def _column(rank: int, scene: GroupScene) -> Figure:
+    if rank >= len(scene.differences):
+        return notice("")
+    return distribution_figure(scene.differences[rank], scene.subject.style, scene.others.style)
+
+
+def _column_numbers(rank: int, scene: GroupScene) -> pd.DataFrame:
+    if rank >= len(scene.differences):
+        raise InputError("This figure is empty.")
+    shown = scene.differences[rank]
+    names = [shown.column, *(f"Share of {each.style.name}" for each in (scene.subject, scene.others))]
+    return pd.DataFrame(zip(shown.bins, shown.inside, shown.outside, strict=True), columns=names)

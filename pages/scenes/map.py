@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from core.analysis.suggest import suggest_unit_groups
+from core.analysis.suggest import groups_on_map
 from core.families import Run
+from core.groups import GapTest
 from core.influence import RuleCurve
 from core.maps import Assignment, MapRun, estimated_seconds, measures
 from core.project.cloud import Cloud
@@ -199,8 +200,8 @@ class MapScene(RunScene[MapRun]):
         taken = gesture.takes(self._planes[1].centres, edge_marked=False)
         return self._rows_of(taken.reshape(-1, len(self.run.weights)).sum(axis=0) > 0)
 
-    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        return suggest_unit_groups(self.run.standard_weights, self.hits, n_groups)[self.assignment.units]
+    def suggested_groups(self, test: GapTest, n_slices: int | None) -> np.ndarray:
+        return groups_on_map(test, self.run.standard_weights, self.assignment.units, n_slices)
 
     def measures(self) -> dict[str, str]:
         """Far-out rows do not count towards them, which one such row could otherwise swamp."""

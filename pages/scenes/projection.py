@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.classifiers import CLASSIFIERS, decision_regions
-from core.analysis.suggest import suggest_groups
+from core.analysis.suggest import groups_in_picture
 from core.errors import InputError
+from core.groups import GapTest
 from core.influence import RuleCurve
 from core.project.classes import Classes
 from core.project.cloud import Cloud
-from core.project.memory import derived, fingerprint
+from core.project.memory import derived
 from core.project.project import Project, as_projection
 from core.project.results import weights_table
 from core.projections import Learning, LinearRun, ProjectionRun
@@ -86,12 +87,8 @@ class ProjectionScene(RunScene[ProjectionRun]):
         """The shown outputs of the dataset's rows, with far-out ones drawn in so that they sway no analysis."""
         return self.coordinates[self.cloud.known].clip(self.bounds.low, self.bounds.high)
 
-    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        return suggest_groups(self.view, n_groups)
-
-    def target_key(self) -> str:
-        """What a verdict on this view and the classes to tell apart depends on."""
-        return fingerprint(self.picture(self.key), target(self.project)[0].codes)
+    def suggested_groups(self, test: GapTest, n_slices: int | None) -> np.ndarray:
+        return groups_in_picture(test, self.view, n_slices)
 
     def under(self) -> list[Layer]:
         classifier = self.display.regions

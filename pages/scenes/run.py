@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.families import METHODS, Family, Run
+from core.groups import GapTest
 from core.influence import RuleCurve
 from core.maps import Assignment, MapRun
 from core.project import settings
@@ -87,8 +88,8 @@ class RunScene(Scene, ABC, Generic[Trained]):
         """The run's quality in a line, for comparing it with others."""
 
     @abstractmethod
-    def suggested_groups(self, n_groups: int | None) -> np.ndarray:
-        """A group's code for each row of the dataset."""
+    def suggested_groups(self, test: GapTest, n_slices: int | None) -> np.ndarray:
+        """A code for each row of the dataset. Unless slices are asked for, real gaps part all groups."""
 
     def under(self) -> list[Layer]:
         return []

@@ -34,8 +34,12 @@ def figure_card(
     below: Sequence[Any] = (),
     kind: str = "",
     room: float | None = None,
+    exports_numbers: bool = False,
 ) -> html.Section:
-    """A title typed over the given one goes into downloaded files. The page's large figure is named "main"."""
+    """A title typed over the given one goes into downloaded files. The page's large figure is named "main".
+
+    With `exports_numbers`, the page's CSV export is the table behind this figure.
+    """
     large = name == "main"
     saving: list[Any] = [
         html.Button(
@@ -43,7 +47,8 @@ def figure_card(
         )
         for file in FILE_KINDS
     ]
-    saving.append(html.Button("Numbers", className="numbers", title="Download its numbers as CSV", **data(save="csv")))
+    numbers = data(save="csv", **{"export": "csv"} if exports_numbers else {})
+    saving.append(html.Button("Numbers", className="numbers", title="Download its numbers as CSV", **numbers))
     if not large:
         named: dict[str, Any] = {"aria-label": f"Download “{title}”"}
         saving = [

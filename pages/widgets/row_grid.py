@@ -35,7 +35,7 @@ def new_rows_table(project: Project, family: Family) -> pd.DataFrame:
 @derived()
 def _placed_new_rows(files: ProjectFiles, state: State, family: Family) -> pd.DataFrame:
     scene = stored_scene(Project(files, state), family)
-    return placed_new_rows(scene.project, scene.run, scene.outputs)
+    return placed_new_rows(scene.project, scene.run)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from pages.widgets.breadcrumb import breadcrumb
 from pages.widgets.cards import data, figure_card, live_text
 from pages.widgets.controls import folded
 from pages.widgets.downloads import csv_button
-from pages.widgets.selecting import PAGE, selected_rows, selection_bar, suggesting_menu
+from pages.widgets.finding import find_groups_button, finding_strip
+from pages.widgets.selecting import PAGE, selected_rows, selection_bar
 from pages.widgets.starting import ALL_EXAMPLES
 
 Drawn = TypeVar("Drawn")
@@ -43,7 +44,12 @@ def cards(figures: Sequence[Declared[Drawn]], tab: str) -> list[html.Section]:
 
 
 def workbench(
-    project: Project, page: LivePage, rail: Sequence[Any], large: html.Section, panels: Mapping[str, Sequence[Any]]
+    project: Project,
+    page: LivePage,
+    rail: Sequence[Any],
+    large: html.Section,
+    panels: Mapping[str, Sequence[Any]],
+    finding: html.Div | None = None,
 ) -> html.Div:
     """`panels` hold the content of each of the page's tabs."""
     example = ALL_EXAMPLES.get(project.state.example or "")
@@ -55,7 +61,7 @@ def workbench(
     side = [html.Div(list(panels[key]), className="panel", **data(panel=key)) for key in page.tabs]
     columns = [
         html.Aside([html.Button("Skip to the figure", className="skip"), *rail], className="rail"),
-        html.Div([breadcrumb(project), *advice, large, status], className="stage"),
+        html.Div([breadcrumb(project), finding, *advice, large, status], className="stage"),
         html.Aside([controls("tabs"), *side], className="side"),
     ]
     return live_root(project, page, columns, "workbench")
@@ -77,11 +83,11 @@ def run_workbench(
     if isinstance(tab, str) and tab in page.tabs:
         project = open_tab(project.files.id, page.name, tab)
     more = folded(["More settings", html.Span(className="aside", **data(text="seed"))], controls("more"))
-    searches = html.Div([search, suggesting_menu()], className="row even")
+    searches = html.Div([find_groups_button(page.name), search], className="row even")
     rail = [controls("main"), more, searches, *map(controls, ("display", "axes", "angles"))]
     pinning = button("Pin", pin, title="Keep this run on the Compare page")
     large = large_card(project, [pinning], [html.Div(className="bar player", **data(player=""))])
-    return workbench(project, page, rail, large, panels)
+    return workbench(project, page, rail, large, panels, finding_strip(project, page.name))
 
 
 def open_tab(project_id: str, page: str, tab: str) -> Project:

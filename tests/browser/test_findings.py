@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     user.go("Projection")
     user.button("Find views").click()
     expect(page.locator(".thumbnail canvas")).to_have_count(6)
+    expect(page.locator(".thumbnail").first).to_contain_text("Real gap")
     page.locator(".thumbnail").nth(1).click()
     expect(page.locator(".thumbnail").nth(1)).to_contain_class("open")
     user.settle()
@@ -31,7 +33,7 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     assert clearly_left <= members and not members & clearly_right
 
     page.get_by_label("Classes", exact=True).click()
-    expect(page.locator("#separability")).to_contain_text("by construction")
+    expect(page.locator("#separability")).to_contain_text("Your groups are not scored here")
     user.button("Test this view").click()
     expect(page.locator("#separability tbody tr")).to_have_count(7)
     with user.redrawn():
@@ -39,8 +41,8 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     assert page.locator(MAIN).evaluate("(element) => pictureIn(element).figure.layers[0].fill")
 
     user.go("Groups")
-    expect(page.locator(".rule")).to_contain_text("measure")
-    expect(page.locator("#explanation")).to_contain_text("precision")
+    expect(user.text("rule")).to_contain_text("measure")
+    expect(page.locator("#explanation")).to_contain_text("confirms nothing")
     page.locator('.rows .ag-header-cell[col-id="c0"]').click()
     least = table.loc[table["Group"] == "Left", "measure 1"].min()
     expect(page.locator('.rows [row-index="0"] [col-id="c0"]')).to_have_text(str(least))
@@ -79,26 +81,63 @@ def test_a_map_unit_shows_its_rows_and_the_selection_follows_to_the_projection(u
     expect(user.text("selection")).to_have_text(f"{len(rows)} rows selected")
 
 
-def test_groups_are_suggested_renamed_merged_deleted_and_brought_back(user):
-    user.go("Projection")
-    user.page.get_by_text("Suggest groups").click()
-    user.choose("How many", "3 groups")
+def test_groups_are_found_nested_edited_and_brought_back(user):
+    page = user.page
+    user.go("Map")
     with user.new_page_shown():
-        user.button("Suggest").click()
+        user.button("Find groups").click()
+    expect(page.locator("#finding")).to_contain_text("3 real groups. These rows fall into groups with a real gap")
+    expect(page.locator(MAIN)).to_have_attribute("aria-label", "The view chosen to part the groups")
     user.go("Groups")
-    names = user.page.locator(".tiles strong")
+    names = page.locator(".tree strong")
     expect(names).to_have_text(["Group 1", "Group 2", "Group 3"])
-    user.page.get_by_label("Name", exact=True).fill("Third")
+    assert list(pd.read_csv(user.download(page.locator('[data-export="csv"]')))["Group"]) == names.all_inner_texts()
+    names.first.click()
+    with user.new_page_shown():
+        user.button("Drill down").click()
+    user.go("Groups")
+    user.button("Find groups").click()
+    user.button("Cut into slices").click()
+    expect(names).to_have_text(["Group 1", "Slice 1.1", "Slice 1.2", "Group 2", "Group 3"])
+
+    places = [user.button(name).bounding_box() for name in ("Merge", "Delete", "Undo")]
+    names.last.click()
+    expect(page.locator("h1")).to_have_text("Group 3")
+    page.get_by_label("Name", exact=True).fill("Third")
+    user.button("Rename").click()
+    expect(page.locator("h1")).to_have_text("Third")
+    user.choose("Merge into", "Group 1")
     for button, expected in [
-        ("Rename", ["Group 1", "Group 2", "Third"]),
-        ("Merge", ["Group 1", "Group 2"]),
+        ("Merge", ["Group 1", "Slice 1.1", "Slice 1.2", "Group 2"]),
         ("Delete", ["Group 2"]),
-        ("Undo", ["Group 1", "Group 2"]),
-        ("Redo", ["Group 2"]),
     ]:
-        with user.new_page_shown():
-            user.button(button).click()
+        user.button(button).dblclick(delay=120)
         expect(names).to_have_text(expected)
+    user.button("Undo").click()
+    expect(names).to_have_count(4)
+    user.button("Redo").click()
+    expect(names).to_have_text(["Group 2"])
+    assert places == [user.button(name).bounding_box() for name in ("Merge", "Delete", "Undo")]
+    expect(page.locator(".toast.alert")).to_have_count(0)
+
+
+def test_noise_gets_no_groups_but_slices_on_request_and_rows_are_selected_by_value(new_user, tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("measure ")
+    noise.to_csv(tmp_path / "noise.csv", index=False)
+    user = new_user()
+    page = user.page
+    user.upload(tmp_path / "noise.csv")
+    user.go("Map")
+    page.get_by_label("Other ways to find groups").click()
+    user.button("Groups on this map only").click()
+    expect(page.locator("#finding")).to_contain_text("nothing stands out from noise")
+    user.button("Cut into slices").click()
+    expect(page.locator(MAIN_PLOT)).to_contain_text("Slice 2")
+
+    page.get_by_text("By value").click()
+    page.get_by_label("From", exact=True).fill("0.5")
+    user.button("Select").click()
+    expect(user.text("selection")).to_have_text(f"{(noise['measure 0'] >= 0.5).sum()} rows selected")
 
 
 def test_tuning_offers_settings_that_move_the_sliders(user):

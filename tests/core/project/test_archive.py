@@ -72,7 +72,7 @@ def test_a_version_1_file_opens_whole(user_folder, monkeypatch):
     assert table["Group"].astype(object).fillna("").tolist() == expected["Group"].fillna("").tolist()
     assert [pin.run.setting.method for pin in state.pins] == ["isomap", "wevos_beta_sim"]
     assert project.load(state.pins[0].run).project(project.dataset_for(state.pins[0].run.scope).matrix).shape[1] == 2
-    assert len(annotated_new_rows(project, view, [0, 1])) == 5 and state.trail and state.selection
+    assert len(annotated_new_rows(project, view)) == 5 and state.trail and state.selection
 
 
 def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(user_folder, monkeypatch):

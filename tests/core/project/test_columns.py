@@ -62,7 +62,7 @@ def test_new_rows_say_what_was_filled_and_get_no_group_from_too_little(load, tmp
     )
     add_new_rows(files, tmp_path / "new.csv", "new.csv")
     project = Project(files)
-    table = results.annotated_new_rows(project, project.run(project.state.projection.setting), [0, 1])[:4]
+    table = results.annotated_new_rows(project, project.run(project.state.projection.setting))[:4]
     assert (table["crp"].tolist(), table["urea"][1]) == ([5, "<1", "lost", 5], "-9999")
     assert table["Filled features"].tolist() == [0, 1, 3, 0]
     assert [status[:12] for status in table["Status"]] == ["used", "used, with g", "no group: mo", "used, with a"]

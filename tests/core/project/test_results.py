@@ -105,7 +105,7 @@ def test_new_rows_join_their_group_and_strangers_are_flagged(files, tmp_path, fa
     new.to_csv(tmp_path / "new.csv", index=False)
     add_new_rows(files, tmp_path / "new.csv", "new.csv")
     project = settle(files)
-    placed = results.annotated_new_rows(project, project.run(project.state.page(family).setting), [0, 1])
+    placed = results.annotated_new_rows(project, project.run(project.state.page(family).setting))
     assert placed[results.UNUSUAL].tolist() == ["yes"] + ["no"] * 39
     assert ((placed["Group"] == "twos") == (new["kind"] == "kind 2"))[1:].all()
 

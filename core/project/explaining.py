@@ -1,0 +1,74 @@
+"""What sets some of a project's rows apart, told with every column that can say something."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.explain import Explanation, explain
+from core.analysis.overview import effects_by_group
+from core.project.classes import Classes
+from core.project.files import ProjectFiles
+from core.project.memory import derived
+from core.project.project import MOST_NAMED_CLASSES, Project
+from core.project.state import State
+from core.project.table_state import TableState
+from core.project.timing import row_times
+
+
+def other_columns(project: Project, defining: Sequence[str] = ()) -> list[str]:
+    """Those that are no features, but for names of rows, a label with classes, and any `defining` the rows."""
+    state = project.state
+    most_levels = min(MOST_NAMED_CLASSES, state.n_rows // 2)
+    left_out = {*defining, *([state.label] if project.labels else [])}
+    return [
+        column.name
+        for column in state.columns
+        if column.role not in ("feature", "identifier")
+        and column.name not in left_out
+        and column.distinct > 1
+        and (
+            column.numeric
+            or column.distinct <= most_levels
+            or (column.role == "time" and row_times(project, column.name))
+        )
+    ]
+
+
+def explanation_of(project: Project, inside: np.ndarray, outside: np.ndarray, defining: Sequence[str]) -> Explanation:
+    return _explained(project.files, _table_alone(project.state), inside, outside, other_columns(project, defining))
+
+
+def effects_of(project: Project, rows: np.ndarray, classes: Classes, defining: Sequence[str]) -> pd.DataFrame:
+    """Classes × columns, among the table's `rows`."""
+    return _effects(project.files, _table_alone(project.state), rows, classes, other_columns(project, defining))
+
+
+def _table_alone(state: State) -> State:
+    """So that a result outlasts changes to anything but the table and its columns."""
+    return State(**{name: getattr(state, name) for name in TableState.model_fields})
+
+
+def _cells(project: Project) -> pd.DataFrame:
+    """With dates as dates and times of day in hours, where the table has them as text."""
+    cells = project.cells.copy(deep=False)
+    for column in project.state.columns:
+        if column.role == "time" and not column.numeric and (times := row_times(project, column.name)):
+            hours = times.numbers / 3600 if times.kind == "clock" else times.numbers
+            cells[column.name] = times.datetimes if times.kind == "date" else hours
+    return cells
+
+
+@derived(keep=3)
+def _explained(
+    files: ProjectFiles, state: State, inside: np.ndarray, outside: np.ndarray, others: list[str]
+) -> Explanation:
+    recipe = state.recipe
+    return explain(_cells(Project(files, state)), recipe.features, inside, outside, recipe.categorical, others)
+
+
+@derived(keep=2)
+def _effects(files: ProjectFiles, state: State, rows: np.ndarray, classes: Classes, others: list[str]) -> pd.DataFrame:
+    cells, recipe = _cells(Project(files, state)), state.recipe
+    cells = cells if len(rows) == len(cells) else cells.iloc[rows]
+    return effects_by_group(cells, [*others, *recipe.features], classes.codes[rows], classes.names, recipe.categorical)
