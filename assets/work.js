@@ -76,6 +76,7 @@
   async function finish(name) {
     const status = await untilEnded(name);
     following.delete(name);
+    sessionStorage.removeItem(`job ${name}`);
     if (status.message) app.toast(status.message);
     if (status.then === "visit") app.visit(status.page);
     if (status.then === "show") app.setProps("finished", { data: Date.now() });
@@ -90,6 +91,7 @@
   app.follow = (name) => {
     const ending = following.get(name) ?? finish(name);
     following.set(name, ending);
+    sessionStorage.setItem(`job ${name}`, "followed");
     return ending;
   };
 
@@ -102,7 +104,7 @@
     if (effect.redraw) app.live.refresh();
   };
 
-  /** Take up the jobs that were begun before this page loaded. `betascope FILE` names its own in the address. */
+  /** Take up the jobs that this tab began before it was reloaded. `betascope FILE` names its own in the address. */
   async function resume() {
     const named = new URLSearchParams(location.hash.slice(1)).get("job");
     if (named) history.replaceState({}, "", location.pathname + location.search);
@@ -110,7 +112,7 @@
     try {
       /** @type {string[]} */
       const running = await (await app.ask("jobs")).json();
-      running.forEach(app.follow);
+      running.filter((name) => sessionStorage.getItem(`job ${name}`)).forEach(app.follow); // another tab's would take this one away
     } catch (error) {
       app.report(error);
     }
