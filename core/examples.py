@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.declarations import Values
+from core.monitor import generated_plant
 from core.projections.planted import ODD_COLUMN, PLANTED, Planted, planted_data
 
 
@@ -15,7 +16,8 @@ from core.projections.planted import ODD_COLUMN, PLANTED, Planted, planted_data
 class Example:
     """`description` says what to look for on `page`, and `family` is the heading to list it under.
 
-    `projection` and `map` are a method's key and the values that differ from its defaults.
+    `projection` and `map` are a method's key and the values that differ from its defaults. The first `n_normal`
+    rows are the monitor's reference.
     """
 
     key: str
@@ -27,6 +29,7 @@ class Example:
     projection: tuple[str, Values] = field(default_factory=lambda: ("bhl", {}))
     map: tuple[str, Values] = field(default_factory=lambda: ("beta_sim", {}))
     family: str = "Examples"
+    n_normal: int = 0
 
 
 def _bundled(name: str, label: str, class_name: str = "{}") -> pd.DataFrame:
@@ -182,6 +185,15 @@ EXAMPLES = _by_key(
         "Two states hide in a weak direction: BHL shows them as two clouds, while PCA shows one.",
         _hidden_groups,
         "state",
+    ),
+    Example(
+        "plant",
+        "A plant with two faults",
+        "Day one is normal. On day two the outlet cools within its usual range, and later the pump shakes.",
+        generated_plant,
+        "state",
+        "monitor",
+        n_normal=24 * 60,
     ),
 )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html, page_container
 
-from pages import compare, data, groups, projection
+from pages import compare, data, groups, monitor, projection
 from pages import map as map_page
 from pages.widgets import shell
 from pages.widgets.actions import app_stores
@@ -15,5 +15,6 @@ def build_layout() -> Any:
     shell.register("/projection", projection.content)
     shell.register("/map", map_page.content)
     shell.register("/groups", groups.content)
+    shell.register("/monitor", monitor.content)
     shell.register("/compare", compare.content)
     return html.Div([*app_stores(), page_container], id="app")

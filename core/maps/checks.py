@@ -3,7 +3,6 @@
 import numpy as np
 
 from core.flaws import SOUND, Diagnosis, Flaw, collapsed
-from core.maps.lattice import lattice_of
 from core.maps.measures import distortion, quantization_error
 from core.maps.single import SingleMap
 from core.maps.starts import principal_start
@@ -12,8 +11,6 @@ from core.training_set import TrainingSet
 
 COLLAPSED_VARIANCE = 0.01
 CLEARLY_WORSE = 1.02
-FEW_HITS = 10
-SMALLEST_ERROR_LIMIT = 1e-3
 
 COLLAPSED = collapsed("the grid no longer tells the rows apart. Lower the last radius, or add steps.")
 WORSE = Diagnosis(Flaw.WORSE_THAN_UNTRAINED, "a flat grid fits the rows better. Go back towards the default settings.")
@@ -38,21 +35,3 @@ def diagnose(
         sample, before, lattice, flat, radius
     )
     return SOUND if gained_order else WORSE
-
-
-def error_limit(training: TrainingSet, sample: np.ndarray, found: Assignment) -> float:
-    """An error that new rows of the same kind seldom exceed: the 99th percentile, or the far-out fence.
-
-    A unit that wins few rows flatters them. A new row would be about as far from it as from the nearest other
-    row, so the errors of such rows are raised towards that distance.
-    """
-    errors = found.errors.copy()
-    hits = np.bincount(found.units)[found.units] * (len(training.standard) / len(sample))
-    flattered = hits < FEW_HITS
-    if flattered.any():
-        rows = sample[flattered]
-        nearest = Tiles(lattice_of((1, len(sample)), "chain"), sample).assign(rows, "distance").runners_up
-        excess = np.linalg.norm(rows - sample[nearest], axis=1) - errors[flattered]
-        errors[flattered] += np.maximum(excess, 0) / np.sqrt(hits[flattered])
-    low, high, top = np.quantile(errors, [0.25, 0.75, 0.99])
-    return float(max(top, high + 3 * (high - low), SMALLEST_ERROR_LIMIT))

@@ -10,7 +10,7 @@ from core.flaws import Flaw
 from core.influence import WORKING_SPREAD, RuleCurve, rule_curve
 from core.maps import measures
 from core.maps.base import assign
-from core.maps.checks import diagnose, error_limit
+from core.maps.checks import diagnose
 from core.maps.lattice import Lattice, lattice_of
 from core.maps.measures import MapMeasures
 from core.maps.methods import MAPS
@@ -29,10 +29,7 @@ DISTORTION_RADIUS = 1.0
 
 @dataclass(frozen=True)
 class MapRun:
-    """`weights` (units × columns), and their stacks `members` and `frames`, are in the table's units.
-
-    Rows whose error exceeds `error_limit` are unlike the training data.
-    """
+    """`weights` (units × columns), and their stacks `members` and `frames`, are in the table's units."""
 
     method: str
     values: Values
@@ -45,7 +42,6 @@ class MapRun:
     flaw: Flaw | None
     warning: str
     raw_learning_rate: float | None
-    error_limit: float
 
     @property
     def lattice(self) -> Lattice:
@@ -117,5 +113,4 @@ def train_map(
         flaw=diagnosis.flaw,
         warning=diagnosis.warning,
         raw_learning_rate=learned.rule and learned.rule.gain * single.first_rate,
-        error_limit=error_limit(training, sample, found),
     )

@@ -1,11 +1,14 @@
 """Between a user's table and the monitor: the cells that it is given, their order, and its findings row by row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from core.monitor.episodes import LEADING_SHARE, MOST_LEADING, stretches
 from core.monitor.estimator import BLOCK_CELLS, Monitor
-from core.tables import Recipe
+from core.tables import Recipe, mended
+from core.tables.times import times_of
 
 SCORE, UNUSUAL, EPISODE, LEADING = "Unusualness", "Unusual", "Episode", "Leading columns"
 
@@ -24,6 +27,12 @@ def filled_times(numbers: np.ndarray) -> np.ndarray:
 
 def time_order(numbers: np.ndarray) -> np.ndarray:
     return np.argsort(filled_times(numbers), kind="stable")
+
+
+def in_time_order(frame: pd.DataFrame, recipe: Recipe, names: Sequence[str], date_order: str = "") -> pd.DataFrame:
+    """Sorted by the time that the columns `names` give together."""
+    times = times_of(mended(frame, recipe.missing_codes), names, {names[0]: date_order})
+    return frame.iloc[time_order(times.numbers)] if times else frame
 
 
 def table_scores(monitor: Monitor, cells: pd.DataFrame, reference: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from core.examples import Example
 from core.project.atomic import read_bytes
 from core.project.files import ProjectFiles
 from core.project.gathering import Incoming, Linked, Part, combined, main_part, read_parts
+from core.project.monitor_state import STRETCH, Monitoring
 from core.project.preparing import first_state, stored_new_rows, take_reading
 from core.project.project import Project
 from core.project.state import Setting
@@ -51,6 +52,8 @@ def import_example(user_folder: UserFolder, example: Example) -> ProjectFiles:
         state.example = example.key
         if example.label is None and example.page == "map":
             state.colour = "unit"
+        if example.n_normal:
+            state.monitor = Monitoring(reference=STRETCH, stop=example.n_normal)
         state.projection.setting = Setting.checked("projection", *example.projection)
         state.map.setting = Setting.checked("map", *example.map)
         files.write(state)
@@ -155,6 +158,7 @@ def _take(
             take(project)
         elif not (state.groups or state.trail or state.pins):
             state.selection, state.earlier_groups, state.undone_groups = None, [], []
+            state.monitor = Monitoring()
             take(project)
         else:
             branch = state.without_rows()

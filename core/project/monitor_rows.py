@@ -9,6 +9,7 @@ import pandas as pd
 from core.monitor.tables import feature_cells, filled_times, time_order
 from core.project.dataset import mask_of
 from core.project.files import ProjectFiles
+from core.project.group_state import Group
 from core.project.memory import Keyed, derived, fingerprint
 from core.project.monitor_state import CLASS, GROUP, STRETCH, TABLE, UNCLEAN, Monitoring
 from core.project.project import MOST_CODED_CLASSES, Project
@@ -80,7 +81,7 @@ def watch_of(project: Project) -> Watch:
     start, stop = (asked.start, asked.stop) if reference == STRETCH else (0, 0)
     needed |= {
         "new_rows": state.new_rows if project.new_dataset else None,
-        "groups": [group.model_copy(update={"name": ""}) for group in state.groups if GROUP + group.id == reference],
+        "groups": [Group(id="", name="", rows=g.rows, style=0) for g in state.groups if GROUP + g.id == reference],
         "trail": state.steps[-1:],
         "depth": len(state.steps[-1:]),
         "monitor": Monitoring(reference=reference, ordered=asked.ordered, start=start, stop=stop),
@@ -92,16 +93,18 @@ def watch_of(project: Project) -> Watch:
 def _watch(files: ProjectFiles, state: State) -> Watch:
     project, asked = Project(files, state), state.monitor
     times, order = series_times(project), table_order(project)
-    in_use = order[mask_of(files.rows(state.subset), state.n_rows)[order]] if state.subset else order
+    drilled = mask_of(files.rows(state.subset), state.n_rows) if state.subset else np.ones(state.n_rows, bool)
+    chosen = _chosen_reference(project, order)
+    reference = drilled if chosen is None else chosen
+    in_use = order[(drilled | reference)[order]]
     table, new = _series(project, project.frame, in_use, times), None
     if state.new_rows:
         later = row_times(project, new_rows=True) if times else None
         rows = time_order(later.numbers) if later else np.arange(len(project.new_frame))
         new = _series(project, project.new_frame, rows, later, state.n_rows)
     ordered = bool(times) if asked.ordered is None else asked.ordered
-    reference = _reference(project, order)[in_use]
-    key = fingerprint(files.id, state)
-    return Watch(files.folder, key, table, new, reference, asked.reference != UNCLEAN, ordered, project.n_ids)
+    key, clean = fingerprint(files.id, state), asked.reference != UNCLEAN
+    return Watch(files.folder, key, table, new, reference[in_use], clean, ordered, project.n_ids)
 
 
 def _series(project: Project, frame: pd.DataFrame, rows: np.ndarray, times: Times | None, first_id: int = 0) -> Series:
@@ -110,15 +113,16 @@ def _series(project: Project, frame: pd.DataFrame, rows: np.ndarray, times: Time
     return Series(first_id + rows, cells, filled_times(times.numbers)[rows] if times else rows + 1.0, times)
 
 
-def _reference(project: Project, order: np.ndarray) -> np.ndarray:
+def _chosen_reference(project: Project, order: np.ndarray) -> np.ndarray | None:
+    """It stays the reference in a drill-down that leaves it out."""
     state, asked = project.state, project.state.monitor
     if asked.reference == STRETCH:
         return mask_of(order[asked.start : asked.stop], state.n_rows)
     if asked.reference.startswith(GROUP):
-        return project.groups.codes == 0
+        return mask_of(project.files.rows(state.groups[0].rows), state.n_rows)
     if asked.reference.startswith(CLASS) and (labels := project.labels):
         return labels.codes == labels.names.index(asked.reference.removeprefix(CLASS))
-    return np.ones(state.n_rows, bool)
+    return None
 
 
 def series_times(project: Project) -> Times | None:

@@ -1,6 +1,7 @@
 """The project's one verdict on which rows are unusual, and the edits that change it."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Scores:
 
 def require_reference(watch: Watch) -> None:
     if (size := int(watch.reference.sum())) < FEWEST_ROWS:
-        raise InputError(f"The reference has {counted(size, 'row')} in use. Choose one with at least {FEWEST_ROWS}.")
+        raise InputError(f"The reference has {counted(size, 'row')}. Choose one with at least {FEWEST_ROWS}.")
 
 
 def score(watch: Watch, progress: Progress = unwatched) -> Scores:
@@ -78,6 +79,9 @@ class Verdict(Keyed):
         asked = project.state.monitor
         new = bool(watch.new) and (asked.watches_new_rows or bool(watch.normal.all()))
         return cls(watch, scores, asked.false_alarms, new)
+
+    def at(self, false_alarms: float) -> "Verdict":
+        return self if false_alarms == self.false_alarms else replace(self, false_alarms=false_alarms)
 
     @property
     def folder(self) -> Path:
@@ -133,14 +137,26 @@ class Verdict(Keyed):
 
     def findings(self, new_rows: bool = False) -> pd.DataFrame:
         """A row for each of the table's rows in use, or each new row, indexed by its position in its file."""
-        series = self.watch.new if new_rows and self.watch.new else self.watch.table
-        normal = self.watch.normal if series is self.watch.table else False
-        return findings(self.scores.monitor, series.cells, self.scores.values[series.ids], self.limit, normal)
+        return _findings(self, new_rows)
 
 
 def verdict_of(project: Project) -> Verdict:
     watch = watch_of(project)
     return Verdict.of(project, watch, scores_of(watch))
+
+
+def possible_verdict(project: Project) -> Verdict | None:
+    """None if the reference is too small to give one."""
+    with suppress(InputError):
+        return verdict_of(project)
+    return None
+
+
+@derived()
+def _findings(verdict: Verdict, new_rows: bool) -> pd.DataFrame:
+    watch, scores = verdict.watch, verdict.scores
+    series, normal = (watch.new, False) if new_rows and watch.new else (watch.table, watch.normal)
+    return findings(scores.monitor, series.cells, scores.values[series.ids], verdict.limit, normal)
 
 
 @derived(keep=2)

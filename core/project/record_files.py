@@ -17,7 +17,7 @@ from core.flaws import Flaw
 from core.maps import MapRun
 from core.projections import EmbeddedRun, LinearRun
 from core.projections.landmarks import Landmarks
-from core.projections.run import embedded_error_limit, sample_note
+from core.projections.run import sample_note
 from core.scaling import Scaling
 from core.training_set import TrainingSet
 
@@ -69,8 +69,7 @@ def _from_format_1(old: Fields, matrix: Callable[[], np.ndarray]) -> Fields:
         X, rows = matrix(), old["embedded_rows"]
         training = TrainingSet(X, old["values"]["scale"])
         landmarks = Landmarks.of(training, scaling.standardise(X[rows]))
-        limit = embedded_error_limit(training, landmarks)
-        return fields | {"landmarks": landmarks, "error_limit": limit, "note": sample_note(training, len(rows))}
+        return fields | {"landmarks": landmarks, "note": sample_note(training, len(rows))}
     if old["frames"] is None:
         return fields | {"learning": None}
     return fields | {"learning": old | {"frames": old["frames"] * scaling.spread, "steps": old["frame_steps"]}}

@@ -10,12 +10,12 @@ from core.families import Run
 from core.maps import MapRun
 from core.project.dataset import Dataset
 from core.project.judging import groups_of_new_rows
+from core.project.monitoring import possible_verdict
 from core.project.nesting import group_columns
 from core.project.project import Project
 from core.project.written import as_written
 from core.projections import LinearRun, ProjectionRun
 
-UNUSUAL = "Unlike training"
 FILLED = "used, with gaps filled"
 
 
@@ -26,6 +26,7 @@ def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -
     mapped = _unit_columns(grid, dataset.matrix).set_axis(dataset.ids)
     added = pd.concat([part.reindex(project.frame.index) for part in (found, mapped)], axis=1)
     added = added.assign(**group_columns(project, project.groups.codes))
+    added = _with_findings(project, added)
     filled = dataset.preparation.gaps_per_row(project.frame)[dataset.ids]
     reasons = {
         FILLED: dataset.ids[filled > 0],
@@ -38,20 +39,12 @@ def annotated_table(project: Project, projection: ProjectionRun, grid: MapRun) -
     return side_by_side(as_written(project), added)
 
 
-def are_unusual(run: Run, matrix: np.ndarray) -> np.ndarray:
-    """Which rows are unlike those that the run was trained on."""
-    errors = run.assign(matrix).errors if isinstance(run, MapRun) else run.errors(matrix)
-    return (errors > run.error_limit) | run.scaling.far_out(matrix)
-
-
 def placed_new_rows(project: Project, run: Run) -> pd.DataFrame:
-    """For each new row: its place, its group, and whether it is unusual."""
+    """For each new row: its place and its group."""
     frame, dataset = project.new_frame, project.dataset
     prepared = dataset.preparation.transform(frame)
     added = _unit_columns(run, prepared.matrix) if isinstance(run, MapRun) else _axis_columns(run, prepared.matrix)
     added = added.assign(**group_columns(project, groups_of_new_rows(project)[prepared.rows]))
-    unusual = are_unusual(run, prepared.matrix) | prepared.unseen
-    added[UNUSUAL] = pd.Series(np.where(unusual, "yes", "no")).mask(prepared.too_empty)
     added = added.set_axis(prepared.rows).reindex(range(len(frame)))
     reasons = {
         FILLED: prepared.rows[prepared.filled_features > 0],
@@ -66,7 +59,13 @@ def placed_new_rows(project: Project, run: Run) -> pd.DataFrame:
 
 
 def annotated_new_rows(project: Project, run: Run) -> pd.DataFrame:
-    return side_by_side(as_written(project, new_rows=True), placed_new_rows(project, run))
+    added = _with_findings(project, placed_new_rows(project, run), new_rows=True)
+    return side_by_side(as_written(project, new_rows=True), added)
+
+
+def _with_findings(project: Project, added: pd.DataFrame, new_rows: bool = False) -> pd.DataFrame:
+    verdict = possible_verdict(project)
+    return added.join(verdict.findings(new_rows)) if verdict else added
 
 
 def weights_table(dataset: Dataset, run: ProjectionRun) -> pd.DataFrame:

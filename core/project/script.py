@@ -1,17 +1,14 @@
-"""A short program that recomputes a project's coordinates and map units through `core`."""
+"""A short program that recomputes a project's coordinates, map units and unusual rows through `core`."""
 
-import base64
-import zlib
 from pprint import pformat
 
-import numpy as np
-
 from core.project.dataset import mask_of
+from core.project.monitor_script import MONITOR_IMPORTS, monitor_lines, packed_mask
 from core.project.project import Project
 from core.projections import LinearRun
 from core.version import VERSION
 
-_SCRIPT = '''"""Recomputes coordinates and map units as Betascope {version} did, and prints them as CSV.
+_SCRIPT = '''"""Recomputes coordinates, map units and unusual rows as Betascope {version} did, and prints them as CSV.
 
 Run it where Betascope is installed:  python THIS_FILE{argument}
 """
@@ -22,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 {own_imports}from core.maps import train_map
-from core.projections import {projection_import}
+{monitor_imports}from core.projections import {projection_import}
 from core.tables import {table_imports}
 from core.training_set import TrainingSet
 
@@ -37,7 +34,7 @@ result = pd.DataFrame(view.project(X), row_numbers, view.axis_names)
 values = {map_values}
 grid = train_map({map.method!r}, values, TrainingSet(X, values["scale"]))
 result["Map unit"] = grid.assign(X).units + 1
-
+{monitor}
 result.to_csv(sys.stdout, index_label="Row", lineterminator="\\n")
 '''
 
@@ -61,13 +58,10 @@ def _projection(project: Project) -> tuple[str, str]:
 def recomputing_script(project: Project) -> str:
     """Users' text enters it only through `repr`, so it stays text."""
     state = project.state
-    imports, own_imports, table_imports = ["sys"], "", "Preparation, ReadOptions, Recipe, read_table"
+    own_imports, table_imports = "", "Preparation, ReadOptions, Recipe, read_table"
     frame = f"frame = read_table(sys.argv[1], {state.reading.options!r}, to_train_on=False).frame"
     if state.example:
-        own_imports, table_imports = (
-            "from core.examples import EXAMPLES, EXPERIMENTS\n",
-            "Preparation, Recipe",
-        )
+        own_imports = "from core.examples import EXAMPLES, EXPERIMENTS\n"
         frame = f"frame = (EXAMPLES | EXPERIMENTS)[{state.example!r}].make()"
     for number, added in enumerate(state.added, 1 if state.example else 2):
         frame += (
@@ -82,17 +76,18 @@ def recomputing_script(project: Project) -> str:
         warning = f"The project has {state.n_rows} rows, so these results and row numbers are not the project's."
         frame += f"\nif len(frame) != {state.n_rows}:\n    print({warning!r}, file=sys.stderr)"
     if state.subset:
-        imports = ["base64", "sys", "zlib"]
-        bits = np.packbits(mask_of(project.files.rows(state.subset), state.n_rows))
-        frame += (
-            f"\n# The rows of the drill-down, one bit each.\n"
-            f"bits = zlib.decompress(base64.b64decode({base64.b64encode(zlib.compress(bits.tobytes())).decode()!r}))\n"
-            "frame = frame[np.unpackbits(np.frombuffer(bits, np.uint8), count=len(frame)) == 1]"
-        )
+        drilled = packed_mask(mask_of(project.files.rows(state.subset), state.n_rows))
+        frame += f"\n# The rows of the drill-down, one bit each.\ntable, frame = frame, frame[{drilled}]"
     projection_import, projection = _projection(project)
+    monitor = monitor_lines(project, (1 if state.example else 2) + len(state.added))
+    imports = ["base64", "sys", "zlib"] if state.subset or "zlib." in monitor else ["sys"]
     return _SCRIPT.format(
         version=VERSION,
-        argument=" YOUR_TABLE" * (not state.example) + " FURTHER_FILE" * len(state.added),
+        argument=" YOUR_TABLE" * (not state.example)
+        + " FURTHER_FILE" * len(state.added)
+        + " [SECOND_FILE]" * ("argv" in monitor),
+        monitor_imports=MONITOR_IMPORTS * bool(monitor),
+        monitor=monitor,
         imports="\n".join(f"import {name}" for name in imports),
         own_imports=own_imports,
         table_imports=table_imports,

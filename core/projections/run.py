@@ -22,9 +22,6 @@ from core.training_set import TrainingSet
 
 BY_HAND = "by_hand"
 BLOCK_CELLS = 200_000
-USUAL_SHARE = 0.99
-ERROR_MARGIN = 1.25
-SMALLEST_ERROR_LIMIT = 0.01  # a view that shows everything leaves only rounding errors
 
 
 @dataclass(frozen=True)
@@ -46,8 +43,7 @@ class Learning:
 class _Run:
     """`note` says on how many rows it was trained, if on a sample, and `warning` explains its `flaw`.
 
-    `variance_kept` is the share of the variance that the method was given to work with. Rows whose error
-    exceeds `error_limit` are unlike the training rows.
+    `variance_kept` is the share of the variance that the method was given to work with.
     """
 
     method: str
@@ -58,7 +54,6 @@ class _Run:
     warning: str
     note: str
     variance_kept: float
-    error_limit: float
 
     @property
     def n_outputs(self) -> int:
@@ -83,7 +78,7 @@ class LinearRun(_Run):
         weights = np.array(weights, np.float64, order="C")
         if weights.shape[1:] != (training.n_columns,) or not len(weights) or not np.isfinite(weights).all():
             raise InputError(f"A view needs a finite weight for each of the {training.n_columns} columns, per axis.")
-        loadings, limit = _loadings_and_limit(training, weights)
+        loadings = _loadings(training, weights)
         flat = np.linalg.matrix_rank(loadings, rtol=1e-6) < len(weights)
         diagnosis = collapsed("an axis is empty or repeats another, so the view is flat.") if flat else SOUND
         return cls(
@@ -95,7 +90,6 @@ class LinearRun(_Run):
             warning=diagnosis.warning,
             note="",
             variance_kept=1.0,
-            error_limit=limit,
             weights=weights,
             loadings=loadings,
             learning=None,
@@ -161,19 +155,16 @@ def train_projection(
         "variance_kept": model.variance_kept_,
     }
     if isinstance(model, LinearProjection):
-        loadings, limit = _loadings_and_limit(training, model.weights_)
         return LinearRun(
             **shared,
             note=sample_note(training, model.most_rows),
-            error_limit=limit,
             weights=model.weights_,
-            loadings=loadings,
+            loadings=_loadings(training, model.weights_),
             learning=_learning(model),
         )
     return EmbeddedRun(
         **shared,
         note=_summary_note(training, model),
-        error_limit=embedded_error_limit(training, model.landmarks_),
         embedding=model.embedding_,
         embedded_rows=model.rows_,
         landmarks=model.landmarks_,
@@ -209,22 +200,9 @@ def _residual_sizes(standard: np.ndarray, weights: np.ndarray, loadings: np.ndar
     return np.sqrt(np.einsum("ij,ij->i", residuals, residuals))
 
 
-def _loadings_and_limit(training: TrainingSet, weights: np.ndarray) -> tuple[np.ndarray, float]:
-    """The least-squares way back from the view, and an error that training rows seldom reach."""
-    sample = _checked_rows(training)
+def _loadings(training: TrainingSet, weights: np.ndarray) -> np.ndarray:
+    """The least-squares way back from the view."""
+    sample = training.sample(min(2_000, max(300, BLOCK_CELLS // training.n_columns)))
     view = sample @ weights.T.astype(np.float32)
     gram = view.T.astype(np.float64) @ view
-    loadings = np.linalg.pinv(gram, rcond=1e-9, hermitian=True) @ (view.T @ sample)
-    return loadings, _limit(_residual_sizes(sample, weights, loadings))
-
-
-def embedded_error_limit(training: TrainingSet, landmarks: Landmarks) -> float:
-    return _limit(landmarks.distances(_checked_rows(training)))
-
-
-def _checked_rows(training: TrainingSet) -> np.ndarray:
-    return training.sample(min(2_000, max(300, BLOCK_CELLS // training.n_columns)))
-
-
-def _limit(errors: np.ndarray) -> float:
-    return max(ERROR_MARGIN * float(np.quantile(errors, USUAL_SHARE)), SMALLEST_ERROR_LIMIT)
+    return np.linalg.pinv(gram, rcond=1e-9, hermitian=True) @ (view.T @ sample)

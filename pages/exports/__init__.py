@@ -16,7 +16,6 @@ from core.project.project import Project
 from core.project.script import recomputing_script
 from core.tables import write_csv, write_xlsx
 from pages.exports.report import report_html
-from pages.scenes.runs import stored_scene
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,8 @@ def _workbook(project: Project, path: Path, _: object, progress: Progress) -> No
 
 
 def _new_rows(project: Project, path: Path, family: Any, progress: Progress) -> None:
-    scene = stored_scene(project, family)
-    write_csv(results.annotated_new_rows(project, scene.run), path, progress)
+    run = project.map_run() if family == "map" else project.projection_run()
+    write_csv(results.annotated_new_rows(project, run), path, progress)
 
 
 def _report(project: Project, path: Path, sections: list[str], progress: Progress) -> None:

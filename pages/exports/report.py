@@ -7,11 +7,13 @@ from typing import Any
 from jinja2 import Environment
 
 from core.progress import Progress
+from core.project.monitoring import possible_verdict
 from core.project.project import Project, as_map
 from core.project.script import recomputing_script
 from core.project.suggesting import current_finding
 from pages.exports.groups_text import groups_sentences
 from pages.exports.methods_text import methods_paragraph
+from pages.exports.monitor_report import monitor_section, monitor_sentences
 from pages.figures.layers import to_json
 from pages.figures.theme import PLOTLY_JS, Figure
 from pages.scenes.captions import rows_used
@@ -22,7 +24,7 @@ from pages.scenes.projection import ProjectionScene
 from pages.scenes.runs import pinned_scene, scene_of
 from pages.scenes.scene import Scene, Viewing
 
-SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups"}
+SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups", "monitor": "Monitor"}
 SCRIPTS = ("0-base.js", "geometry.js", "survey.js", "painter.js", "picture.js", "gestures.js", "hover.js", "player.js")
 COLUMNS_EXPLAINED = 3
 
@@ -38,6 +40,8 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
     subjects = [subject_of(project, GROUP + group.id) for group in state.groups if "groups" in sections]
     groups = [_group_section(GroupScene(project, Viewing(), subject)) for subject in subjects if subject]
     on_groups = groups_sentences(project, with_view="projection" in sections)
+    verdict = possible_verdict(project) if "monitor" in sections else None
+    further = on_groups + (monitor_sentences(project, verdict) if verdict else [])
     progress(0.9)
     assets = files("assets")
     template = (files("pages.exports") / "report.html.jinja").read_text("utf-8")
@@ -53,7 +57,8 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
             groups=groups,
             overview=_overview(project) if groups else None,
             finding=current_finding(project),
-            methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes], on_groups),
+            methods=methods_paragraph(project, [(scene.setting, scene.run) for scene in scenes], further),
+            monitor=monitor_section(project, verdict) if verdict else None,
             script=recomputing_script(project),
             scripts=[path.read_text("utf-8") for path in (PLOTLY_JS, *(assets / name for name in SCRIPTS))],
         )

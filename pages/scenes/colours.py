@@ -17,6 +17,7 @@ from core.tables import Column, Recipe
 from core.tables.times import Times
 from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain, style_indexes
 from pages.scenes.controls import Control
+from pages.scenes.monitor_marks import BY_SCORE
 
 MOST_NUMERIC_CLASSES = 8
 
@@ -26,7 +27,7 @@ def colour_control(state: State) -> Control:
     options = {"none": "One colour", "groups": "Your groups"}
     if state.colour == "subgroups" or any(group.parent for group in state.groups):
         options["subgroups"] = "Your innermost groups"
-    options |= {"unit": "Map unit", "error": "Each row's error"}
+    options |= {"unit": "Map unit", "error": "Each row's error", BY_SCORE: "Unusualness"}
     options |= {COLUMN + column.name: column.name for column in columns}
     return Control(
         "choice", "colour", "Colour by", state.colour if state.colour in options else "none", "main", options
@@ -34,7 +35,7 @@ def colour_control(state: State) -> Control:
 
 
 def chosen_colouring(project: Project) -> Colouring | None:
-    """The user's choice, unless that is one colour or depends on a run."""
+    """The user's choice, unless that is one colour or depends on a run or on the monitor."""
     choice = project.state.colour
     if choice.startswith(COLUMN):
         return by_column(project, choice.removeprefix(COLUMN))

@@ -17,6 +17,7 @@ from core.project import settings
 from core.project.cloud import Cloud
 from core.project.dataset import Dataset
 from core.project.memory import derived, fingerprint
+from core.project.monitoring import Verdict
 from core.project.project import Project, as_map
 from core.project.state import Display, Setting, Zoom
 from core.text import counted
@@ -27,11 +28,12 @@ from pages.figures.layouts import Bounds, Plane
 from pages.figures.learning import rule_figure
 from pages.figures.looks import Mark, Marking
 from pages.figures.scatter import scatter_figure
-from pages.figures.theme import Figure, Range, notice, stamp
+from pages.figures.theme import INK, Figure, Range, notice, stamp
 from pages.scenes.captions import rows_used, setting_summary
 from pages.scenes.colours import chosen_colouring, colour_control
 from pages.scenes.controls import Control, parameter_controls
 from pages.scenes.gestures import Gesture
+from pages.scenes.monitor_marks import BY_SCORE, by_score, path_controls, path_through, scoring_jobs, verdict_at_hand
 from pages.scenes.placing import Placing
 from pages.scenes.points import MOST_DRAWN, filling_layer, point_layer
 from pages.scenes.scene import Declared, Scene, Viewing, Waiting
@@ -155,13 +157,19 @@ class RunScene(Scene, ABC, Generic[Trained]):
             return coordinates
         return np.column_stack([coordinates, layouts.pile_heights(self.coordinates[:, 0], self.cloud.ids, self.bounds)])
 
+    @cached_property
+    def monitored(self) -> Verdict | None:
+        return verdict_at_hand(self.project)
+
     def colouring(self, cloud: Cloud) -> Colouring:
         choice = self.project.state.colour
         if choice == "unit" and (grid := self.map_run):
             return by_unit(assigned(cloud, grid).units, grid.lattice)
         if choice == "error":
             return by_value(self.errors()[np.searchsorted(self.cloud.ids, cloud.ids)], "Error")
-        colouring = chosen_colouring(self.project)
+        colouring = (
+            by_score(self.monitored) if choice == BY_SCORE and self.monitored else chosen_colouring(self.project)
+        )
         return colouring.of(cloud.ids) if colouring else plain(len(cloud.ids))
 
     @cached_property
@@ -169,6 +177,8 @@ class RunScene(Scene, ABC, Generic[Trained]):
         cloud, selected = self.cloud, self.project.selected
         marks = cloud.far_out.astype(np.int8) * np.int8(Mark.FAR_OUT)
         marks[cloud.n_known :] = Mark.NEW
+        if self.monitored:
+            marks[cloud.n_known :][self.monitored.flags[cloud.ids[cloud.n_known :]]] = Mark.UNUSUAL
         return Marking(self.colouring(cloud), marks, None if selected is None else selected[cloud.ids])
 
     def _point_layers(self) -> list[Layer]:
@@ -185,8 +195,17 @@ class RunScene(Scene, ABC, Generic[Trained]):
             layers.append(filling_layer(cloud, self.marking, twins, placed, shares))
         return layers
 
+    def _path(self) -> list[Layer]:
+        if not (self.project.state.monitor.path and self.monitored and len(self.placing.names) > 1):
+            return []
+        stops = path_through(self.whole, self.monitored)
+        if len(stops.ids) < 2:
+            return []
+        shape = self.placing.shape(stops, self.training, self.viewing.moving, self.viewing.watch)
+        return [{"kind": "lines", "name": stops.key, **shape, "colour": f"{INK}70", "width": 0.7}]
+
     def rows_figure(self) -> Figure:
-        layers = [*self.under(), *self._point_layers(), *self.over()]
+        layers = [*self.under(), *self._point_layers(), *self._path(), *self.over()]
         key = self.marking.key(counted=self.cloud is self.whole)
         drawn = scatter_figure(self.plane, layers, key, self.marking.colouring)
         if self.run.flaw:  # the page says more; this much must go wherever the figure goes
@@ -276,7 +295,9 @@ def rule(tab: str) -> Declared[RunScene[Run]]:
 def run_or_waiting(project: Project, family: Family, viewing: Viewing, scene_of: Callable[[Run], Scene]) -> Scene:
     setting = project.state.page(family).setting
     if run := training.ready_run(project, setting):
-        return scene_of(run)
+        scene = scene_of(run)
+        scene.jobs = [*scene.jobs, *([] if viewing.moving else scoring_jobs(project))]
+        return scene
     if viewing.moving:
         return Waiting(project, family, "Let go of the slider to train with these values.")
     return Waiting(project, family, "Training…", training.start_training(project, setting).name)
@@ -289,7 +310,8 @@ def run_controls(project: Project, family: Family) -> list[Control]:
     # No table has more components than columns, so the slider's length is not spent on them.
     limits = {"sphere": (0, max(n_columns, 2)), "n_components": (1 if page.display.layout == "pair" else 3, np.inf)}
     method = Control("choice", "method", "Method", setting.method, "main", methods, help=setting.declared.summary)
-    return [method, *parameter_controls(setting, limits), replace(colour_control(project.state), place="display")]
+    colour = replace(colour_control(project.state), place="display")
+    return [method, *parameter_controls(setting, limits), colour, *path_controls(project)]
 
 
 def change_run(family: Family, project: Project, name: str, value: object) -> None:
@@ -297,6 +319,8 @@ def change_run(family: Family, project: Project, name: str, value: object) -> No
     page = state.page(family)
     if kind == "method":
         settings.set_method(state, family, value)
+    elif kind == "path":
+        state.monitor.path = bool(value)
     elif kind == "param":
         settings.set_parameter(page, field, value)
     else:

@@ -6,6 +6,7 @@ from core.project.project import Project, as_projection
 from core.project.settings import current_run
 from core.project.state import Arrangement, Display, Pin, Setting
 from pages.scenes.map import MapScene
+from pages.scenes.monitor_marks import verdict_at_hand
 from pages.scenes.projection import ProjectionScene
 from pages.scenes.scene import Viewing
 
@@ -41,5 +42,5 @@ def pinned_scene(project: Project, pin: Pin) -> MapScene | ProjectionScene:
     """A pinned run on its own rows and columns, as it was shown, but in today's colours."""
     then = Project(project.files, project.state.model_copy(update={"new_rows": None}), pin.run.scope)
     scene = scene_of(then, pin.run.setting, project.load(pin.run), display=pin.display)
-    scene.by_hand = pin.run.by_hand
+    scene.by_hand, scene.monitored = pin.run.by_hand, verdict_at_hand(project)
     return scene

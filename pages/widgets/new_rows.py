@@ -1,17 +1,21 @@
 """The panel for a second file, whose rows are placed in the trained projection or map."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from dash import Output, callback, html, no_update
+from dash import Output, callback, dcc, html, no_update
 
 from core.errors import InputError
 from core.families import Family
 from core.project.project import Project
-from core.project.results import UNUSUAL
+from core.project.table_state import NewRows
 from core.text import counted
+from pages.scenes.monitor_marks import verdict_at_hand
+from pages.scenes.monitor_texts import headline, reference_text
 from pages.services import access
-from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
+from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, effect
+from pages.widgets.breadcrumb import address_of
 from pages.widgets.cards import data, drop_zone, hint, plain_table
 from pages.widgets.downloads import start_download
 from pages.widgets.file_reading import new_rows_reading
@@ -27,6 +31,19 @@ def new_rows_panel() -> list[Any]:
     ]
 
 
+def second_file(project: Project) -> list[Any]:
+    """For the Monitor page: the second file and how it was read, or a place to drop one."""
+    if not project.state.new_rows:
+        return [drop_zone("new-rows", html.Strong("Drop a second file to watch"), html.Small("With the same columns"))]
+    another = drop_zone("new-rows", html.Strong("Watch another file"))
+    taking = button("Download its rows with their verdicts", download)
+    return [_heading(project.state.new_rows), new_rows_reading(project, "/monitor"), taking, another]
+
+
+def _heading(new_rows: NewRows) -> html.Div:
+    return html.Div([html.Strong(new_rows.name, className="grow file-name"), button("Remove", remove)], className="row")
+
+
 @action()
 def remove(project_id: str, _: str) -> None:
     with access.editing(project_id) as project:
@@ -39,13 +56,13 @@ def download(project_id: str, _: str, family: Family) -> None:
     start_download(access.project(project_id), "new-rows", family)
 
 
-@callback(Output("new-rows", "children"), SETTLED, PROJECT, PAGE, prevent_initial_call=True)
-def show(_: str, project_id: str, family: Family) -> Any:
+@callback(Output("new-rows", "children"), SETTLED, FINISHED, PROJECT, PAGE, prevent_initial_call=True)
+def show(_: str, __: object, project_id: str, family: Family) -> Any:
     project = access.project(project_id)
     new_rows = project.state.new_rows
     if project.state.arrangement(family).tab != "new" or not new_rows:
         return no_update
-    heading = html.Div([html.Strong(new_rows.name, className="grow"), button("Remove", remove)], className="row")
+    heading = _heading(new_rows)
     reading = new_rows_reading(project, "/map" if family == "map" else "/projection")
     try:
         placed = new_rows_table(project, family)
@@ -63,16 +80,20 @@ def show(_: str, project_id: str, family: Family) -> Any:
 
 
 def _summary(project: Project, placed: pd.DataFrame) -> list[Any]:
-    groups, unusual, status = placed["Group"], placed[UNUSUAL], placed["Status"]
-    flagged, left_out = unusual == "yes", status[status != "used"].value_counts()
-    sentences = [f"{counted(int(unusual.count()), 'row')} placed, {flagged.sum():,} unlike the training rows."]
-    sentences += [f"{count:,} {reason}." for reason, count in left_out.items() if count]
-    sentences.append("A row is unlike them when this model fits it badly, so a projection and a map may disagree.")
+    status = placed["Status"]
+    n_placed = int((~status.astype(str).str.startswith("left out")).sum())
+    sentences = [f"{counted(n_placed, 'row')} placed."]
+    sentences += [f"{count:,} {reason}." for reason, count in status[status != "used"].value_counts().items() if count]
+    link = dcc.Link("See when and why on the Monitor page", address_of(project, "/monitor"))
+    if not (verdict := verdict_at_hand(project)):
+        return [html.P(" ".join(sentences)), html.P("The monitor has no verdict on them yet."), link]
+    verdict = replace(verdict, watches_new_rows=True)
+    if without := len(placed) - verdict.tally.judged:
+        sentences.append(f"{without:,} with too few values for a verdict.")
+    sentences.append(f"They are judged against {reference_text(project, verdict)}.")
+    parts = [html.Strong(headline(verdict)), html.P(" ".join(sentences)), link]
     if not project.state.groups:
-        return [html.P(" ".join(sentences)), hint("Make groups to have new rows assigned to them.")]
-    names = groups.astype(object).fillna("(in no group)")[unusual.notna()]
-    counts = flagged.groupby(names, sort=False).agg(["size", "sum"]).reset_index()
-    return [
-        html.P(" ".join(sentences)),
-        plain_table(counts.set_axis(["Group", "Rows", "Unlike"], axis=1)),
-    ]
+        return [*parts, hint("Make groups to have new rows assigned to them.")]
+    names = placed["Group"].astype(object).fillna("(in no group)")
+    counts = pd.Series(verdict.flags[project.state.n_rows :]).groupby(names, sort=False).agg(["size", "sum"])
+    return [*parts, plain_table(counts.reset_index().set_axis(["Group", "Rows", "Unusual"], axis=1))]

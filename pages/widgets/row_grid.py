@@ -9,15 +9,17 @@ from dash import MATCH, Input, Output, callback, ctx, no_update
 from dash_ag_grid import AgGrid
 
 from core.families import METHODS, Family
+from core.monitor.tables import LEADING, UNUSUAL
 from core.project.atomic import new_id
 from core.project.files import ProjectFiles
 from core.project.memory import derived
 from core.project.project import Project
-from core.project.results import UNUSUAL, placed_new_rows, side_by_side
+from core.project.results import placed_new_rows, side_by_side
 from core.project.state import State
 from core.project.timing import row_times
 from core.project.written import as_written
 from core.text import cell_text
+from pages.scenes.monitor_marks import verdict_at_hand
 from pages.scenes.runs import stored_scene
 from pages.services import access
 from pages.widgets.actions import PROJECT
@@ -64,7 +66,9 @@ def _listing(project: Project, source: str) -> Listing:
     new = as_written(project, new_rows=True) if state.new_rows else pd.DataFrame()
     for family in METHODS:
         if source == family:
-            new = side_by_side(new_rows_table(project, family)[["Group", UNUSUAL]], new, "your file")
+            added, verdict = new_rows_table(project, family)[["Group"]], verdict_at_hand(project)
+            added = added.join(verdict.findings(new_rows=True)[[UNUSUAL, LEADING]]) if verdict else added
+            new = side_by_side(added, new, "your file")
             return Listing(np.arange(state.n_rows, project.n_ids), table, new, new.columns)
     if source == SELECTED and project.selected is not None:
         ids = np.flatnonzero(project.selected)

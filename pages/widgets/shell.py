@@ -19,7 +19,14 @@ from pages.widgets.cards import data
 from pages.widgets.downloads import export_menu
 from pages.widgets.starting import welcome
 
-PAGES = {"/": "Data", "/projection": "Projection", "/map": "Map", "/groups": "Groups", "/compare": "Compare"}
+PAGES = {
+    "/": "Data",
+    "/projection": "Projection",
+    "/map": "Map",
+    "/groups": "Groups",
+    "/monitor": "Monitor",
+    "/compare": "Compare",
+}
 
 Content = Callable[[Project, dict[str, Any]], Any]
 

@@ -61,7 +61,7 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     page.locator("input[type=file]").set_input_files(tmp_path / "lacking.csv")
     expect(page.locator(".toast.alert")).to_contain_text("measure 4")
     user.upload(tmp_path / "new.csv")
-    expect(page.locator("#new-rows")).to_contain_text("20 rows placed, 1 unlike")
+    expect(page.locator("#new-rows")).to_contain_text("1 of 20 new rows is unusual")
     placed = pd.read_csv(user.download(user.button("Download CSV")))
     assert (placed["Group"].fillna("") == table["Group"][:20].fillna(""))[1:].all()
 

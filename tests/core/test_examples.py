@@ -31,13 +31,13 @@ def test_the_table_is_read_as_meant_and_the_controls_exist(key):
     frame = example.make()
     table = table_from_frame(frame, example.label)
     assert table.label == example.label
-    varying = {name for name in frame if frame[name].nunique() > 1}
+    varying = {name for name in frame.select_dtypes("number") if frame[name].nunique() > 1}
     assert set(table.features) >= varying - {example.label}
     for methods, (method, values) in (PROJECTIONS, example.projection), (MAPS, example.map):
         assert values.items() <= methods[method].checked(values).items()
 
 
-@pytest.mark.parametrize("key", EXAMPLES)
+@pytest.mark.parametrize("key", [key for key, example in EXAMPLES.items() if example.page != "monitor"])
 def test_an_example_shows_its_classes_without_a_warning(key):
     X, labels, run = opened(key)
     assert not run.warning

@@ -72,7 +72,7 @@ def test_every_slider_position_gives_a_finite_map(key, data):
     X = data.draw(st.sampled_from(awkward_tables()))
     values = data.draw(st.fixed_dictionaries({p.name: slider_positions(p) for p in MAPS[key].parameters}))
     run = train_map(key, values, TrainingSet(X, values["scale"]))
-    for numbers in (run.weights, astuple(run.measure(X)), run.u_matrix(), run.error_limit):
+    for numbers in (run.weights, astuple(run.measure(X)), run.u_matrix()):
         assert np.isfinite(numbers).all()
 
 
@@ -95,13 +95,6 @@ def test_a_collapsed_map_says_so(wine_training):
 
 def test_a_smooth_map_is_not_called_worse(square):
     assert train_map("som", {"final_radius": 2.5}, TrainingSet(square)).warning == ""
-
-
-@pytest.mark.parametrize(("key", "side"), [("beta_sim", 10), ("som", 30), ("competitive", 10)])
-def test_the_error_limit_tells_strange_rows_from_new_ones(key, side, wine):
-    run = train_map(key, {"rows": side, "columns": side}, TrainingSet(wine[::2]))
-    assert np.mean(run.assign(wine[1::2]).errors > run.error_limit) < 0.05
-    assert np.mean(run.assign(wine[1::2] + 3 * wine.std(axis=0)).errors > run.error_limit) > 0.95
 
 
 def test_large_maps_keep_fewer_frames(wine_training, monkeypatch):

@@ -66,8 +66,8 @@ def test_new_rows_say_what_was_filled_and_get_no_group_from_too_little(load, tmp
     assert (table["crp"].tolist(), table["urea"][1]) == ([5, "<1", "lost", 5], "-9999")
     assert table["Filled features"].tolist() == [0, 1, 3, 0]
     assert [status[:12] for status in table["Status"]] == ["used", "used, with g", "no group: mo", "used, with a"]
-    assert table["Group"].isna().tolist() == table[results.UNUSUAL].isna().tolist() == [False, False, True, False]
-    assert table[results.UNUSUAL][3] == "yes"
+    assert table["Group"].isna().tolist() == table["Unusual"].isna().tolist() == [False, False, True, False]
+    assert table["Unusual"][3] == "yes"
 
 
 def test_the_codebook_stays_within_the_data(load):

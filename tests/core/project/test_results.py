@@ -10,9 +10,11 @@ from benchmarks.generated import blobs
 from core import BHL
 from core.errors import InputError
 from core.examples import EXAMPLES
+from core.monitor import generated_plant
 from core.project import drilling, grouping, preparing, results
 from core.project.group_state import Step
 from core.project.importing import add_new_rows, import_example, import_file, read_again
+from core.project.monitor_state import Monitoring
 from core.project.project import Project
 from core.project.script import recomputing_script
 from core.project.state import Setting
@@ -70,6 +72,14 @@ def test_the_codebook_undoes_logarithms(user_folder, tmp_path):
     assert np.average(codebook["a"], weights=codebook["Rows"]) == pytest.approx(project.frame["a"].mean(), rel=0.1)
 
 
+def assert_same(printed, expected):
+    for name, column in printed.items():
+        if name in ("Unusual", "Leading columns"):
+            assert column.fillna("").tolist() == expected[name].astype(object).fillna("").tolist()
+        else:
+            np.testing.assert_allclose(column, expected[name].astype(float), atol=1e-5)
+
+
 def run_script(project, monkeypatch, *arguments):
     monkeypatch.setattr(sys, "argv", ["script", *map(str, arguments)])
     with contextlib.redirect_stdout(io.StringIO()) as printed:
@@ -83,16 +93,31 @@ def test_the_script_recomputes_a_drill_down(awkward, monkeypatch, tmp_path, meth
     drilling.drill_down(project, Step(name="half", rows=project.files.put_rows(np.arange(0, 200, 2))))
     project.state.projection.setting = Setting.checked("projection", method, {"alpha": 5})
     printed = run_script(project, monkeypatch, tmp_path / "awkward.csv")
-    assert len(printed) == 99 and printed.isna().any(axis=1).sum() <= 1
-    printed = printed.dropna()
-    expected = annotated(project).iloc[printed.index - 1][printed.columns]
-    np.testing.assert_allclose(printed, expected.astype(float), atol=1e-5)
+    assert len(printed) == 99
+    assert_same(printed, annotated(project).iloc[printed.index - 1])
 
 
 def test_the_script_of_an_example_needs_no_file(user_folder, monkeypatch):
     project = Project(import_example(user_folder, EXAMPLES["iris"]))
     printed = run_script(project, monkeypatch)
-    np.testing.assert_allclose(printed, annotated(project)[printed.columns].astype(float))
+    assert_same(printed, annotated(project))
+
+
+@pytest.mark.parametrize("reference", ["", "stretch", "class:normal"])
+def test_the_script_recomputes_the_verdict_on_both_files(user_folder, monkeypatch, tmp_path, reference):
+    plant = generated_plant()
+    plant[:2200].sample(frac=1, random_state=0).to_csv(first := tmp_path / "first.csv", index=False)
+    plant[:2199:-1].to_csv(second := tmp_path / "second.csv", index=False)
+    files = import_file(user_folder, first, "first.csv")
+    add_new_rows(files, second, "second.csv")
+    project = Project(files)
+    project.state.monitor = Monitoring(reference=reference, stop=1440, false_alarms=0.002)
+    drilling.drill_down(project, Step(name="late", rows=files.put_rows(np.arange(50, 2200))))
+    printed = run_script(project, monkeypatch, first, second)
+    assert_same(printed[:2150], annotated(project)[50:])
+    new = results.annotated_new_rows(project, project.projection_run())
+    assert_same(printed[2150:].iloc[:, -4:], new)
+    assert new["Leading columns"][new["state"] == "worn bearing"].mode()[0] == "Vibration (mm/s)"
 
 
 @pytest.mark.parametrize("family", ["projection", "map"])
@@ -106,7 +131,7 @@ def test_new_rows_join_their_group_and_strangers_are_flagged(files, tmp_path, fa
     add_new_rows(files, tmp_path / "new.csv", "new.csv")
     project = settle(files)
     placed = results.annotated_new_rows(project, project.run(project.state.page(family).setting))
-    assert placed[results.UNUSUAL].tolist() == ["yes"] + ["no"] * 39
+    assert placed["Unusual"].tolist() == ["yes"] + ["no"] * 39
     assert ((placed["Group"] == "twos") == (new["kind"] == "kind 2"))[1:].all()
 
 

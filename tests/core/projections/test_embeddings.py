@@ -46,7 +46,7 @@ def test_distant_clumps_with_copies_and_a_far_out_row(key):
     assert run.embedded_rows.tolist() == list(range(1, 121))
     assert separation(run.embedding, clumps[run.embedded_rows]) > 0.95
     np.testing.assert_allclose(run.project(X)[1:], run.embedding, atol=1e-6)
-    assert np.isfinite(run.project(X)).all() and run.errors(X)[0] > run.error_limit
+    assert np.isfinite(run.project(X)).all() and run.errors(X).argmax() == 0
 
 
 @pytest.mark.parametrize("key", NOT_LINEAR)
@@ -70,13 +70,12 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     assert trustworthiness(X, run.project(X)) > 0.85
 
 
-def test_new_rows_land_in_their_own_clump_and_unlike_ones_are_flagged():
+def test_new_rows_land_in_their_own_clump_and_distant_ones_have_large_errors():
     X, clumps = make_blobs(900, 12, centers=4, random_state=0)
     run = train_projection("tsne", {}, TrainingSet(X[:200]))
     new = run.project(X[200:])
     assert (clumps[pairwise_distances_argmin(new, run.embedding)] == clumps[200:]).all()
-    assert np.mean(run.errors(X[200:]) > run.error_limit) < 0.02
-    assert (run.errors(X[200:] + 10) > run.error_limit).all()
+    assert run.errors(X[200:] + 10).min() > run.errors(X[200:]).max()
 
 
 def test_a_row_between_torn_neighbours_joins_one_side():

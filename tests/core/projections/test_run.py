@@ -51,7 +51,7 @@ def test_every_slider_position_is_finite(key, table, data):
     X, values = AWKWARD[table], data.draw(slider_positions(PROJECTIONS[key]))
     run = train_projection(key, values, TrainingSet(X, values["scale"]))
     assert run.project(X).shape == (len(X), values["n_components"])
-    numbers = [run.project(X), run.errors(X), run.error_limit, run.variance_kept]
+    numbers = [run.project(X), run.errors(X), run.variance_kept]
     if learning := run.learning:
         numbers += [learning.frames, learning.convergence, learning.rule.influence, learning.raw_learning_rate]
     assert all(np.isfinite(number).all() for number in numbers)
@@ -98,13 +98,11 @@ def test_a_run_does_not_depend_on_earlier_ones():
     np.testing.assert_array_equal(first.learning.frames, second.learning.frames)
 
 
-def test_errors_are_the_residuals_of_pca_and_flag_an_unlike_row():
+def test_errors_are_the_residuals_of_pca():
     run, pca = train_projection("pca", {}, TRAINING), PCA(2).fit(TRAINING.standard)
     residuals = TRAINING.standard - pca.inverse_transform(pca.transform(TRAINING.standard))
     np.testing.assert_allclose(run.errors(WINE), np.linalg.norm(residuals, axis=1), atol=1e-4)
     assert run.variance_kept == pytest.approx(pca.explained_variance_ratio_.sum(), rel=1e-4)
-    assert np.mean(run.errors(WINE) > run.error_limit) <= 0.01
-    assert run.errors(WINE[:1, ::-1])[0] > run.error_limit
 
 
 def test_a_view_by_hand_is_its_weights_on_the_standardised_columns():

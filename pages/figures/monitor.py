@@ -1,0 +1,148 @@
+"""The monitor's figures: scores along time, the columns to blame, those columns along time, and classes caught."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.text import percent_text, rounded_text
+from pages.figures.colouring import Colouring, Style
+from pages.figures.layers import Layer, lines, polygons, shape_of
+from pages.figures.layouts import Plane
+from pages.figures.monitor_axes import score_ticks
+from pages.figures.monitor_timeline import WHOLE, Timeline, extremes, highest_in_cells
+from pages.figures.scatter import scatter_figure
+from pages.figures.theme import ACCENT, ALERT, GREY, INK, Figure, Range, Trace, axis, literal, named_axis, still_figure
+
+REFERENCE = Style("Reference", GREY)
+BY_VERDICT = (Style("", ALERT), Style("", ACCENT))
+REFERENCE_TINT, SELECTED_TINT, BAND_TINT = "#1c24300f", f"{ACCENT}1a", "#009e7326"
+LEFT = 58
+LINE_COLUMNS = 600
+HEADING_PIXELS, AXIS_PIXELS = 18, 38
+MOST_ENTRIES_BELOW = 6
+FEWEST_BARS = 7  # that there is room for
+
+
+def shades(spans: Sequence[Range], up: Range, tint: str) -> list[Layer]:
+    """A thin edge keeps the briefest span in sight."""
+    corners = [[(left, up[0]), (right, up[0]), (right, up[1]), (left, up[1])] for left, right in spans]
+    return [polygons(np.array(corners), tint, {"color": tint, "width": 2})] if spans else []
+
+
+def limit_layers(limit: float, visible: Range) -> list[Layer]:
+    height = np.log10(limit)
+    place = np.array([[visible[0] + 0.035 * (visible[1] - visible[0]), height]])
+    line = lines(np.array([[(min(visible[0], -1), height), (max(visible[1], 2), height)]]), ALERT, 1.2)
+    return [line, {"kind": "labels", **shape_of(place), "texts": ["limit"]}]
+
+
+def scores_figure(
+    across: dict[str, object], up: Range, layers: Sequence[Layer], key: Sequence[Trace], colouring: Colouring
+) -> Figure:
+    """Only time zooms, so that no spike leaves the frame."""
+    values, texts = score_ticks(*up)
+    layout = {
+        "xaxis": across,
+        "yaxis": axis("Unusualness", tickvals=values, ticktext=texts, fixedrange=True),
+        "dragmode": "select",
+        "selectdirection": "h",
+        "margin": {"t": 26, "l": LEFT},
+    }
+    drawn = scatter_figure(Plane("scores", WHOLE, up, layout), layers, key, colouring)
+    if len(key) > MOST_ENTRIES_BELOW:  # the chart has width to spare, but no height
+        drawn["layout"]["legend"] = {name: drawn["layout"]["legend"][name] for name in ("title", "traceorder")}
+    return drawn
+
+
+@dataclass(frozen=True)
+class Track:
+    """A column's `values` along a part of the timeline, and the `band` in which they normally lie."""
+
+    heading: str
+    values: np.ndarray
+    band: Range | None = None
+
+
+def tracks_figure(
+    timeline: Timeline,
+    visible: Range,
+    tracks: Sequence[Track],
+    explained: np.ndarray,
+    unusual: np.ndarray,
+    joined: bool,
+    size: Range,
+) -> Figure:
+    """A panel for each column, one above the other. The `explained` rows get dots, red where `unusual`."""
+    part = timeline.between(*visible)
+    x, layers, headings = timeline.x[part], [], []
+    ticks: dict[float, str] = {}
+    panel = max((size[1] - AXIS_PIXELS) / len(tracks), 2 * HEADING_PIXELS)
+    height = 1 - HEADING_PIXELS / panel
+    for floor, track in zip(reversed(range(len(tracks))), tracks, strict=True):
+        values = np.where(np.isfinite(track.values), track.values, np.nan)
+        every = np.r_[values, track.band or (0, 0)]
+        low, high = np.nanmin(every), np.nanmax(every)
+        scale = (low, high) if low < high else (low - 1, high + 1), (floor + 0.04, floor + height - 0.03)
+        y, band = np.interp(values, *scale), np.interp(track.band or (low, high), *scale)
+        if track.band:
+            layers += shades([visible], (band[0], band[1]), BAND_TINT)
+        layers += _trace(timeline, x, y, visible, joined)
+        for rows, colour in ((explained & ~unusual, ACCENT), (explained & unusual, ALERT)):
+            layers += _dots(x[rows], y[rows], visible, colour, 3 if rows.sum() > 30 else 6)
+        marked = track.band if track.band and (band[1] - band[0]) * panel > 13 else (low, high)
+        ticks |= {float(np.interp(each, *scale)): _brief(each, marked[1] - marked[0]) for each in marked}
+        place = {"xref": "paper", "x": 0, "y": floor + height, "xanchor": "left", "yanchor": "bottom"}
+        headings.append({"text": literal(track.heading, 120), "showarrow": False, "font": {"size": 11}, **place})
+    return still_figure(
+        layers,
+        xaxis=timeline.axis(visible, size[0], titled=False),
+        yaxis=axis(range=[0, len(tracks)], tickvals=list(ticks), ticktext=list(ticks.values()), showline=False),
+        annotations=headings,
+        margin={"l": LEFT, "t": 0, "b": AXIS_PIXELS},
+    )
+
+
+def _brief(value: float, detail: float) -> str:
+    text = rounded_text(value, detail)
+    return text if len(text) <= 8 else f"{value:.2g}"
+
+
+def _trace(timeline: Timeline, x: np.ndarray, y: np.ndarray, visible: Range, joined: bool) -> list[Layer]:
+    if not joined:
+        return _dots(x, y, visible, "#8e98a6", 2.5)
+    rows = extremes(x, y, visible, LINE_COLUMNS)
+    return leg_lines(timeline, np.column_stack([x[rows], y[rows]]), INK, 0.7)
+
+
+def leg_lines(timeline: Timeline, points: np.ndarray, colour: str, width: float) -> list[Layer]:
+    """No line runs from one file to the next."""
+    legs = np.split(points, np.searchsorted(points[:, 0], [leg.span[0] for leg in timeline.legs[1:]]))
+    return [lines(leg[None], colour, width) for leg in legs if len(leg) > 1]
+
+
+def _dots(x: np.ndarray, y: np.ndarray, visible: Range, colour: str, size: float) -> list[Layer]:
+    rows = highest_in_cells(x, y % 1, visible, (0, 1), (LINE_COLUMNS // 2, 24))
+    shape = shape_of(np.column_stack([x[rows], y[rows]]))
+    return [{"kind": "dots", **shape, "colour": colour, "size": size}] if len(rows) else []
+
+
+def _share_bars(names: Sequence[str], shares: np.ndarray, texts: list[str], colours: object, title: str) -> Figure:
+    bars = {"type": "bar", "orientation": "h", "x": shares.tolist(), "y": list(range(len(names))), "text": texts}
+    looks = {"marker": {"color": colours}, "textposition": "outside", "textfont": {"size": 11}, "constraintext": "none"}
+    return still_figure(
+        [bars | looks | {"cliponaxis": False, "hoverinfo": "skip"}],
+        xaxis=axis(title, range=[0, 1], tickformat=".0%", tickvals=[0, 0.5, 1]),
+        yaxis=named_axis(names, 24, range=[max(len(names), FEWEST_BARS) - 0.5, -0.5], showline=False),
+        margin={"r": 10 + 6 * max(map(len, texts))},
+    )
+
+
+def blame_figure(names: Sequence[str], shares: np.ndarray) -> Figure:
+    return _share_bars(names, shares, list(map(percent_text, shares)), ACCENT, "Share of the unusualness")
+
+
+def caught_figure(styles: Sequence[Style], unusual: np.ndarray, sizes: np.ndarray) -> Figure:
+    texts = [f"{some:,} of {size:,}" for some, size in zip(unusual, sizes, strict=True)]
+    names, colours = [style.name for style in styles], [style.colour for style in styles]
+    return _share_bars(names, unusual / sizes, texts, colours, "Called unusual")
