@@ -13,6 +13,7 @@ from core.progress import Progress, in_parallel, unwatched
 TUNED = ("alpha", "beta", "p", "learning_rate", "radius", "final_radius", "spacing")
 N_TRIALS = 48
 EXPLORING_SHARE = 0.6
+SLOWEST_MIDDLE_RATE = 0.05  # the SIM family starts slower, for order, but fits closest at higher rates
 NUDGE = 0.12
 """The deviation of a step away from a good trial, as a share of each parameter's range."""
 
@@ -80,6 +81,7 @@ class _Space:
         rows, columns = int(values["rows"]), int(values["columns"])
         side = rows * columns / 2 if values["topology"] == "ring" else max(rows, columns)
         rate = numbers["learning_rate"].default if "learning_rate" in numbers else 1
+        rate = max(rate, SLOWEST_MIDDLE_RATE)
         useful = {
             "alpha": (1.5, 10),
             "beta": (1.5, 10),
