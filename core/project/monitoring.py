@@ -205,13 +205,11 @@ def selected_episode(verdict: Verdict, selected: np.ndarray | None) -> Episode |
 
 
 def set_reference(project: Project, choice: object) -> None:
-    """A stretch starts as the selected rows, else as it was, else as the first third of the table."""
+    """A stretch starts as it was, or else as the first third of the table."""
     state = project.state
     if not isinstance(choice, str) or choice not in references(project):
         raise InputError("Those rows are not there to be the reference any more.")
-    if choice == STRETCH and state.selection:
-        take_selection_as_reference(project)
-    elif choice == STRETCH and state.monitor.stop == 0:
+    if choice == STRETCH and state.monitor.stop == 0:
         state.monitor.stop = max(state.n_rows // 3, FEWEST_ROWS)
     state.monitor.reference = choice
 

@@ -19,7 +19,7 @@ BY_VERDICT = (Style("", ALERT), Style("", ACCENT))
 REFERENCE_TINT, SELECTED_TINT, BAND_TINT = "#1c24300f", f"{ACCENT}1a", "#009e7326"
 LEFT = 58
 LINE_COLUMNS = 600
-HEADING_PIXELS, AXIS_PIXELS = 18, 38
+HEADING_PIXELS, AXIS_PIXELS, TICK_PIXELS = 18, 38, 12
 MOST_ENTRIES_BELOW = 6
 FEWEST_BARS = 7  # that there is room for
 
@@ -90,8 +90,11 @@ def tracks_figure(
         layers += _trace(timeline, x, y, visible, joined)
         for rows, colour in ((explained & ~unusual, ACCENT), (explained & unusual, ALERT)):
             layers += _dots(x[rows], y[rows], visible, colour, 3 if rows.sum() > 30 else 6)
-        marked = track.band if track.band and (band[1] - band[0]) * panel > 13 else (low, high)
-        ticks |= {float(np.interp(each, *scale)): _brief(each, marked[1] - marked[0]) for each in marked}
+        normal = track.band or (low, high)
+        for value in (*normal[::-1], high, low):
+            tick = float(np.interp(value, *scale))
+            if all(abs(tick - other) * panel > TICK_PIXELS for other in ticks):
+                ticks[tick] = _brief(value, normal[1] - normal[0])
         place = {"xref": "paper", "x": 0, "y": floor + height, "xanchor": "left", "yanchor": "bottom"}
         headings.append({"text": literal(track.heading, 120), "showarrow": False, "font": {"size": 11}, **place})
     return still_figure(

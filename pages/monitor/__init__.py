@@ -24,8 +24,8 @@ def use_as_reference(project_id: str, _: str) -> None:
 
 def content(project: Project, query: dict[str, Any]) -> html.Div:
     said = "Take the stretch from the first selected row to the last as normal"
-    taking = button("Use as normal", use_as_reference, kind="primary with-selection", title=said)
-    verdict = html.Div([live_text("verdict", role="status"), live_text("detail")], className="verdict grow")
+    taking = button("Use as normal", use_as_reference, kind="with-selection", title=said)
+    verdict = html.Div([live_text("verdict", role="status"), live_text("detail")], className="monitor-verdict grow")
     figures = [
         html.Div([verdict, taking], className="bar"),
         large_card(project),

@@ -1,5 +1,7 @@
 """The monitor's verdict in words."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,7 @@ from core.project.project import Project
 from core.tables.dates import DAY
 from core.text import cell_text, counted, percent_text, quoted, rounded_text
 
-UNITS = ((2 * DAY, DAY, "days"), (7200, 3600, "h"), (120, 60, "min"), (0, 1, "s"))
+UNITS = {"d": DAY, "h": 3600, "min": 60, "s": 1}
 
 
 def headline(verdict: Verdict) -> str:
@@ -63,8 +65,16 @@ def length_text(series: Series, episode: Episode) -> str:
     if not series.times or series.times.kind == "number" or places[0] == places[-1]:
         return rows
     seconds = places[-1] - places[0] + np.median(np.diff(places))
-    size, unit = next((size, unit) for least, size, unit in UNITS if seconds >= least)
-    return f"{rounded_text(float(f'{seconds / size:.3g}'), 0)} {unit} ({rows})"
+    return f"{duration_text(seconds)} ({rows})"
+
+
+def duration_text(seconds: float) -> str:
+    """In its two largest units."""
+    for (large, size), (small, step) in pairwise(UNITS.items()):
+        if seconds >= size:
+            whole, rest = divmod(round(seconds / step), size // step)
+            return f"{whole:,} {large}" + f" {rest} {small}" * bool(rest)
+    return f"{seconds:.3g} s"
 
 
 def episode_text(verdict: Verdict, episode: Episode) -> str:

@@ -36,7 +36,7 @@ def second_file(project: Project) -> list[Any]:
     if not project.state.new_rows:
         return [drop_zone("new-rows", html.Strong("Drop a second file to watch"), html.Small("With the same columns"))]
     another = drop_zone("new-rows", html.Strong("Watch another file"))
-    taking = button("Download its rows with their verdicts", download)
+    taking = button("Download with verdicts", download)
     return [_heading(project.state.new_rows), new_rows_reading(project, "/monitor"), taking, another]
 
 

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 from benchmarks.monitor_chart import spiky_series
 from core.monitor import Monitor, generated_plant
 from core.monitor.plant import BEARING, FOULING
+from core.project.monitoring import take_selection_as_reference
+from core.project.project import Project
 from core.tables.times import Times
 from pages.figures.monitor_axes import place_ticks
 from pages.figures.monitor_timeline import extremes, highest_in_cells
+from pages.scenes.monitor_texts import duration_text
 from tests.support import drawn_rows, places, point_layers, unpacked
 
 FIRST_DAY = {"reference": "stretch", "first": 1, "last": 1440}
@@ -76,12 +79,14 @@ def test_the_limit_follows_a_held_slider_and_nothing_is_stored(visitor):
         assert visitor.ask("monitor", wrong).status_code == 400
 
 
-def test_a_brushed_stretch_becomes_the_reference(visitor):
+def test_a_brushed_stretch_becomes_the_reference(visitor, server):
     panel = {"matrix": [[1, 0], [0, 1], [0, 0]], "box": {"x": [-1, 2], "y": [-9, 9]}}
     outline = [[-0.1, -9], [0.5, -9], [0.5, 9], [-0.1, 9]]
     picture = shown(visitor)["main"]["picture"]
     shown(visitor, gesture={"figure": "scores", "picture": picture, "panels": [panel], "outline": outline})
-    reply = shown(visitor, {"reference": "stretch"})
+    with Project.editing(server.files_of(visitor.project)) as project:
+        take_selection_as_reference(project)
+    reply = shown(visitor)
     assert (reply["values"]["first"], reply["values"]["last"]) == (1, 150)
     assert "No rows are left" in shown(visitor, {"last": 300})["texts"]["verdict"]
 
@@ -154,3 +159,7 @@ def test_thinning_leaves_no_point_without_a_higher_one_beside_it(seed, count):
 def test_ticks_fall_on_round_times(first, last, expected):
     low, high = (pd.Timestamp(each).timestamp() for each in (first, last))
     assert place_ticks(low, high, 3.9, Times(np.array([low, high]), "date", ("time",)))[1] == expected
+
+
+def test_a_duration_has_its_two_largest_units():
+    assert list(map(duration_text, [0.25, 60, 11_940, 172_790])) == ["0.25 s", "1 min", "3 h 19 min", "2 d"]
