@@ -53,5 +53,6 @@ def carried_recipe(recipe: Recipe, old: Sequence[Column], new: Sequence[Column],
         logged=tuple(names[name] for name in recipe.logged if name in names),
         categorical=tuple(names[name] for name in recipe.categorical if name in names),
         gaps=recipe.gaps,
+        **(recipe.steps if len(names) > len(old) / 2 else {}),
         spellings={names[name]: kept for name, kept in recipe.spellings.items() if name in names},
     )

@@ -9,8 +9,8 @@ from core.errors import InputError
 from core.project.preparing import refit
 from core.project.project import Project
 from core.project.written import put_written, with_changes, written_cells
-from core.tables.preparation import Code, coded
 from core.tables.profiles import recounted
+from core.tables.recipe import Code, coded
 from core.tables.variants import respelt
 from core.text import cell_text, quoted
 

@@ -33,7 +33,8 @@ def first_state(files: ProjectFiles, table: Table, name: str) -> State:
         colour="none" if table.label is None else COLUMN + table.label,
     )
     state.projection.automatic = True
-    refit(Project(files, state))
+    refit(project := Project(files, state))
+    _scale_to_suit(project)
     return state
 
 
@@ -42,6 +43,7 @@ def take_reading(project: Project, table: Table) -> None:
     state, files = project.state, project.files
     names = counterparts(state.columns, table.columns, state.reading.options.sheet == table.reading.options.sheet)
     recipe = carried_recipe(state.recipe, state.columns, table.columns, names)
+    recipe_outlasts = not set(recipe.features).isdisjoint(state.recipe.features)
     merged = {name: respelt(table.frame[name], kept) for name, kept in recipe.spellings.items()}
     frame, written = with_changes(table.frame, table.written, merged)
     columns = carried_columns(state.columns, table.columns, names)
@@ -53,6 +55,8 @@ def take_reading(project: Project, table: Table) -> None:
         state.colour = "none" if name is None else COLUMN + name
     state.projection.run = state.map.run = None
     refit(project)
+    if not recipe_outlasts:
+        _scale_to_suit(project)
 
 
 def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
@@ -91,6 +95,16 @@ def refit(project: Project) -> None:
     except InputError as error:
         state.preparation, state.problem = None, str(error)
     suit_the_table(project)
+
+
+def _scale_to_suit(project: Project) -> None:
+    """Spectra start on one common scale: alone, a channel of mere noise would weigh as much as a band."""
+    state = project.state
+    preparation = project.dataset.preparation if state.preparation else None
+    if preparation and preparation.spectrum and preparation.spectrum.channels == preparation.columns:
+        for page in (state.projection, state.map):
+            page.chosen = page.chosen.model_copy(update={"values": page.chosen.values | {"scale": "common"}})
+        suit_the_table(project)
 
 
 def set_role(project: Project, names: Collection[str], role: Any) -> None:

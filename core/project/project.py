@@ -50,6 +50,11 @@ class Project:
         return stored_cells(self.files, self.state.table, self.state.recipe)
 
     @property
+    def preprocessed(self) -> pd.DataFrame:
+        """`cells`, with the features as the preparation's steps leave them."""
+        return _preprocessed(self.dataset, self.files, self.scope.table)
+
+    @property
     def new_frame(self) -> pd.DataFrame:
         if not self.state.new_rows:
             raise InputError("There are no new rows. Drop a second file first.")
@@ -173,6 +178,11 @@ def _prepared(files: ProjectFiles, scope: Scope) -> Dataset:
 
 
 _dataset = derived(keep=2)(_prepared)
+
+
+@derived()
+def _preprocessed(dataset: Dataset, files: ProjectFiles, table: Blob) -> pd.DataFrame:
+    return dataset.preparation.preprocessed(stored_frame(files, table))
 
 
 @derived()

@@ -8,7 +8,7 @@ from core.project.memory import derived
 from core.project.project import Project, stored_frame
 from core.project.table_state import Blob
 from core.tables.dates import ORDERS
-from core.tables.preparation import Codes, mended
+from core.tables.recipe import Codes, mended
 from core.tables.times import Times, times_of
 
 

@@ -16,8 +16,15 @@ def for_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], n_rows
     return in_parallel(work, columns, brief=True) if n_rows >= ROWS_WORTH_THREADS else list(map(work, columns))
 
 
-def is_numeric(column: pd.Series) -> bool:
+def is_numeric(column: pd.Series | np.dtype) -> bool:
     return is_numeric_dtype(column) and not is_bool_dtype(column) and not is_complex_dtype(column)
+
+
+def numeric_names(frame: pd.DataFrame) -> set[str]:
+    """Without fetching each column, which is what takes the time in a wide table."""
+    types = frame.dtypes.tolist()
+    numeric = {each for each in set(types) if is_numeric(each)}
+    return {name for name, each in zip(frame.columns.tolist(), types, strict=True) if each in numeric}
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

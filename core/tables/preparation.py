@@ -1,58 +1,21 @@
-"""From a table's columns to the matrix that models see: codes, gaps, logarithms and one-hot encoding."""
+"""From a table's columns to the matrix that models see."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.columns import Column
-from core.tables.frames import is_numeric
+from core.tables.feature_encodings import MOST_LEVELS, Encoding, fit_categories, fit_measurements, level_codes
+from core.tables.frames import numeric_names
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
-from core.tables.variants import respelt
-from core.text import cell_text, counted, listed, quoted
-
-MOST_LEVELS, MOST_POOLED = 20, 5000
-OTHER, MISSING = "(other)", "(missing)"
-BLOCK_CELLS = 250_000
-LARGEST = float(np.finfo(np.float64).max)
-
-Code = float | str
-Codes = Code | tuple[Code, ...]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    features: tuple[str, ...]
-    categorical: tuple[str, ...] = ()  # numeric features to one-hot encode; text always is
-    logged: tuple[str, ...] = ()
-    gaps: str = "fill"  # or "drop"
-    missing_codes: dict[str, Codes] = field(default_factory=dict)
-    spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # classes that take in their variants
-
-    @classmethod
-    def suggested(cls, columns: Sequence[Column]) -> "Recipe":
-        """The features as they are, with the codes for "missing" that are beyond doubt as gaps."""
-        features = tuple(column.name for column in columns if column.role == "feature")
-        return cls(features).with_codes({column.name: column.codes for column in columns})
-
-    def codes_of(self, name: str) -> tuple[Code, ...]:
-        codes = self.missing_codes.get(name, ())
-        return codes if isinstance(codes, tuple) else (codes,)
-
-    def with_codes(self, codes: Mapping[str, Collection[Code]]) -> "Recipe":
-        """With these in place of the codes of the columns named."""
-        every = {name: self.codes_of(name) for name in self.missing_codes} | {
-            name: tuple(sorted(set(each), key=str)) for name, each in codes.items()
-        }
-        kept = {name: each[0] if len(each) == 1 else each for name, each in every.items() if each}
-        return replace(self, missing_codes=kept)
-
-    def column(self, frame: pd.DataFrame, name: str) -> pd.Series:
-        """With its codes as gaps and its variants merged."""
-        column = _without_codes(frame[name], self.missing_codes.get(name))
-        return respelt(column, self.spellings[name]) if name in self.spellings else column
+from core.tables.measurements import BLOCK_CELLS, Measurements, as_floats
+from core.tables.preparation_text import described, value_name, wrapped
+from core.tables.recipe import Recipe, mended, numbers_in
+from core.tables.spectra import Spectrum, is_smooth, numbered_series
+from core.text import counted, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -75,30 +38,17 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class Encoding:
-    """How one feature becomes columns of the matrix."""
-
-    name: str
-    levels: tuple[str, ...] = ()  # one indicator for each; none for a measurement
-    median: float = 0.0
-    log_unit: float = 0.0  # s in log(1 + x / s); 0 for no logarithm
-    pooled: tuple[str, ...] | None = None  # the categories in (other), unless they are too many to list
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} = {level}" for level in self.levels) or (self.name,)
-
-    @property
-    def axis_names(self) -> tuple[str, ...]:
-        return (f"log({self.name})",) if self.log_unit else self.columns
-
-
-@dataclass(frozen=True)
 class Preparation:
-    """A recipe fitted to a table. It prepares that table and new rows alike."""
+    """A recipe fitted to a table. It prepares that table and new rows alike.
+
+    `encodings` are of the features that are read. Of the measurements among them, only those `kept` reach the matrix.
+    """
 
     recipe: Recipe
     encodings: tuple[Encoding, ...]
+    curves: Spectrum | None = None  # the channels that are read
+    total: float = 0.0  # that each row is scaled to
+    kept: tuple[str, ...] | None = None
 
     @classmethod
     def fit(cls, frame: pd.DataFrame, recipe: Recipe) -> "Preparation":
@@ -106,203 +56,189 @@ class Preparation:
             raise InputError("No column is chosen as a feature. Choose at least one column of measurements.")
         if recipe.gaps not in ("fill", "drop"):
             raise InputError(f'gaps must be "fill" or "drop", not {recipe.gaps!r}.')
+        recipe.check_steps()
         _require(frame, recipe.features)
-        encodings, varies, complete = [], False, np.ones(len(frame), bool)
-        for name in dict.fromkeys(recipe.features):
-            column = recipe.column(frame, name)
-            if is_numeric(column) and name not in recipe.categorical:
-                values = _numbers(column)
-                present = np.isfinite(values)
-                if present.any():
-                    values = values[present]
-                    varies |= bool(values.min() < values.max())
-                    encodings.append(_fit_measurement(name, values, name in recipe.logged))
-            elif (present := column.notna().to_numpy()).any():
-                encodings.append(_fit_categories(name, column, recipe.gaps == "fill"))
-                varies |= len(encodings[-1].levels) > 1
-            if present.any():
-                complete &= present
-        if not varies:
-            raise InputError("The chosen features are empty or the same in every row. Choose columns that vary.")
-        if recipe.gaps == "drop" and complete.sum() < 2:
+        cells = mended(frame, recipe.missing_codes)
+        preparation = cls(recipe, *_fit_features(cells, recipe))
+        measurements, numbers = preparation._measurements, preparation._numbers(frame)
+        if recipe.gaps == "drop" and np.count_nonzero(preparation.gaps_per_row(frame) == 0) < 2:
             raise InputError("Fewer than two rows are without gaps. Fill the gaps, or leave out the columns with most.")
-        preparation = cls(recipe, tuple(encodings))
+        if recipe.row_totals:
+            preparation = replace(preparation, total=measurements.median_total(numbers))
+        if 0 < recipe.most_variable < len(measurements.names):
+            kept = preparation._measurements.most_variable(numbers, recipe.most_variable)
+            preparation = replace(preparation, kept=kept)
         width = len(preparation.columns)
         if width > MAX_COLUMNS or width * len(frame) > MAX_CELLS:
             raise InputError(
                 f"Encoding the categories would give {width:,} columns of {len(frame):,} rows, "
-                "which is too large. Choose fewer categorical features."
+                f"which is too large. Choose fewer categorical features: each gives up to {MOST_LEVELS} columns."
             )
         return preparation
 
-    @property
+    @cached_property
+    def _measurements(self) -> Measurements:
+        return Measurements([each for each in self.encodings if not each.levels], self.recipe, self.curves, self.total)
+
+    @cached_property
+    def _used(self) -> Sequence[Encoding]:
+        kept = set(self.kept or ())
+        return [each for each in self.encodings if each.levels or each.name in kept] if kept else self.encodings
+
+    @cached_property
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of the measurements that are kept: their positions among all measurements, and in the matrix."""
+        measured = np.array([not each.levels for each in self._used for _ in each.columns])
+        names = [each.name for each in self._used if not each.levels]
+        return pd.Index(self._measurements.names).get_indexer(names), np.flatnonzero(measured)
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        """The names of the table's columns that reach the matrix."""
+        return tuple(encoding.name for encoding in self._used)
+
+    @cached_property
     def columns(self) -> tuple[str, ...]:
-        return tuple(column for encoding in self.encodings for column in encoding.columns)
+        return tuple(column for encoding in self._used for column in encoding.columns)
+
+    @cached_property
+    def axis_names(self) -> tuple[str, ...]:
+        """`columns`, named for the values that the matrix holds, such as "log(mass)" or "SNV(930)"."""
+        return wrapped(self._used, self.recipe, self.curves, with_logs=True)
+
+    @cached_property
+    def unit_names(self) -> tuple[str, ...]:
+        """`columns`, named for the values that `in_user_units` gives."""
+        return wrapped(self._used, self.recipe, self.curves, with_logs=False)
 
     @property
-    def axis_names(self) -> tuple[str, ...]:
-        """`columns`, named for the values that the matrix holds, which for a logged column are not the user's."""
-        return tuple(name for encoding in self.encodings for name in encoding.axis_names)
+    def value_name(self) -> str:
+        """What the values of `preprocessed` are, for the axis of a figure."""
+        return value_name(self.recipe, logged=bool(self._measurements.log_units.any()))
+
+    @cached_property
+    def spectrum(self) -> Spectrum | None:
+        """The channels among `columns`, if the rows are spectra."""
+        if not (self.curves and self.kept):
+            return self.curves
+        kept = self.curves.only(pd.Index(self.curves.channels).isin(self.kept))
+        return kept if len(kept.channels) > 1 else None
 
     def transform(self, frame: pd.DataFrame) -> Prepared:
-        _require(frame, tuple(encoding.name for encoding in self.encodings))
-        sources, gaps = [], np.zeros(len(frame), np.int16)
-        unseen = np.zeros(len(frame), bool)
-        for encoding in self.encodings:
+        numbers, (kept, places) = self._numbers(frame), self._places
+        gaps, unseen = np.zeros(len(frame), np.int32), np.zeros(len(frame), bool)
+        indicators = []
+        for start, encoding in self._categories():
             column = self.recipe.column(frame, encoding.name)
-            if encoding.levels:
-                codes, novel = _level_codes(column, encoding)
-                unseen |= novel
-            sources.append(codes if encoding.levels else _numbers(column))
-            absent = column.isna().to_numpy() if encoding.levels else ~np.isfinite(sources[-1])
-            if absent.all() and column.nunique() > 1 and not is_numeric(column):
-                raise InputError(f"Column {quoted(encoding.name)} should hold numbers, but holds text.")
-            gaps += absent
-        if self.recipe.gaps == "drop":
-            reason, unusable = "a gap in a feature", gaps > 0
-        else:
-            reason, unusable = "no value in any feature", gaps == len(sources)
-        rows = np.flatnonzero(~unusable)
-        left_out = {reason: np.flatnonzero(unusable)} if unusable.any() else {}
-        return Prepared(self._matrix(sources, rows), rows, left_out, gaps[rows], unseen[rows], len(sources))
+            codes, novel = level_codes(column, encoding)
+            indicators.append((start, len(encoding.levels), codes))
+            gaps += column.isna().to_numpy()
+            unseen |= novel
+        drops = self.recipe.gaps == "drop"
+        too_many, reason = (1, "a gap in a feature") if drops else (len(self.encodings), "no value in any feature")
+        plain = not indicators and self.kept is None
+        matrix, usable, count = np.empty((len(frame), len(self.columns))), np.zeros(len(frame), bool), 0
+        for rows, values, absent, has_total in self._measurements.blocks(numbers):
+            gaps[rows] += np.count_nonzero(absent, axis=1) if absent.any() else 0
+            usable[rows] = used = has_total & (gaps[rows] < too_many)
+            block, values = matrix[count : count + np.count_nonzero(used)], values if used.all() else values[used]
+            block[:, slice(None) if plain else places] = values if self.kept is None else values[:, kept]
+            for start, width, codes in indicators:
+                block[:, start : start + width] = codes[rows][used, None] == np.arange(width)
+            count += len(block)
+        reasons = {reason: gaps >= too_many, "no total above zero": ~usable & (gaps < too_many)}
+        left_out = {why: np.flatnonzero(mask) for why, mask in reasons.items() if mask.any()}
+        ids = np.flatnonzero(usable)
+        return Prepared(matrix[:count], ids, left_out, gaps[ids], unseen[ids], len(self.encodings))
+
+    def preprocessed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """`frame` with its features after the steps, under their own names, and without those that a step drops.
+
+        Gaps stay gaps and categories stay text. Measurements are in the units of `in_user_units`.
+        """
+        numbers, measurements, cells = (
+            self._numbers(frame),
+            self._measurements,
+            mended(frame, self.recipe.missing_codes),
+        )
+        for name in self.recipe.spellings.keys() & set(self.features):
+            cells[name] = self.recipe.column(frame, name)
+        if self.total or self.recipe.treats_curves:
+            values = np.empty(numbers.shape)
+            for rows, block, absent, has_total in measurements.blocks(numbers):
+                values[rows] = np.where(absent | ~has_total[:, None], np.nan, measurements.in_user_units(block))
+            treated = pd.DataFrame(values, frame.index, numbers.columns, copy=False)
+            cells = pd.concat([cells.drop(columns=numbers.columns), treated], axis=1)[frame.columns]
+        elif texts := list(set(measurements.names) - numeric_names(frame)):
+            cells[texts] = numbers[texts]
+        if not (self.kept or self.recipe.wavelengths):
+            return cells
+        return cells.drop(columns=list(set(self.recipe.features) - set(self.features)), errors="ignore")
 
     def gaps_per_row(self, frame: pd.DataFrame) -> np.ndarray:
-        """As `Prepared.filled_features`, for every row of the table that was fitted, without making the matrix."""
-        return np.sum([self.recipe.column(frame, each.name).isna().to_numpy() for each in self.encodings], axis=0)
-
-    def _matrix(self, sources: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
-        """Filled in blocks that fit the cache, so that it is the only full copy."""
-        matrix = np.empty((len(rows), len(self.columns)))
-        step = max(4096, BLOCK_CELLS // matrix.shape[1])
-        block = np.empty((matrix.shape[1], min(step, len(rows))))
-        for start in range(0, len(rows), step):
-            some, j = rows[start : start + step], 0
-            for encoding, source in zip(self.encodings, sources, strict=True):
-                values, width = source[some], len(encoding.levels) or 1
-                if encoding.levels:
-                    values = values == np.arange(width)[:, None]
-                else:
-                    values = np.where(np.isfinite(values), values, encoding.median)
-                    if encoding.log_unit:
-                        values = _signed_log(values, encoding.log_unit)
-                block[j : j + width, : len(some)] = values
-                j += width
-            matrix[start : start + step] = block[:, : len(some)].T
-        return matrix
+        """As `Prepared.filled_features`, for every row, without making the matrix."""
+        gaps = self._numbers(frame).isin([np.nan, np.inf, -np.inf]).to_numpy().sum(axis=1)
+        return gaps + sum(self.recipe.column(frame, each.name).isna().to_numpy() for _, each in self._categories())
 
     def in_user_units(self, matrix: np.ndarray) -> np.ndarray:
-        """A copy of `matrix`, whose last axis is `columns`, with the logarithms undone."""
-        restored, j = np.array(matrix, np.float64), 0
-        for encoding in self.encodings:
-            if encoding.log_unit:
-                logs = restored[..., j]
-                with np.errstate(over="ignore"):
-                    sizes = np.expm1(np.abs(logs)) * encoding.log_unit
-                restored[..., j] = np.sign(logs) * np.minimum(sizes, LARGEST)
-            j += len(encoding.columns)
+        """A copy of `matrix`, whose last axis is `columns`, with the logarithms undone. No other step can be."""
+        restored, (kept, places) = np.array(matrix, np.float64), self._places
+        restored[..., places] = self._measurements.in_user_units(restored[..., places], kept)
         return restored
 
     def describe(self) -> str:
         """Sentences for a methods paragraph."""
-        used = [encoding.name for encoding in self.encodings]
-        codes = [f"{cell_text(code)} in {name}" for name in used for code in self.recipe.codes_of(name)]
-        logged = [f"{e.name} (s = {e.log_unit:g})" for e in self.encodings if e.log_unit]
-        encoded = [f"{e.name} ({counted(len(e.levels), 'level')})" for e in self.encodings if e.levels]
-        sentences = [f"The analysis used {counted(len(used), 'feature')}: {listed(used, len(used))}."]
-        if codes:
-            sentences.append(f"These values were treated as missing: {', '.join(codes)}.")
-        if merged := [name for name in used if name in self.recipe.spellings]:
-            sentences.append(f"Categories that differed only in case or spacing were merged in {', '.join(merged)}.")
-        if self.recipe.gaps == "drop":
-            sentences.append("Rows with a missing value in any feature were left out.")
-        else:
-            sentences.append("Any missing measurements were replaced by the median of their column.")
-        if logged:
-            sentences.append(f"The transform sign(x)·ln(1 + |x|/s) was applied to {', '.join(logged)}.")
-        if encoded:
-            sentences.append(f"One-hot encoding was applied to {', '.join(encoded)}.")
-        if any(OTHER in encoding.levels for encoding in self.encodings):
-            sentences.append(f"Categories beyond the {MOST_LEVELS - 1} commonest were pooled.")
-        return " ".join(sentences)
+        return described(self.recipe, self.encodings, self.features, self.curves, self.total)
+
+    def _categories(self) -> Iterator[tuple[int, Encoding]]:
+        """Each with the position of its first column in the matrix."""
+        start = 0
+        for encoding in self._used:
+            if encoding.levels:
+                yield start, encoding
+            start += len(encoding.levels) or 1
+
+    def _numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The measurements that are read, with gaps for codes and for words."""
+        _require(frame, [encoding.name for encoding in self.encodings])
+        names, numeric = self._measurements.names, numeric_names(frame)
+        numbers = mended(frame[names], self.recipe.missing_codes)
+        for name in (name for name in names if name not in numeric):
+            words, numbers[name] = numbers[name], numbers_in(numbers[name])
+            if words.nunique() > 1 and not np.isfinite(numbers[name]).any():
+                raise InputError(f"Column {quoted(name)} should hold numbers, but holds text.")
+        return numbers
 
 
-def mended(frame: pd.DataFrame, missing_codes: Mapping[str, Codes]) -> pd.DataFrame:
-    """The frame with each column's code for "missing" as gaps. Other columns are shared, not copied."""
-    frame = frame.copy(deep=False)
-    for name in missing_codes.keys() & set(frame.columns):
-        frame[name] = _without_codes(frame[name], missing_codes[name])
-    return frame
+def _fit_features(cells: pd.DataFrame, recipe: Recipe) -> tuple[tuple[Encoding, ...], Spectrum | None]:
+    """The encodings of the features that are not empty and not outside the range, and their spectrum."""
+    features, measured = list(dict.fromkeys(recipe.features)), numeric_names(cells) - set(recipe.categorical)
+    names, logged = [name for name in features if name in measured], set(recipe.logged)
+    fitted, varies, step = dict[str, Encoding](), False, max(1, 8 * BLOCK_CELLS // max(len(cells), 1))
+    for start in range(0, len(names) if len(cells) else 0, step):
+        some = names[start : start + step]
+        encodings, differ = fit_measurements(some, as_floats(cells[some]).T, logged)
+        fitted |= {encoding.name: encoding for encoding in encodings}
+        varies |= differ
+    series = numbered_series(list(fitted))
+    if recipe.needs_spectrum and not series:
+        raise InputError("The features are no spectrum any more. Switch off the steps for spectra, or add its columns.")
+    curves = recipe.cut(series) if series and (recipe.needs_spectrum or is_smooth(cells, series)) else None
+    for name in set(series.channels) - set(curves.channels) if series and curves else ():
+        del fitted[name]
+    for name in (name for name in features if name not in measured):
+        if (column := recipe.column(cells, name)).notna().any():
+            fitted[name] = fit_categories(name, column, recipe.gaps == "fill")
+            varies |= len(fitted[name].levels) > 1
+    if not varies:
+        raise InputError("The chosen features are empty or the same in every row. Choose columns that vary.")
+    return tuple(fitted[name] for name in features if name in fitted), curves
 
 
-def _require(frame: pd.DataFrame, names: tuple[str, ...]) -> None:
-    if absent := [name for name in names if name not in frame.columns]:
+def _require(frame: pd.DataFrame, names: Sequence[str]) -> None:
+    present = set(frame.columns.tolist())
+    if absent := [name for name in names if name not in present]:
         raise InputError(
             f"The table lacks {counted(len(absent), 'column')} used as features: "
             f"{listed(map(quoted, absent), len(absent))}. Add or rename them."
         )
-
-
-def coded(column: pd.Series, codes: Collection[Code]) -> np.ndarray:
-    """Which cells hold one of the codes. The number -999 also stands for the text "-999"."""
-    texts, numbers = ([code for code in codes if isinstance(code, str) == wanted] for wanted in (True, False))
-    found = np.isin(_numbers(column), numbers) if numbers else np.zeros(len(column), bool)
-    return found | column.isin(texts).to_numpy() if texts and not is_numeric(column) else found
-
-
-def _without_codes(column: pd.Series, codes: Codes | None) -> pd.Series:
-    return column if codes is None else column.mask(coded(column, codes if isinstance(codes, tuple) else (codes,)))
-
-
-def _numbers(column: pd.Series) -> np.ndarray:
-    """The column's own array where it holds plain numbers; otherwise a conversion, with NaN for words."""
-    if is_numeric(column) and isinstance(column.dtype, np.dtype):
-        return column.to_numpy()
-    return pd.to_numeric(column.astype("str"), errors="coerce").to_numpy(np.float64, na_value=np.nan)
-
-
-def _signed_log(values: np.ndarray, unit: float) -> np.ndarray:
-    with np.errstate(divide="ignore"):  # in logarithms throughout, since values / unit may overflow
-        return np.sign(values) * np.logaddexp(0, np.log(np.abs(values)) - np.log(unit))
-
-
-def _fit_measurement(name: str, values: np.ndarray, logged: bool) -> Encoding:
-    sizes = np.abs(values[values != 0]) if logged else values[:0]
-    # A unit near the smallest values makes the logarithm act alike on metres and on millimetres.
-    smallest = max(np.quantile(sizes, 0.01, method="lower"), sizes.max() * 1e-30) if len(sizes) else 0
-    unit = min(float(f"{smallest:.2g}"), LARGEST)
-    middle = [(len(values) - 1) // 2, len(values) // 2]
-    values.sort()
-    return Encoding(name, median=float((values[middle] / 2).sum()), log_unit=unit)
-
-
-def _fit_categories(name: str, column: pd.Series, gaps_are_a_level: bool) -> Encoding:
-    counts = column.value_counts()
-    counts = counts[counts > 0]
-    pooled = len(counts) > MOST_LEVELS
-    commonest = counts.index[: MOST_LEVELS - pooled]
-    ordered = sorted(commonest, key=None if is_numeric(column) else str)
-    levels = [
-        *map(cell_text, ordered),
-        *[OTHER] * pooled,
-        *[MISSING] * (gaps_are_a_level and column.hasnans),
-    ]
-    rare = counts.index[len(commonest) :]
-    listed_rare = tuple(map(cell_text, rare)) if len(rare) <= MOST_POOLED else None
-    return Encoding(name, tuple(dict.fromkeys(levels)), pooled=listed_rare)
-
-
-def _level_codes(column: pd.Series, encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's position in the levels, or -1, and whether its category is new. "07" and 7 are one level."""
-    levels = encoding.levels
-    codes, values = pd.factorize(column)
-    by_name = {level: k for k, level in enumerate(levels)}
-    texts = [cell_text(value) for value in values.tolist()]
-    positions = np.array([by_name.get(text, -1) for text in texts], np.int8)
-    for k, number in enumerate(_numbers(pd.Series(levels))):
-        if np.isfinite(number) and k not in positions:
-            positions[(positions < 0) & (_numbers(pd.Series(values)) == number)] = k
-    novel = positions < 0
-    if OTHER in by_name:
-        novel &= encoding.pooled is not None and ~pd.Index(texts).isin(encoding.pooled)
-    positions[positions < 0] = by_name.get(OTHER, -1)
-    return np.append(positions, np.int8(by_name.get(MISSING, -1)))[codes], np.append(novel, False)[codes]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import Input, State, callback, dcc, html, set_props
+from dash import ALL, Input, State, callback, ctx, dcc, html, set_props
 from dash_ag_grid import AgGrid
 
 from core.errors import InputError
@@ -11,6 +11,7 @@ from core.project import mending, preparing
 from core.project.project import Project
 from core.tables import ROLES, Column
 from pages.data.advice import advice_on
+from pages.data.steps import steps_section, take_step
 from pages.scenes.captions import rows_used
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button
@@ -105,6 +106,7 @@ def columns_section(project: Project) -> html.Div:
     ]
     return html.Div(
         [
+            html.Div(steps_section(project), id="steps", className="stack"),
             html.Div([html.H2("Columns", className="grow"), *gaps], className="row"),
             html.Div(_advice(project), id="advice", className="stack", role="status"),
             html.Div(bulk, className="row"),
@@ -149,6 +151,7 @@ def _edit(project_id: str, change: Callable[[Project], None]) -> None:
     finally:
         project = access.project(project_id)
         set_props("columns", {"rowData": _rows(project)})
+        set_props("steps", {"children": steps_section(project)})
         set_props("advice", {"children": _advice(project)})
     set_props("columns", {"selectedRows": []})
 
@@ -209,3 +212,10 @@ def edit_cell(changes: list[dict[str, Any]] | None, project_id: str) -> None:
         else:
             treatment = next((key for key, label in TREATMENTS.items() if label == change["value"]), "plain")
             treat(project_id, treatment, [change["data"]])
+
+
+@callback(Input({"step": ALL}, "value"), PROJECT, prevent_initial_call=True)
+def choose_step(_: list[object], project_id: str) -> None:
+    values = {each["id"]["step"]: each.get("value") for each in ctx.inputs_list[0]}
+    if len(ctx.triggered_prop_ids) == 1 and ctx.triggered_id:
+        _edit(project_id, lambda project: take_step(project, ctx.triggered_id["step"], values))

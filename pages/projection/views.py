@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from dash import Input, Output, State, callback, html, no_update
 
 from core.errors import InputError
@@ -19,6 +18,7 @@ from pages.scenes.captions import setting_summary
 from pages.scenes.groups import VIEW_VERDICTS
 from pages.scenes.runs import scene_of
 from pages.scenes.scene import Viewing
+from pages.scenes.weights import strongest
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -144,8 +144,7 @@ def _thumbnail(project: Project, number: int, offer: Offer, by_label: bool) -> h
     verdict = html.Span(VIEW_VERDICTS[evidence.verdict], className="real" if evidence.is_real else "")
     scene = scene_of(project, setting, run, Viewing(moving=True, most_rows=THUMBNAIL_ROWS), Display())
     figure, summary = as_thumbnail(scene.rows_figure()), setting_summary(setting)
-    weights = np.abs(run.weights[:2])
-    leading = ", ".join(project.dataset.preparation.columns[index] for index in dict.fromkeys(weights.argmax(axis=1)))
+    leading = strongest(project.dataset.preparation, run.weights[:2])
     parts = [
         figure_area(f"view-{number}", figure),
         html.Small(f"{number + 1}. {setting.declared.label}"),
@@ -157,5 +156,5 @@ def _thumbnail(project: Project, number: int, offer: Offer, by_label: bool) -> h
         choose,
         number,
         "thumbnail open" if _is_shown(project, offer) else "thumbnail",
-        title=f"{summary}. Strongest columns: {leading}. {evidence.sentence}",
+        title=f"{summary}. Strongest: {leading}. {evidence.sentence}",
     )

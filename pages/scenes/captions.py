@@ -16,7 +16,7 @@ def rows_used(project: Project, scale: str | None = None) -> str:
         return str(problem)
     parts = [f"{len(dataset.ids):,} of {counted(project.state.n_rows, 'row')} used"]
     parts += [f"{len(rows):,} left out ({reason})" for reason, rows in dataset.left_out.items()]
-    parts.append(counted(len(dataset.preparation.recipe.features), "feature"))
+    parts.append(counted(len(dataset.preparation.features), "feature"))
     if dataset.filled:
         parts.append(f"{counted(dataset.filled, 'gap')} filled")
     if far_out := int(np.count_nonzero(dataset.far_out(scale or project.state.projection.setting.scale))):

@@ -23,7 +23,7 @@ from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
 from pages.figures.colouring import Colouring
 from pages.figures.layers import Layer
-from pages.figures.learning import convergence_figure, hinton_figure
+from pages.figures.learning import convergence_figure
 from pages.figures.scatter import region_layers
 from pages.figures.theme import Figure, Range, notice
 from pages.scenes.colours import by_column, by_group
@@ -31,6 +31,7 @@ from pages.scenes.controls import Control, Scale
 from pages.scenes.placing import Placing, placing_of
 from pages.scenes.run import RunScene, change_run, rows_figure, rule, run_controls, run_or_waiting
 from pages.scenes.scene import Declared, LivePage, Scene, Viewing
+from pages.scenes.weights import following_text, weights_figure, weights_title
 
 REGION_CELLS = 200
 NO_REGIONS = "none"
@@ -72,7 +73,7 @@ class ProjectionScene(RunScene[ProjectionRun]):
     def weights_figure(self) -> Figure:
         if not isinstance(self.run, LinearRun):
             return notice("This method bends the data,<br>so it has no weights.")
-        return hinton_figure(self.run.at(self.frame).weights, self.dataset.preparation.axis_names)
+        return weights_figure(self.dataset.preparation, self.run.at(self.frame), self.outputs)
 
     def convergence_figure(self) -> Figure:
         if not self.learning:
@@ -111,7 +112,11 @@ class ProjectionScene(RunScene[ProjectionRun]):
     def texts(self) -> dict[str, str]:
         texts = super().texts()
         kept = "" if self.by_hand else f"keeps {self.run.variance_kept:.0%}"
-        return texts | {"note": f"{self.run.note} {texts['note']}".strip(), "param.sphere": kept}
+        ordinary = np.flatnonzero(~self.cloud.far_out[self.cloud.known])
+        follows = following_text(
+            self.project, self.run, self.outputs, self.coordinates[ordinary], self.cloud.ids[ordinary]
+        )
+        return texts | {"note": " ".join(filter(None, [follows, self.run.note, texts["note"]])), "param.sphere": kept}
 
 
 FIGURES: Sequence[Declared[ProjectionScene]] = (
@@ -119,7 +124,7 @@ FIGURES: Sequence[Declared[ProjectionScene]] = (
     rule(tab="learning"),
     Declared(
         "weights",
-        "Weights (Hinton map)",
+        lambda scene: weights_title(scene.dataset.preparation),
         ProjectionScene.weights_figure,
         numbers=lambda scene: weights_table(scene.dataset, scene.run),
         tab="learning",
