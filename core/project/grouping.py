@@ -1,6 +1,7 @@
 """Edits to the selection and the groups. Of groups with one parent, a row is in the newest that claimed it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
@@ -17,6 +18,9 @@ from core.project.table_state import Blob
 
 UNDO_STEPS = 30
 MOST_GROUPS = 60
+"""Side by side: at the top, or within one group."""
+
+MOST_IN_ALL = 300
 
 
 def select(project: Project, ids: np.ndarray, origin: Origin | None = None) -> None:
@@ -174,8 +178,9 @@ def redo(state: State) -> None:
 
 
 def _replace_groups(state: State, groups: list[Group]) -> None:
-    if len(groups) > MOST_GROUPS:
-        raise InputError(f"A project holds at most {MOST_GROUPS} groups. Merge or delete some first.")
+    if len(groups) > MOST_IN_ALL or max(Counter(group.parent for group in groups).values(), default=0) > MOST_GROUPS:
+        limits = f"{MOST_GROUPS} groups side by side, and {MOST_IN_ALL} in all"
+        raise InputError(f"A project holds at most {limits}. Merge or delete some first.")
     state.earlier_groups = [*state.earlier_groups, state.groups][-UNDO_STEPS:]
     state.groups, state.undone_groups = in_tree_order(groups), []
 

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.groups import Evidence, FoundGroups, Verdict, search_groups
 from core.project.dataset import Dataset
 from core.project.group_state import Finding, Origin, Source
-from core.project.grouping import replace_suggestion
+from core.project.grouping import MOST_GROUPS, replace_suggestion
 from core.project.judging import gap_test, scale_of
 from core.project.memory import derived, fingerprint
 from core.project.project import Project
@@ -72,7 +72,8 @@ def by_search(project: Project, count: int | None = None) -> Suggestion:
     """The best split of the rows in use. Without evidence it is suggested only if a `count` is asked for."""
     dataset, scale = project.dataset, scale_of(project)
     found = _searched(dataset, scale)
-    found = found.with_count(count) if count else found
+    if count or found.n_groups_ > MOST_GROUPS:
+        found = found.with_count(count or MOST_GROUPS)
     is_real, sentence = found.evidence_.is_real, found.evidence_.sentence
     evidence = found.group_evidence_ if (is_real or count) and found.n_groups_ > 1 else []
     view = LinearRun.by_hand(dataset.training(scale), found.weights_) if evidence else None

@@ -31,7 +31,7 @@ def content(project: Project, query: dict[str, Any]) -> html.Div:
         selected_rows(),
         breadcrumb(project),
         finding_strip(project, PAGE.name),
-        html.Div(sheet(project), id="explanation", className="stack"),
+        html.Div(sheet(project), id="explanation", className="grow fills"),
         live_text("rows_used", "status"),
     ]
     parts = [

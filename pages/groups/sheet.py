@@ -18,11 +18,11 @@ RULE_PARTS = (("", "rule"), ("_note", "hint"))
 
 
 def sheet(project: Project) -> html.Div:
-    """It is built anew for each subject, so that no text of the last one lingers."""
+    """It is built anew for each subject, so that it starts at the top and no text of the last one lingers."""
     scene = scene_of_groups(project, Viewing())
     if isinstance(scene, GroupScene):
-        return html.Div(_explanation(scene), className="stack", key=scene.subject.key)
-    return html.Div(_overview(scene), className="stack", key=" ".join(each.key for each in scene.figures()))
+        return html.Div(_explanation(scene), className="stack scrolls", key=scene.subject.key)
+    return html.Div(_overview(scene), className="stack scrolls", key=" ".join(each.key for each in scene.figures()))
 
 
 def _overview(scene: Overview) -> list[Any]:
@@ -60,8 +60,8 @@ def _explanation(scene: GroupScene) -> list[Any]:
     parts: list[Any] = [
         html.Div([html.H1(name, className="grow"), controls("rival")], className="bar heading"),
         html.Div([live_text("evidence", "verdict"), live_text("size", "hint")], className="advice"),
-        html.Div([main, *beside], className="cards two" if beside else "fills"),
         html.Div(rules, className="rules"),
+        html.Div([main, *beside], className="cards two" if beside else "fills"),
         html.Div(columns, className="cards"),
     ]
     if subject.group:

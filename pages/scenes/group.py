@@ -169,11 +169,11 @@ class GroupScene(Scene):
         rule, other = self.explanation.rule, self.explanation.independent_rule
         texts = {"rule_note": "No short rule on the features picks out these rows."}
         if rule:
-            caveat = " That describes the rows and confirms nothing: they were picked by these same columns."
+            caveat = " It confirms nothing: these same columns picked the rows."
             texts = {"rule": rule.text, "rule_note": _fit(rule) + caveat * self.is_from_features}
         if other:
-            standing = "Independent evidence, from" if self.is_from_features else "From"
-            note = f"{standing} columns that are no features. {_fit(other)}"
+            standing = ", so this is independent evidence" * self.is_from_features
+            note = f"Not a feature{standing}. {_fit(other)}"
             texts |= {"other_rule": marked(other.text, False), "other_rule_note": note}
         return texts
 
@@ -189,10 +189,8 @@ def how_made(origin: Origin) -> str:
 
 
 def _fit(rule: GroupRule) -> str:
-    return (
-        f"On held-out rows, this holds for {percent_text(rule.recall)} of the group, "
-        f"and {percent_text(rule.precision)} of the rows for which it holds are in the group."
-    )
+    recall, precision = percent_text(rule.recall), percent_text(rule.precision)
+    return f"It fits {recall} of these rows, and {precision} of all that it fits are among them (held-out rows)."
 
 
 def _effects(scene: GroupScene) -> Figure:

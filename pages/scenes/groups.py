@@ -28,7 +28,8 @@ from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 
 VERDICTS = {Verdict.REAL: "real gap", Verdict.SLICE: "slice, no gap", Verdict.TOO_FEW: "too few to tell"}
 VIEW_VERDICTS = {Verdict.REAL: "Real gap", Verdict.SLICE: "No gap beyond noise", Verdict.TOO_FEW: "Too few to tell"}
-MOST_COLUMNS, MOST_CLASSES = 14, 24
+MOST_COLUMNS, MOST_OTHERS, MOST_CLASSES = 14, 4, 24
+TELLING = 0.5
 
 
 class Overview(Scene):
@@ -75,6 +76,15 @@ class Overview(Scene):
         )
 
     @cached_property
+    def leading_effects(self) -> pd.DataFrame:
+        """The columns that are drawn. Independent evidence comes first, wherever it tells a group apart."""
+        effects = self.effects
+        others = np.flatnonzero([name.startswith(NO_FEATURE) for name in effects.columns])
+        telling = [others[row.argmax()] for row in effects.iloc[:, others].to_numpy() if row.max(initial=0) >= TELLING]
+        first = list(dict.fromkeys(telling))[:MOST_OTHERS]
+        return effects.iloc[:, list(dict.fromkeys([*first, *range(effects.shape[1])[:MOST_COLUMNS]]))[:MOST_COLUMNS]]
+
+    @cached_property
     def counts(self) -> pd.DataFrame:
         groups, labels, rows = self.compared, self.project.labels, self.rows
         if not (groups and labels):
@@ -110,7 +120,7 @@ class Overview(Scene):
 
     def texts(self) -> dict[str, str]:
         key = "Each against all the other rows. ±1 means no overlap."
-        if any(name.startswith(NO_FEATURE) for name in self.effects.columns[:MOST_COLUMNS]):
+        if any(name.startswith(NO_FEATURE) for name in self.leading_effects.columns):
             key += f" {NO_FEATURE} is not a feature" + (
                 ", so it is independent evidence." if self.project.state.groups else "."
             )
@@ -149,7 +159,7 @@ def _rows_at(scene: Overview, gesture: Gesture) -> np.ndarray:
 
 
 def _effects(scene: Overview) -> Figure:
-    return effects_heat_map(scene.effects.iloc[:, :MOST_COLUMNS])
+    return effects_heat_map(scene.leading_effects)
 
 
 def _counts(scene: Overview) -> Figure:
