@@ -36,30 +36,7 @@ def assign_groups(known: np.ndarray, known_codes: np.ndarray, new: np.ndarray) -
     return found
 
 
-def lie_inside(known: np.ndarray, inside: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Which new rows belong with the known rows where the mask `inside` holds, such as those of a drill-down."""
-    return assign_groups(known, np.where(inside, 0, -1), new) == 0
-
-
 def _steps(rows: np.ndarray) -> np.ndarray:
     """The distance from each distinct row to the nearest other."""
     distinct = np.unique(rows, axis=0)
     return NearestNeighbors(n_neighbors=1).fit(distinct).kneighbors()[0][:, 0] if len(distinct) > 1 else np.empty(0)
-
-
-def nearest_groups(known_coordinates: np.ndarray, known_codes: np.ndarray, new_coordinates: np.ndarray) -> np.ndarray:
-    """The code of the known row nearest to each new one; -1, "in no group", counts like any other.
-
-    One neighbour keeps to a lasso's outline and lets a group of one row count. Known rows that share a
-    place, as those of a map's unit do, vote.
-    """
-    if not len(known_codes):
-        return np.full(len(new_coordinates), -1)
-    places = pd.util.hash_pandas_object(pd.DataFrame(known_coordinates, copy=False), index=False).to_numpy()
-    lowest, n_codes = known_codes.min(), np.ptp(known_codes) + 1
-    ballots = pd.factorize(places)[0] * n_codes + (known_codes - lowest)
-    ballots = pd.factorize(ballots)[0]
-    by_votes = np.argsort(-np.bincount(ballots)[ballots], kind="stable")
-    speakers = by_votes[~pd.Index(places[by_votes]).duplicated()]
-    tree = KDTree(known_coordinates[speakers], balanced_tree=False, compact_nodes=False)
-    return known_codes[speakers[tree.query(new_coordinates, workers=-1)[1]]]

@@ -15,6 +15,7 @@ from core.tables import Column
 from core.tables.times import Times
 from core.text import either_text, quoted
 
+MOST_LISTED_NUMBERS = 8
 ISO_DATE = r"\d{4}(-\d\d?(-\d\d?([ T]\d\d?:\d\d(:\d\d)?)?)?)?"
 YEARLESS_DATE = r"\d\d? [A-Za-z]{3,9}( \d\d?:\d\d(:\d\d)?)?"
 
@@ -34,7 +35,7 @@ def axis_of(project: Project, name: str) -> Times | None:
         if times := whole if whole and whole.columns[0] == name else row_times(project, name):
             return times
     coded = column.role == "label" or name in project.state.recipe.categorical
-    if not column.numeric or (coded and column.distinct <= MOST_CODED_CLASSES):
+    if not column.numeric or column.distinct <= (MOST_CODED_CLASSES if coded else MOST_LISTED_NUMBERS):
         return None
     return Times(project.cells[name].to_numpy(float, na_value=np.nan), "number", (name,))
 

@@ -13,7 +13,7 @@ from core.project.dataset import mask_of
 from core.project.group_state import Group, NewSelection, Origin, in_tree_order, with_subgroups, without
 from core.project.nesting import enclosing_group
 from core.project.project import Project
-from core.project.state import State
+from core.project.state import COLUMN, State
 from core.project.table_state import Blob
 
 UNDO_STEPS = 30
@@ -101,6 +101,8 @@ def replace_suggestion(project: Project, found: Sequence[tuple[str, np.ndarray]]
         _replace_groups(state, groups)
     if found:
         _show_groups(state)
+    elif not groups and state.colour == "groups":
+        state.colour = "none" if state.label is None else COLUMN + state.label
     return made
 
 

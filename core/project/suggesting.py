@@ -8,6 +8,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.groups import Evidence, FoundGroups, Verdict, search_groups
+from core.groups.evidence import FEWEST_TO_DENY
 from core.project.dataset import Dataset
 from core.project.group_state import Finding, Origin, Source
 from core.project.grouping import MOST_GROUPS, replace_suggestion
@@ -85,7 +86,8 @@ def from_picture(project: Project, source: Source, caption: str, codes: np.ndarr
     """For the `codes` that were cut from a projection or a map."""
     evidence = gap_test(project.dataset, scale_of(project)).of_groups(codes) if codes.max() > 0 else []
     is_real = any(each.is_real for each in evidence)
-    sentence = f"In “{caption}”, " + ("a real gap parts groups." if is_real else "nothing stands out from noise.")
+    denial = "nothing stands out from noise" if len(codes) >= 2 * FEWEST_TO_DENY else "the rows are too few to tell"
+    sentence = f"In the picture “{caption}”, {'a real gap parts groups' if is_real else denial}."
     origin = Origin(way="picture", detail=caption)
     return Suggestion(source, origin, _scope(project), codes, evidence, is_real, sentence)
 
@@ -105,7 +107,7 @@ def take(project: Project, suggestion: Suggestion) -> None:
         state.projection.run = None
     sentences = [f"{suggestion.tally}."] * bool(found) + [suggestion.sentence]
     if suggestion.is_real and "Slice" in suggestion.nouns:
-        sentences.append("Slices touch a neighbour; Fewer joins them.")
+        sentences.append("A slice touches a neighbour.")
     if left:
         sentences.append(f"Your own groups are kept, and stand for {left} of these.")
     state.explained = ""

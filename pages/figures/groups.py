@@ -28,7 +28,7 @@ from pages.figures.theme import (
 
 SHARE_AXIS = {"tickformat": ".0%", "showgrid": True, "gridcolor": FAINT, "nticks": 4}
 ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
-NO_FEATURE = "◆"
+NO_FEATURE = "♦"
 DIVERGING = ((0, "#2166ac"), (0.25, "#92c5de"), (0.5, "#f7f7f7"), (0.75, "#f4a582"), (1, "#b2182b"))
 TALL = 12  # rows of a heat map whose foot may be off the screen
 SEQUENTIAL = ((0, "#f7f7f7"), (1, ACCENT))
@@ -48,7 +48,7 @@ def distribution_figure(difference: Difference, inside: Style, outside: Style) -
             "type": "bar",
             "x": places,
             "y": shares.tolist(),
-            "name": literal(style.name, 22),
+            "name": literal(style.name),
             "marker": {"color": style.colour, "opacity": 0.75},
             "hovertemplate": "%{y:.1%}<extra></extra>",
         }
@@ -91,7 +91,7 @@ def effects_figure(differences: Sequence[Difference], colour: str, others_are: s
         "text": [literal(each.direction, 28) for each in differences],
         "textposition": ["middle left" if each.effect > 0 else "middle right" for each in differences],
     }
-    across = axis("← lower · Effect size (±1: no overlap) · higher →", hoverformat=".2f")
+    across = axis("← lower · Effect (±1: no overlap) · higher →", hoverformat=".2f")
     across |= {"range": [-1.02, 1.02], "tickvals": [-1, -0.5, 0, 0.5, 1], "zeroline": True, "zerolinecolor": GREY}
     return _ranking(
         [marked(each.column, each.is_feature) for each in differences],
@@ -162,6 +162,7 @@ def _heat_map(
         "showlegend": False,
     }
     key["marker"]["colorscale"] = scale
+    key["marker"]["colorbar"] |= {"x": 1.02, "len": 1}
     height, width = table.shape
     across = named_axis(list(table.columns), 24, range=[-0.5, width - 0.5], showline=False)
     return still_figure(

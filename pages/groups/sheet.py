@@ -26,13 +26,13 @@ def sheet(project: Project) -> html.Div:
 
 
 def _overview(scene: Overview) -> list[Any]:
-    project, parts = scene.project, []
+    project, parts = scene.project, list[Any]()
     if not project.state.groups:
         advice = (
             "Press Find groups to search the table and learn whether its groups are real. To make a group yourself, "
             "draw around points or select rows by value."
         )
-        parts += [html.H1("No groups yet"), hint(advice)]
+        parts.append(html.Div([html.H1("No groups yet"), hint(advice)], className="invitation"))
     if not scene.compared:
         parts.append(html.Div(figure_card("main", "", tools=[csv_button()]), className="fills", style={"height": 480}))
     else:

@@ -36,8 +36,9 @@ def show_fields(name: str, project_id: str) -> Any:
     if axis := by_value.axis_of(project, name):
         known = axis.numbers[project.dataset.ids]
         ends = (np.fmin.reduce(known), np.fmax.reduce(known))
+        text = "{:.6g}".format if axis.kind == "number" else axis.text
         fields = [
-            field(label, dcc.Input("", id=f"value-{label.lower()}", placeholder=axis.text(end), maxLength=40))
+            field(label, dcc.Input("", id=f"value-{label.lower()}", placeholder=text(end), maxLength=40))
             for label, end in zip(("From", "To"), ends, strict=True)
         ]
         return html.Div([*fields, button("Select", select_range, kind="primary closes-menu")], className="row form")

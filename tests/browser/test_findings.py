@@ -59,7 +59,8 @@ def test_from_upload_through_views_group_explanation_and_drill_down_to_new_rows(
     new.to_csv(tmp_path / "new.csv", index=False)
     page.get_by_label("New rows", exact=True).click()
     page.locator("input[type=file]").set_input_files(tmp_path / "lacking.csv")
-    expect(page.locator(".toast.alert")).to_contain_text("measure 4")
+    expect(page.locator(".question")).to_contain_text("measure 4")
+    user.go("Projection")
     user.upload(tmp_path / "new.csv")
     expect(page.locator("#new-rows")).to_contain_text("1 of 20 new rows is unusual")
     placed = pd.read_csv(user.download(user.button("Download CSV")))
@@ -134,7 +135,7 @@ def test_noise_gets_no_groups_but_slices_on_request_and_rows_are_selected_by_val
     user.button("Cut into slices").click()
     expect(page.locator(MAIN_PLOT)).to_contain_text("Slice 2")
 
-    page.get_by_text("By value").click()
+    page.get_by_text("By value", exact=True).click()
     page.get_by_label("From", exact=True).fill("0.5")
     user.button("Select").click()
     expect(user.text("selection")).to_have_text(f"{(noise['measure 0'] >= 0.5).sum()} rows selected")

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 
-from core.analysis.assign import assign_groups, lie_inside, nearest_groups
+from core.analysis.assign import assign_groups
 from core.analysis.suggest import groups_in_picture, groups_on_map, suggest_groups, suggest_unit_groups
 from core.errors import InputError
 from core.groups import GapTest
@@ -72,20 +72,6 @@ def test_zero_groups_is_refused():
         suggest_groups(CORNERS, 0)
 
 
-def test_new_rows_take_the_nearest_rows_code():
-    rng = np.random.default_rng(0)
-    known, new, codes = rng.normal(size=(300, 2)), rng.normal(size=(50, 2)), rng.integers(-1, 3, 300)
-    nearest = np.linalg.norm(new[:, None] - known, axis=2).argmin(axis=1)
-    assert np.array_equal(nearest_groups(known, codes, new), codes[nearest])
-
-
-def test_rows_in_one_place_vote():
-    known = np.array([[0.0, 0]] * 3 + [[5, 5]] * 3)
-    codes = np.array([2, -1, -1, -1, 1, 1])
-    assert list(nearest_groups(known, codes, np.array([[1.0, 0], [4, 4]]))) == [-1, 1]
-    assert list(nearest_groups(known[:0], codes[:0], known[:1])) == [-1]
-
-
 def suggestions(X, n_slices=None):
     """In the picture of the first two columns, and on a map whose units are some of the rows."""
     test, units = GapTest(X, TrainingSet(X)), np.linalg.norm(X[:, None] - X[:40], axis=2).argmin(axis=1)
@@ -109,4 +95,3 @@ def test_a_new_row_far_from_every_group_is_in_none():
     codes = assign_groups(X[:800], truth[:800], new)
     assert np.mean(codes[:-2] == truth[800:]) > 0.97
     assert list(codes[-2:]) == [-1, -1]
-    assert np.mean(lie_inside(X[:800], truth[:800] == 1, new) == np.append(truth[800:] == 1, [False] * 2)) > 0.98

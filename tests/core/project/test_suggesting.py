@@ -120,7 +120,7 @@ def test_other_columns_are_evidence_unless_they_picked_the_rows(logged):
     find(logged)
     late = logged.state.groups[logged.groups.codes[-1]]
     assert independent_columns(logged, late) == {"flag": "more often S0", "time": "later"}
-    assert Overview(logged, Viewing()).effects.loc[late.name, "◆ flag = S0"] == 1
+    assert Overview(logged, Viewing()).effects.loc[late.name, "♦ flag = S0"] == 1
     by_value.select_classes(logged, "flag", ["S0"])
     flagged = grouping.name_selection(logged, "")
     assert flagged.name == "flag = S0" and list(independent_columns(logged, flagged)) == ["time"]
