@@ -1,8 +1,6 @@
 """Which group a new row belongs to, if any."""
 
 import numpy as np
-import pandas as pd
-from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from core.analysis.folds import sample_by_class

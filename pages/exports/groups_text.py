@@ -11,6 +11,7 @@ from core.project.suggesting import current_finding, shows_parting_view
 from core.text import all_text, quoted
 from pages.scenes.group import how_made
 
+MOST_NAMED = 6
 SEARCH = (
     "found without labels, by choosing among k-means, Gaussian-mixture and spectral splits of the leading principal "
     "components"
@@ -51,14 +52,15 @@ def _verdicts(project: Project) -> list[str]:
     )
     if real:
         named = [f"{quoted(group.name)} ({_p_text(evidence[group.id].p_value)})" for group in real]
-        sentences.append(f"A gap parted from their neighbours: {', '.join(named)}.")
+        which = all_text(named) if len(real) <= MOST_NAMED else f"{_names(real)} (each p ≤ {LEVEL})"
+        sentences.append(f"A gap parted {which} from all other rows.")
     if slices:
         what = "they are slices" if slices[1:] else "it is a slice"
         sentences.append(f"No gap beyond chance parted {_names(slices)} from all neighbours, so {what} of a cloud.")
     if few:
         sentences.append(f"For {_names(few)}, the rows were too few to tell.")
     if any(group.parent for group in project.state.groups):
-        sentences.append("Each subgroup was tested among the rows of the group that holds it.")
+        sentences.append("Each subgroup was tested only among the rows of the group that holds it.")
     return sentences
 
 
@@ -67,4 +69,6 @@ def _p_text(p_value: float) -> str:
 
 
 def _names(groups: list[Group]) -> str:
-    return all_text([quoted(group.name) for group in groups])
+    """Many are only counted: the report's table names them."""
+    names = [quoted(group.name) for group in groups]
+    return all_text(names) if len(names) <= MOST_NAMED else f"{len(names)} sets of rows"

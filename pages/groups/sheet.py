@@ -59,7 +59,7 @@ def _explanation(scene: GroupScene) -> list[Any]:
     main = figure_card("main", "", kind="tall", exports_numbers=True)
     parts: list[Any] = [
         html.Div([html.H1(name, className="grow"), controls("rival")], className="bar heading"),
-        html.Div([live_text("evidence", "verdict"), live_text("size", "hint")], className="advice"),
+        html.Div([live_text("evidence", "gap-verdict"), live_text("size", "hint")], className="advice"),
         html.Div(rules, className="rules"),
         html.Div([main, *beside], className="cards two" if beside else "fills"),
         html.Div(columns, className="cards"),

@@ -182,7 +182,7 @@ def how_made(origin: Origin) -> str:
     return {
         "hand": "selected by hand",
         "value": f"selected by value ({origin.detail})",
-        "search": "found by the search for groups",
+        "search": "found by the search",
         "picture": f"cut from the picture “{origin.detail}”" if origin.detail else "made in a picture",
         "merging": "merged from other groups",
     }[origin.way]
