@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Control See pages/scenes/controls.py.
- * @property {"slider" | "choice" | "switch" | "ticks" | "pad"} kind
+ * @property {"slider" | "choice" | "switch" | "ticks" | "pad" | "text" | "colour" | "button"} kind
  * @property {string} name
  * @property {string} place
  * @property {string} label
@@ -121,7 +121,7 @@ function buttons({ kind, name, label, reason, options }, change) {
   return { element, show: (value) => options.forEach(([each], index) => (inputs[index].checked = [value].flat().includes(each))) };
 }
 
-/** pad.js adds its own. @type {Record<string, (control: Control, change: Setter) => Widget>} */
+/** pad.js and labelling.js add their own. @type {Record<string, (control: Control, change: Setter) => Widget>} */
 const WIDGETS = { slider, choice, switch: buttons, ticks: buttons };
 
 /** The controls of a page, each in the [data-controls] element that its `place` names. */

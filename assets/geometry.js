@@ -35,7 +35,9 @@
  * @property {string} [picture] Stands for where the rows lie, in a figure that selects them.
  * @property {number[]} [steps] The step of training at each of the layers' frames.
  * @property {boolean} [sampled] The layers hold only some of the rows.
- * @property {number} [paper] Height over width in a file, where the shape on screen does not suit.
+ * @property {number} [paper] Height over width in a file, where the content does not set that.
+ * @property {[number, string][]} [names] The ids of rows to name, and their names.
+ * @property {{shape: "ellipse" | "hull", classes: string[]}} [outlines] What to draw around which classes.
  *
  * @typedef {{zoom: (Box & {axes: string}) | null, hidden: string[], turn: number, tilt: number}} View
  * @typedef {{layer: Layer, spots: Spots, box: Box, map: string}} Placed A layer in one panel, in shares of the plotting area.

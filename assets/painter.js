@@ -4,7 +4,6 @@
 const BLEED = 16;
 const INK = "#1c2430";
 const LABEL_FONT = "Arial, Liberation Sans, Helvetica, sans-serif";
-const HEAP_GAP = 12;
 const LONELY = 3;
 
 /** @param {number[]} corner @param {number} angle */
@@ -121,7 +120,7 @@ function stampPoints(image, { layer, spots, box }, survey, hidden, { width, heig
 function drawShapes(pen, { layer, spots: { x, y } }, width, height) {
   pen.beginPath();
   if (layer.kind === "labels") {
-    for (const [i, text] of layer.texts.entries()) drawLabel(pen, text, x[i] * width, (1 - y[i]) * height, "center");
+    for (const [i, text] of layer.texts.entries()) drawLabel(pen, text, x[i] * width, (1 - y[i]) * height);
   } else if (layer.kind === "dots") {
     for (let i = 0; i < x.length; i++) {
       pen.moveTo(x[i] * width, (1 - y[i]) * height);
@@ -139,9 +138,9 @@ function drawShapes(pen, { layer, spots: { x, y } }, width, height) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y @param {CanvasTextAlign} textAlign */
-function drawLabel(pen, text, x, y, textAlign) {
-  Object.assign(pen, { font: `12px ${LABEL_FONT}`, textAlign, textBaseline: "middle", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
+/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y */
+function drawLabel(pen, text, x, y) {
+  Object.assign(pen, { font: `${TEXT_PIXELS}px ${LABEL_FONT}`, textAlign: "center", textBaseline: "middle", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);
 }
@@ -182,8 +181,5 @@ function paint(canvas, placed, survey, hidden, { width, height, ratio }, last = 
     pen.stroke();
   }
   pen.globalAlpha = 1;
-  for (const { x, y, text } of survey.heaps) {
-    drawLabel(pen, text, x * width + (x < 0.9 ? HEAP_GAP : -HEAP_GAP), (1 - y) * height, x < 0.9 ? "left" : "right");
-  }
   return first ? undefined : image;
 }

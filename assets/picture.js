@@ -189,6 +189,7 @@ class Picture {
     const { figure, zoom, view } = this;
     const layout = { ...structuredClone(figure.layout), width, height };
     if (zoom) [layout.xaxis.range, layout.yaxis.range] = [[...zoom.x], [...zoom.y]];
+    cutToScreen(layout);
     if (layout.meta?.legendFromWidth) layout.showlegend = width >= layout.meta.legendFromWidth;
     const data = figure.data.map((trace) => ({ ...trace, visible: view.hidden.includes(trace.meta?.class) ? "legendonly" : true }));
     return { data, layout };
@@ -241,12 +242,13 @@ class Picture {
     const { stamped } = this;
     const kept = still && stamped?.inputs.length === inputs.length && stamped.inputs.every((each, n) => each === inputs[n]) ? stamped : undefined;
     const survey = kept?.survey ?? surveyOf(placed, hidden, area.width, area.height);
-    const image = paint(this.canvas, placed, survey, hidden, area, { image: stamped?.image, current: Boolean(kept) });
+    const { layers, unnamed } = withRemarks(figure, placed, survey, hidden, area);
+    const image = paint(this.canvas, layers, survey, hidden, area, { image: stamped?.image, current: Boolean(kept) });
     this.stamped = { inputs: still ? inputs : [], survey, image };
     const place = `left: ${area.left - BLEED}px; top: ${area.top - BLEED}px; width: ${this.canvas.width / area.ratio}px;`;
     if (place !== this.canvas.style.cssText) this.canvas.style.cssText = place;
     const action = this.zoom ? "Reset the zoom" : survey.beyond && !figure.panels ? "Show all" : "";
-    setText(this.note, figure.axes ? [beyondText(survey, figure), action].filter(Boolean).join(" · ") : "");
+    setText(this.note, figure.axes ? [unnamedText(unnamed), beyondText(survey, figure), action].filter(Boolean).join(" · ") : "");
     setText(this.stamp, this.stepText && `In training, at step ${this.stepText}`);
     this.tell("painted");
   }

@@ -1,128 +1,89 @@
-// Downloading a figure. Its layers become plotly traces, plotly draws the whole as SVG, and the server sizes or converts it.
+// Downloading a figure: the browser lays it out as SVG, and the server sizes or converts that.
 
 const MM_PER_PIXEL = 25.4 / 96;
-/** Millimetres on paper, and the pixels drawn across them, which set the size of the text. @type {Record<string, {mm: number, pixels: number, aspect?: number}>} */
+const NARROWEST_FILE = 300;
+const KEY_ALLOWANCE = 30;
+/** @type {Record<string, PaperSize>} */
 const PAPER_SIZES = {
-  column: { mm: 89, pixels: 430 },
-  page: { mm: 183, pixels: 830 },
-  slide: { mm: 254, pixels: 800, aspect: 9 / 16 },
+  column: { mm: 89, points: 7, tallest: 1.3 },
+  page: { mm: 183, points: 7.5, tallest: 0.75 },
+  slide: { mm: 254, points: 11, tallest: 9 / 16, fills: true },
 };
-const TITLE_PIXELS = 30;
-const SMALLEST_AREA = 90;
-const MOST_VECTOR_POINTS = 20000;
-const BITMAP_PIXELS = 2880;
 
-/** @param {string} text */
-const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%", "&#37;");
+/** What the Export menu says of figures. @returns {{size: string, dpi: number}} */
+const savingChoices = () => JSON.parse(document.getElementById("export")?.dataset.figures ?? "");
+
+/** @param {string} name @param {HTMLElement[]} slots @returns {PaperSize} */
+function paperSize(name, slots) {
+  const [width, height] = pictureIn(slots[0]).size;
+  const across = Math.max(NARROWEST_FILE, width * Math.min(2, slots.length));
+  return PAPER_SIZES[name] ?? { mm: across * MM_PER_PIXEL, points: 9, tallest: Math.max(height, 420) / across };
+}
 
 /**
- * What a picture paints, as plotly's traces, annotations and images for a plotting area of this size.
- * @param {Picture} picture @param {number} width @param {number} height
+ * A live page's figures, asked for again, since they may depend on their size.
+ * @param {LivePage} page @param {string[]} slots @param {PaperSize} size @returns {Promise<Reply["slots"]>}
  */
-function forPlotly({ targets, visible, view: { hidden }, figure, stepText }, width, height) {
-  const survey = surveyOf(targets, hidden, width, height);
-  const asBitmap = survey.inView > MOST_VECTOR_POINTS;
-  /** @param {ArrayLike<number>} x @param {ArrayLike<number>} y @param {object} more */
-  const trace = (x, y, more) => ({
-    type: "scatter", mode: "markers", showlegend: false, ...more,
-    x: Array.from(x, (share) => along(visible.x, share)),
-    y: Array.from(y, (share) => along(visible.y, share)),
-  });
-  /** @param {number} x @param {number} y @param {string} text @param {object} more */
-  const label = (x, y, text, more = {}) => ({ x: along(visible.x, x), y: along(visible.y, y), text: literal(text), showarrow: false, bgcolor: "#ffffffb0", ...more });
-
-  const data = targets.flatMap(({ layer, spots: { x, y }, box }) => {
-    if (layer.kind === "lines") {
-      const line = { color: layer.colour, width: layer.width ?? 0, simplify: false };
-      return trace(x, y, { mode: "lines", line, ...(layer.fill && { fill: "toself", fillcolor: layer.fill }) });
-    }
-    if (layer.kind === "dots") return trace(x, y, { marker: { color: layer.colour, size: layer.size } });
-    if (layer.kind === "labels" || asBitmap) return [];
-    const { order, style, size, styles } = layer.looks;
-    const shown = shownStyles(layer.looks, hidden);
-    const rows = [...order].filter((i) => shown[style[i]] && x[i] >= box.x[0] && x[i] <= box.x[1] && y[i] >= box.y[0] && y[i] <= box.y[1]);
-    const marker = {
-      color: rows.map((i) => styles[style[i]].colour),
-      symbol: rows.map((i) => styles[style[i]].symbol),
-      size: rows.map((i) => markerSize(survey, layer, styles[style[i]], size[i])),
-      opacity: rows.map((i) => Math.min(1, styles[style[i]].strength * (size[i] === 8 ? survey.opacity : 1))),
-      line: { width: rows.map((i) => +styles[style[i]].symbol.endsWith("-open")) },
-    };
-    return trace(rows.map((i) => x[i]), rows.map((i) => y[i]), { marker, cliponaxis: false });
-  });
-  const { edges, heaps } = survey;
-  const arrows = { color: "#fff", size: EDGE_PIXELS / 1.2, symbol: edges.map(({ side }) => `triangle-${side}`), line: { width: 1.5, color: edges.map(({ style }) => style.colour) } };
-  if (edges.length) data.push(trace(edges.map(({ x }) => x), edges.map(({ y }) => y), { marker: arrows, cliponaxis: false }));
-
-  const remark = [stepText && `In training, at step ${stepText}`, beyondText(survey, figure).replace(" ▷", "")].filter(Boolean).join(". ");
-  const annotations = [
-    ...targets.flatMap(({ layer, spots }) => (layer.kind === "labels" ? layer.texts.map((text, i) => label(spots.x[i], spots.y[i], text)) : [])),
-    ...heaps.map(({ x, y, text }) => label(x, y, text, x < 0.9 ? { xanchor: "left", xshift: HEAP_GAP } : { xanchor: "right", xshift: -HEAP_GAP })),
-    ...(remark ? [label(0, 1, remark, { xanchor: "left", yanchor: "bottom", font: { size: 11 } })] : []),
-  ];
-  if (!asBitmap) return { data, annotations, images: [] };
-  const canvas = betascope.make("canvas");
-  paint(canvas, pointsAmong(targets), { ...survey, edges: [], heaps: [] }, hidden, { width, height, ratio: Math.ceil(BITMAP_PIXELS / width) });
-  const [left, right] = [-BLEED / width, 1 + BLEED / width].map((share) => along(visible.x, share));
-  const [bottom, top] = [-BLEED / height, 1 + BLEED / height].map((share) => along(visible.y, share));
-  const place = { xref: "x", yref: "y", x: left, y: top, sizex: right - left, sizey: top - bottom, sizing: "stretch", layer: "below" };
-  return { data, annotations, images: [{ source: canvas.toDataURL(), ...place }] };
+async function redrawnFor(page, slots, size) {
+  const [across, parts] = [pixelsAcross(size), new Map(page.parts)];
+  const sizes = Object.fromEntries(slots.map((slot) => [slot, [across - 4 * SHEET_EDGE, across * size.tallest - KEY_ALLOWANCE]]));
+  const ask = { ...page.address, slots: sizes, watch: page.watching, parts: [...parts.keys()] };
+  const response = await betascope.ask("live", { method: "POST", body: JSON.stringify(ask) });
+  return unpacked(await response.text(), parts).slots;
 }
 
-/** The margins that a figure needs at this width, and the least height that shows its whole legend. @param {{data: any[], layout: any}} definition */
-async function roomFor({ data, layout }) {
-  /** @type {any} */
-  const trial = document.body.appendChild(betascope.make("div", { className: "trial" }));
-  await Plotly.newPlot(trial, data, { ...structuredClone(layout), height: 4000 }, { staticPlot: true });
-  const { _size: { t, b, w }, legend, showlegend } = trial._fullLayout;
-  Plotly.purge(trial);
-  trial.remove();
-  return { t, b, w, least: showlegend && legend.orientation !== "h" ? 1.1 * legend._height : 0 };
+/**
+ * What the slots show, once at rest.
+ * @param {HTMLElement[]} slots @param {PaperSize} size @returns {Promise<Subject[]>}
+ */
+async function subjectsIn(slots, size) {
+  const page = slots[0].matches("[data-follows]") ? currentLivePage() : undefined;
+  await page?.exchanging;
+  for (const slot of slots) await pictureIn(slot).settled();
+  if (slots.some((slot) => !pictureIn(slot).framed.whole || slot.closest('[data-stale="true"]'))) throw new Error("Wait for the picture, then download it.");
+  const redrawn = page ? await redrawnFor(page, slots.map(({ dataset }) => dataset.figure ?? ""), size) : {};
+  return slots.map((slot) => {
+    const [{ figure, view, moment, stepText }, { value, placeholder }] = [pictureIn(slot), titleFieldOf(slot)];
+    return { figure: redrawn[slot.dataset.figure ?? ""]?.figure ?? figure, view, moment, stepText, title: value.trim() || placeholder.replace(/^Pinned: /, "") };
+  });
 }
 
-/** @param {Picture} picture @param {string} title @param {string} kind @returns {Promise<Response>} */
-async function figureFile(picture, title, kind) {
-  const { clientWidth } = picture.element;
-  const chosen = JSON.parse(document.getElementById("export")?.dataset.figures ?? "");
-  const size = PAPER_SIZES[chosen.size] ?? { mm: clientWidth * MM_PER_PIXEL, pixels: clientWidth };
-  const frame = picture.definition(size.pixels, 0);
-  const data = frame.data.filter((trace) => trace.visible === true);
-  const layout = { ...frame.layout, paper_bgcolor: "#fff", legend: { ...frame.layout.legend, maxheight: 1 } };
-  if (layout.meta?.legendFromWidth) layout.showlegend = true;
+/** One slot's figure, with its typed title, or several as lettered panels. @param {HTMLElement[]} slots @param {string} sizeName */
+async function sheetFor(slots, sizeName) {
+  const size = paperSize(sizeName, slots);
+  const title = slots.length === 1 ? titleFieldOf(slots[0]).value.trim() : "";
+  return { size, ...(await sheetOf(await subjectsIn(slots, size), title, size)) };
+}
 
-  // The plotting area has its declared shape, or that on screen, and the legend and title get room around it.
-  const room = await roomFor({ data, layout });
-  const top = room.t + (title ? TITLE_PIXELS : 0);
-  const shape = (chosen.size in PAPER_SIZES && picture.figure.paper) || picture.area.height / picture.area.width;
-  const area = Math.max(size.aspect ? size.pixels * size.aspect - top - room.b : room.w * shape, room.least, SMALLEST_AREA);
-  if (title) {
-    layout.title = { text: literal(title), x: 0.01, y: 1, yanchor: "top", pad: { t: 9 }, font: { size: 13 } };
-    layout.margin = { ...layout.margin, t: top };
+/** @param {{markup: string, size: PaperSize}} sheet @param {string} kind @param {number} dpi */
+async function sheetFile({ markup, size }, kind, dpi) {
+  const response = await betascope.ask(`figure/${kind}?width_mm=${size.mm}&dpi=${dpi}`, { method: "POST", body: markup });
+  return response.blob();
+}
+
+/** The table's name, what the slots show, and the `last` word. @param {HTMLElement[]} slots @param {string} last @param {string} kind */
+function fileNameFor(slots, last, kind) {
+  const { value, placeholder } = titleFieldOf(slots[0]);
+  const table = document.querySelector("header .current strong")?.textContent?.replace(/\.[a-z]{2,8}$/i, "") ?? "";
+  const shown = slots.length > 1 ? `${slots.length} panels` : value.trim() || placeholder || "figure";
+  const words = [[...table].slice(0, 24), [...shown].slice(0, 64), [last]].map((letters) => letters.join("")).join(" ");
+  return `${words.replace(/[^\p{L}\p{N}.]+/gu, "-").replace(/^[-.]+|[-.]+$/g, "")}.${kind}`;
+}
+
+/** @param {HTMLElement[]} slots @param {string} kind @param {{size: string, dpi: number}} choices */
+async function fileOf(slots, kind, { size, dpi }) {
+  if (kind === "csv") {
+    await currentLivePage()?.exchanging;
+    const response = await betascope.ask("live/numbers", { method: "POST", body: JSON.stringify({ ...currentLivePage()?.address, figure: slots[0].dataset.key }) });
+    return { blob: await response.blob(), name: fileNameFor(slots, "numbers", kind) };
   }
-  const painted = forPlotly(picture, room.w, area);
-  Object.assign(layout, { annotations: [...(layout.annotations ?? []), ...painted.annotations], images: painted.images });
-  const dimensions = { width: size.pixels, height: Math.round(top + room.b + area) };
-  const svg = await Plotly.toImage({ data: [...painted.data, ...data], layout }, { format: "svg", ...dimensions, imageDataOnly: true });
-  return betascope.ask(`figure/${kind}?width_mm=${size.mm}&dpi=${chosen.dpi}`, { method: "POST", body: svg });
+  const sheet = await sheetFor(slots, size);
+  if (sheet.unnamed) betascope.toast(`${unnamedText(sheet.unnamed)} at this size.`, "notice");
+  return { blob: await sheetFile(sheet, kind, dpi), name: fileNameFor(slots, size in PAPER_SIZES ? `${sheet.size.mm}mm` : "", kind) };
 }
 
-/** @param {HTMLElement} slot @param {string} kind */
-async function fileOf(slot, kind) {
-  const [picture, field] = [pictureIn(slot), titleFieldOf(slot)];
-  await currentLivePage()?.exchanging;
-  await picture.settled();
-  if (!picture.framed.whole || slot.closest('[data-stale="true"]')) throw new Error("Wait for the picture, then download it.");
-  const title = field.value.trim();
-  const numbers = () => betascope.ask("live/numbers", { method: "POST", body: JSON.stringify({ ...currentLivePage()?.address, figure: slot.dataset.key }) });
-  const response = await (kind === "csv" ? numbers() : figureFile(picture, title, kind));
-  const name = (title || field.placeholder).replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 80);
-  return { blob: await response.blob(), name: `${name || "figure"}.${kind}` };
-}
-
-document.addEventListener("click", async ({ target }) => {
-  const button = /** @type {Element} */ (target).closest("button[data-save]");
-  const kind = button?.getAttribute("data-save");
-  if (!button || !kind) return;
+/** @param {HTMLElement[]} slots @param {string} kind */
+async function saveFigure(slots, kind, choices = savingChoices()) {
   let wanted = true;
   const bar = betascope.activity(`Making the ${kind.toUpperCase()}`, () => {
     wanted = false;
@@ -130,7 +91,7 @@ document.addEventListener("click", async ({ target }) => {
   });
   try {
     await new Promise((resolve) => setTimeout(resolve, 20)); // lets the bar appear
-    const { blob, name } = await fileOf(slotBeside(button), kind);
+    const { blob, name } = await fileOf(slots, kind, choices);
     const href = URL.createObjectURL(blob);
     if (wanted) betascope.make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
@@ -138,4 +99,13 @@ document.addEventListener("click", async ({ target }) => {
     betascope.report(/** @type {Error} */ (error));
   }
   bar.end();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = /** @type {Element} */ (target).closest("button[data-save]");
+  const kind = button?.getAttribute("data-save");
+  if (!button || !kind) return;
+  if (kind === "panels") showPreview([.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".card > [data-figure]"))]);
+  else if (kind === "preview") showPreview([slotBeside(button)]);
+  else saveFigure([slotBeside(button)], kind);
 });

@@ -7,6 +7,7 @@ from pydantic import Field, FiniteFloat, model_validator
 from core.declarations import Method, Values, method_named
 from core.families import METHODS, Family
 from core.project.group_state import GroupState
+from core.project.labelling import Labelling, NamedRows
 from core.project.migrations import upgraded
 from core.project.monitor_state import Monitoring
 from core.project.table_state import Blob, Model, Name, TableState
@@ -65,7 +66,7 @@ class Setting(Model):
 
 
 class Display(Model):
-    """How a run is drawn."""
+    """How a run is drawn. `axis_titles` are those typed in place of the axes' own names."""
 
     layout: Literal["pair", "matrix", "3d"] = "pair"
     across: Output = 0
@@ -77,6 +78,7 @@ class Display(Model):
     units: str = "classes"
     regions: Name = ""
     first_plane: Output = 0
+    axis_titles: Annotated[dict[str, Name], Field(max_length=500)] = {}
 
     def axes(self, n_outputs: int) -> list[int]:
         """The outputs across, up and in depth: all different, and the first unused where one is not there."""
@@ -160,6 +162,8 @@ class State(TableState, GroupState):
 
     format_version: Literal[2] = 2
     colour: str = "none"
+    labelling: Labelling = Labelling()
+    named_rows: NamedRows = []
     projection: Page = Field(default_factory=lambda: _first_page("projection"))
     map: Page = Field(default_factory=lambda: _first_page("map"))
     monitor: Monitoring = Monitoring()
@@ -188,7 +192,9 @@ class State(TableState, GroupState):
 
     def without_rows(self) -> Self:
         """A copy with nothing that refers to rows by their position."""
-        return self.model_validate(self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows", "monitor"}))
+        return self.model_validate(
+            self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows", "monitor", "named_rows"})
+        )
 
     def runs(self) -> list[StoredRun]:
         return [run for run in (self.projection.run, self.map.run, *(pin.run for pin in self.pins)) if run]

@@ -8,7 +8,8 @@ from core.project.project import Project
 from pages.scenes.side_by_side import compared_keys
 from pages.services import access
 from pages.widgets.actions import PROJECT, SETTLED, action, button, effect
-from pages.widgets.cards import figure_card, hint, live_text
+from pages.widgets.cards import data, figure_card, hint, live_text
+from pages.widgets.labels import labels_menu
 from pages.widgets.selecting import selected_rows, selection_bar
 from pages.widgets.workbench import controls
 
@@ -16,6 +17,8 @@ from pages.widgets.workbench import controls
 def layout(project: Project) -> tuple[list[Any], Any]:
     rail = [
         controls("main"),
+        html.Button("Save as one figure…", className="primary wide", **data(save="panels")),
+        labels_menu(),
         hint(
             "Each method has the settings that it has on the Projection page. Press Pin there, or on the Map page, to "
             "keep a run here."

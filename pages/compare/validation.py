@@ -8,7 +8,7 @@ import pandas as pd
 from dash import Input, Output, State, callback, html
 
 from core.analysis.crossvalidation import cross_validate, learning_curve
-from core.analysis.significance import summary_table
+from core.analysis.significance import SETTINGS, summary_table
 from core.errors import InputError
 from core.maps import MAPS
 from core.progress import Progress
@@ -16,7 +16,7 @@ from core.project.project import Project
 from core.project.settings import setting_for
 from core.project.state import Setting
 from pages.figures.comparison import box_figure, learning_curve_figure
-from pages.scenes.captions import setting_summary
+from pages.scenes.captions import setting_summary, value_texts
 from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
@@ -47,6 +47,9 @@ class Plan:
 
     def key(self, project: Project) -> str:
         return key_of(project.scope, project.state.label, self.contenders, self.n_folds, self.subject)
+
+    def settings(self) -> dict[str, str]:
+        return {name: ", ".join(value_texts(setting).values()) for name, setting in self.contenders.items()}
 
 
 def _offered(project: Project) -> dict[str, tuple[str, Setting]]:
@@ -108,11 +111,13 @@ def run(project_id: str, study: str, *choices: Any) -> None:
 def download(project_id: str, kind: str, reference: str, *choices: Any) -> None:
     project = access.project(project_id)
     study = "curve" if kind == "curve" else "folds"
-    folds = job_result(project, study, _plan(project, *choices).key(project))
+    plan = _plan(project, *choices)
+    folds = job_result(project, study, plan.key(project))
     if folds is None:
         raise InputError("These results are out of date. Run the comparison again.")
     table = folds if kind in STUDIES else summary_table(folds, reference)
-    start_download(project, "latex" if kind == "latex" else "comparison", table)
+    settings = table["method" if kind in STUDIES else "Method"].map(plan.settings())
+    start_download(project, kind, table.assign(**{SETTINGS.lower() if kind in STUDIES else SETTINGS: settings}))
 
 
 @callback(
@@ -140,7 +145,13 @@ def show(_: object, reference: str | None, project_id: str, *choices: Any) -> tu
             ],
             className="row",
         )
-        parts += [heading, _cards(curve, learning_curve_figure, "curve" if parts else "main", "taller")]
+        parts += [
+            heading,
+            _cards(curve, learning_curve_figure, "curve" if parts else "main", "taller", "by training rows"),
+        ]
+    if parts:
+        stated = [hint(html.Strong(name), f": {settings}") for name, settings in plan.settings().items()]
+        parts += [html.H2("Their settings"), *stated]
     advice = hint(
         "Choose some maps and press Cross-validate. Each is trained on part of the rows and measured on the others, "
         "fold by fold."
@@ -163,15 +174,15 @@ def _fold_results(folds: pd.DataFrame, reference: str) -> list[Any]:
         html.Div(heading, className="row"),
         plain_table(summary_table(folds, reference)),
         hint(method),
-        _cards(folds, box_figure, "main", "tall"),
+        _cards(folds, box_figure, "main", "tall", "by fold"),
     ]
 
 
-def _cards(folds: pd.DataFrame, draw: Any, first_name: str, kind: str) -> html.Div:
+def _cards(folds: pd.DataFrame, draw: Any, first_name: str, kind: str, by: str) -> html.Div:
     measured = {measure: title for measure, title in MEASURES.items() if folds[measure].notna().any()}
     names = [first_name, *(f"{draw.__name__}-{measure}" for measure in list(measured)[1:])]
     cards = [
-        figure_card(name, title, draw(folds, measure, title), kind=kind)
+        figure_card(name, f"{title} {by}", draw(folds, measure, title), kind=kind)
         for name, (measure, title) in zip(names, measured.items(), strict=True)
     ]
     return html.Div(cards, className="cards")

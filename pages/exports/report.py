@@ -20,17 +20,30 @@ from pages.scenes.captions import rows_used
 from pages.scenes.group import GROUP, GroupScene, subject_of
 from pages.scenes.groups import Overview, evidence_table
 from pages.scenes.map import MEASURES, MapScene
+from pages.scenes.naming import picked_rows
 from pages.scenes.projection import ProjectionScene
 from pages.scenes.runs import pinned_scene, scene_of
 from pages.scenes.scene import Scene, Viewing
 
 SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "groups": "Groups", "monitor": "Monitor"}
-SCRIPTS = ("0-base.js", "geometry.js", "survey.js", "painter.js", "picture.js", "gestures.js", "hover.js", "player.js")
+SCRIPTS = (
+    "0-base.js",
+    "geometry.js",
+    "survey.js",
+    "painter.js",
+    "lettering.js",
+    "remarks.js",
+    "picture.js",
+    "gestures.js",
+    "hover.js",
+    "player.js",
+)
 COLUMNS_EXPLAINED = 3
 
 
 def report_html(project: Project, sections: Collection[str], progress: Progress) -> str:
-    project = Project(project.files, project.state.model_copy(update={"selection": None, "new_selection": None}))
+    unselected = {"selection": None, "new_selection": None, "named_rows": picked_rows(project).tolist()}
+    project = Project(project.files, project.state.model_copy(update=unselected))
     state = project.state
     settings = [page.setting for page in (state.projection, state.map) if page.setting.family in sections]
     scenes = [scene_of(project, setting, project.run(setting), Viewing(watch=True)) for setting in settings]

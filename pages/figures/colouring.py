@@ -13,6 +13,7 @@ from pages.figures.layers import Layer, polygons
 from pages.figures.theme import ACCENT, GREY, LATER_PALETTE, PALETTE, RAMP, SYMBOLS, Range, Trace, literal
 
 MOST_CLASSES = 60
+OTHERS = "#7d8794"
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def by_class(
         renumbered = np.append(np.full(len(names), len(kept)), -1)
         renumbered[kept] = np.arange(len(kept))
         codes = renumbered[codes]
-        styles.append(Style(f"({len(names) - len(kept):,} others)", "#7d8794"))
+        styles.append(Style(f"({len(names) - len(kept):,} others)", OTHERS))
     return Colouring(codes, (*styles, Style(unclassed, GREY)), title)
 
 

@@ -50,7 +50,7 @@ def learning_curve_figure(folds: pd.DataFrame, measure: str, title: str) -> Figu
                 "x": scores.index.tolist(),
                 "y": scores["mean"].tolist(),
                 "error_y": {"array": scores["std"].tolist(), "thickness": 0.8, "width": 2},
-                "name": literal(style.name, 30),
+                "name": literal(style.name),
                 "marker": {"color": style.colour, "symbol": style.symbol, "size": 7},
                 "mode": "lines+markers",
                 "hovertemplate": "%{x:,} rows: %{y:.3f}",

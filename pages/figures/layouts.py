@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from core.projections.framing import frame_of
 from pages.figures.layers import Layer, lines, shape_of
-from pages.figures.theme import GREY, HIDDEN_AXIS, Range, axis, literal, margins
+from pages.figures.theme import GREY, HIDDEN_AXIS, INK, LONGEST_ON_PAPER, Range, axis, literal, margins
 
 PADDING = 0.05
 PANEL_PITCH = 1.08
@@ -57,14 +57,33 @@ class Plane:
     outline: list[Layer] = field(default_factory=list)
 
 
-def pair(bounds: Bounds, names: Sequence[str]) -> Plane:
-    layout = {"xaxis": axis(names[0]), "yaxis": axis(names[1])}
-    return Plane(" | ".join(names)[:400], bounds.range(0), bounds.range(1), layout)
+@dataclass(frozen=True)
+class AxisTitle:
+    """An axis's own `name`, any title `typed` in its place, and a `note` that holds for the picture at rest."""
+
+    name: str
+    typed: str = ""
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.typed or self.name} {self.note}".strip()
+
+    @property
+    def axis(self) -> dict[str, Any]:
+        """The note has an element of its own, which is hidden while the picture runs ahead of its axes."""
+        note = f' <span style="fill:{INK}">{literal(self.note)}</span>' if self.note else ""
+        return {"title": {"text": literal(self.typed or self.name, LONGEST_ON_PAPER) + note}}
 
 
-def strip(bounds: Bounds, name: str) -> Plane:
-    layout = {"xaxis": axis(name), "yaxis": axis("Rows, piled up", showticklabels=False, ticks="")}
-    return Plane(name[:400], bounds.range(0), (-0.02, 1.05), layout)
+def pair(bounds: Bounds, titles: Sequence[AxisTitle]) -> Plane:
+    layout = {"xaxis": titles[0].axis, "yaxis": titles[1].axis}
+    return Plane(" | ".join(title.name for title in titles)[:400], bounds.range(0), bounds.range(1), layout)
+
+
+def strip(bounds: Bounds, title: AxisTitle) -> Plane:
+    layout = {"xaxis": title.axis, "yaxis": axis("Rows, piled up", showticklabels=False, ticks="")}
+    return Plane(title.name[:400], bounds.range(0), (-0.02, 1.05), layout)
 
 
 def pile_heights(values: np.ndarray, ids: np.ndarray, bounds: Bounds) -> np.ndarray:

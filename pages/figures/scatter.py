@@ -7,7 +7,18 @@ import numpy as np
 from pages.figures.colouring import Colouring, Style
 from pages.figures.layers import Layer, Part, lines, outlines, polygons, shape_of
 from pages.figures.layouts import Plane
-from pages.figures.theme import HIDDEN_AXIS, INK, Figure, Range, Trace, figure, literal, margins, still_figure
+from pages.figures.theme import (
+    HIDDEN_AXIS,
+    INK,
+    LONGEST_ON_PAPER,
+    Figure,
+    Range,
+    Trace,
+    figure,
+    literal,
+    margins,
+    still_figure,
+)
 
 ENTRIES_BESIDE = range(13, 27)
 FINE_GRID = 400
@@ -31,7 +42,10 @@ def scatter_figure(plane: Plane, layers: Sequence[Layer], key: Sequence[Trace], 
 
 def _legend(colouring: Colouring, n_entries: int) -> dict[str, object]:
     """A short legend takes least room underneath, and only there does a very long one fit."""
-    title = {"text": "" if colouring.span else literal(colouring.title, 42), "font": {"size": 11, "weight": 600}}
+    title = {
+        "text": "" if colouring.span else literal(colouring.title, LONGEST_ON_PAPER),
+        "font": {"size": 11, "weight": 600},
+    }
     title["side"] = "left" if n_entries < ENTRIES_BESIDE.start else "top"
     below = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom", "maxheight": 0.5}
     return {"title": title, "traceorder": "normal", **({} if n_entries in ENTRIES_BESIDE else below)}

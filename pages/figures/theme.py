@@ -42,6 +42,7 @@ RAMP = tuple(
     for colour in sample_colorscale("Viridis", 24, colortype="tuple")
 )
 LONGEST_LABEL = 48
+LONGEST_ON_PAPER = 120  # a file wraps names and titles, and the screen cuts titles to fit
 
 _AXIS = {
     "showgrid": False,
@@ -95,13 +96,17 @@ def still_figure(parts: Sequence[Trace | Layer], **layout: Any) -> Figure:
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": literal(title)}, **settings}
+    return {"title": {"text": literal(title, LONGEST_ON_PAPER)}, **settings}
 
 
 def named_axis(names: Sequence[str], longest: int = LONGEST_LABEL, **settings: Any) -> dict[str, Any]:
-    """An axis whose positions 0, 1, … carry `names`, which plotly would otherwise read as numbers or dates."""
+    """An axis whose positions 0, 1, … carry `names`, which plotly would otherwise read as numbers or dates.
+
+    Its ticks are cut to the `longest`. A file has the room to wrap the whole names, which `categoryarray` keeps.
+    """
     ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name, longest) for name in names]}
-    return {**ticks, "automargin": True, "ticks": "", "ticklabelstandoff": 4, **settings}
+    whole = {"type": "linear", "categoryarray": [literal(name, LONGEST_ON_PAPER) for name in names]}
+    return {**ticks, **whole, "automargin": True, "ticks": "", "ticklabelstandoff": 4, **settings}
 
 
 def notice(text: str) -> Figure:

@@ -14,8 +14,10 @@ EMPTY = "#eef1f5"
 SEAM = {"color": "#ffffff", "width": 0.6}
 CHOSEN = {"color": ALERT, "width": 1.6}
 ALONG_THE_BOTTOM = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "ypad": 2}
+CAPTION = {"yanchor": "bottom", "showarrow": False, "font": {"size": 10, "color": MUTED}, "borderpad": 0}
+LONGEST_SPAN, SUFFIXES = 15, {0: "", 3: "k", 6: "M"}
 ARC_POINTS = 17
-CAPTION_PIXELS, LETTER_PIXELS, BAR_PIXELS = 26, 5.4, 64
+CAPTION_PIXELS, NARROWEST_PLANE, SMALLEST_PLANE, BAR_PIXELS = 36, 95, 16, 40
 
 
 @dataclass(frozen=True)
@@ -120,25 +122,30 @@ def value_figure(
 
 
 class PlaneLayout:
-    """Small maps side by side, as large as fits a figure of `pixels`, each with room for a caption above it."""
+    """Small maps side by side, as large as fits a figure of `pixels`, each with room for a caption above it.
+
+    Where the figure is too low for captions, it has no `lines` for them, and the pointer tells the maps' names.
+    """
 
     def __init__(self, centres: np.ndarray, count: int, pixels: tuple[float, float]) -> None:
         self.size = np.ptp(centres, axis=0) + 1
-        width, height = pixels[0], pixels[1] - BAR_PIXELS
+        width, height = max(pixels[0], 1), pixels[1] - BAR_PIXELS
+
+        choices = range(1, max(1, min(count, int(width // NARROWEST_PLANE))) + 1)
+        lowest = min(SMALLEST_PLANE, NARROWEST_PLANE * self.size[1] / self.size[0])
+        self.lines = int(np.clip((height / -(-count // choices[-1]) - lowest) // (CAPTION_PIXELS / 2), 0, 2))
+        caption = max(self.lines * CAPTION_PIXELS / 2, 2)
 
         def unit_pixels(across: int) -> float:
-            return min(
-                width / across / self.size[0] / 1.1, (height / -(-count // across) - CAPTION_PIXELS) / self.size[1]
-            )
+            return min(width / across / self.size[0] / 1.1, (height / -(-count // across) - caption) / self.size[1])
 
-        across = max(range(1, max(1, min(count, int(width // 95))) + 1), key=unit_pixels)
-        scale = max(unit_pixels(across), 0.5)
-        self.pitch = np.array([width / across / scale, self.size[1] + CAPTION_PIXELS / scale])
-        self.letters = max(6, int(width / across / LETTER_PIXELS) - 1)
+        self.across = across = max(choices, key=unit_pixels)
+        scale = max(unit_pixels(across), 0.01)
+        self.pitch = np.array([width / across / scale, self.size[1] + caption / scale])
         self.origins = self.pitch * np.column_stack([np.arange(count) % across, -(np.arange(count) // across)])
         self.centres = (self.origins[:, None] + centres - centres.min(axis=0)).reshape(-1, 2)
         left = (self.size[0] - 1 - self.pitch[0]) / 2
-        self.x, self.y = (left, left + across * self.pitch[0]), (self.origins[-1, 1] - 0.7, self.pitch[1] - 0.5)
+        self.x, self.y = (left, left + across * self.pitch[0]), (self.origins[-1, 1] - 0.6, self.pitch[1] - 0.5)
 
 
 def component_planes_figure(
@@ -148,19 +155,29 @@ def component_planes_figure(
     codes, captions, notes = [], [], []
     for name, colours, values, origin in zip(columns, weights.T, in_user_units.T, layout.origins, strict=True):
         codes.append(by_value(colours, name, tails=0).codes)
-        spread = np.ptp(values)
-        span = " to ".join(rounded_text(end, spread) for end in (values.min(), values.max()))
+        span = _span_text(values.min(), values.max())
         x, y = origin + np.array([(layout.size[0] - 1) / 2, layout.size[1] - 0.5])
-        text, font = f"{literal(name, layout.letters)}<br>{span}", {"size": 10, "color": MUTED}
-        captions.append(
-            {"x": x, "y": y, "text": text, "yanchor": "bottom", "showarrow": False, "font": font, "borderpad": 0}
-        )
-        notes += [literal(name)] * len(values)
+        text = "<br>".join([literal(name), span][: layout.lines])
+        captions.append({"x": x, "y": y, "text": text, **CAPTION})
+        notes += [f"{literal(name)}<br>{span}"] * len(values)
     cells = layout.centres[:, None] + units.cell
-    bar = colour_bar((0, 1), "", ["least", "most"])
+    bar = colour_bar((0, 1), "Unit's value", ["least", "most"])
     bar["marker"]["colorbar"] |= ALONG_THE_BOTTOM
     chosen = polygons(cells[np.tile(units.selected, len(columns))], None, CHOSEN | {"width": 0.8})
     parts = [*tinted(cells, Colouring(np.concatenate(codes), RAMP_STYLES)), chosen, bar]
     drawn = _figure(parts, layout.centres, notes, layout.x, layout.y)
-    drawn["layout"]["annotations"] = captions
+    margin = margins(2) | {"b": BAR_PIXELS - 2, "autoexpand": False}
+    drawn["layout"] |= {"annotations": captions if layout.lines else [], "margin": margin}
+    drawn["layout"]["meta"]["captionsAcross"] = layout.across
     return drawn
+
+
+def _span_text(low: float, high: float) -> str:
+    """In as few letters as a caption has: long numbers share a power of a thousand."""
+    text = " to ".join(rounded_text(end, high - low) for end in (low, high))
+    if len(text) <= LONGEST_SPAN or not high > low:
+        return text
+    power = 3 * int(np.log10(max(abs(low), abs(high))) // 3)
+    decimals = max(0, 1 - int(np.log10((high - low) / 10.0**power) // 1))
+    ends = [f"{end / 10.0**power:.{decimals}f}" + SUFFIXES.get(power, f"e{power}") for end in (low, high)]
+    return min(text, " to ".join(ends), key=len)

@@ -73,7 +73,7 @@ def live() -> Response:
         if (each := scene.in_slot(slot))
     }
     if not ask.moving:
-        reply |= described(project, page) | {"settled": fingerprint(project.state)}
+        reply |= described(project, page, scene.controls()) | {"settled": fingerprint(project.state)}
     return Response(to_json(reply, ask.parts), mimetype="application/json")
 
 

@@ -1,9 +1,12 @@
 """From a page's controls to the project's state, and back."""
 
+from collections.abc import Sequence
+
 from core.project.memory import fingerprint
 from core.project.project import Project
 from core.project.state import Arrangement, State
 from pages.scenes.controls import Control
+from pages.scenes.labelling import change_labelling
 from pages.scenes.scene import LivePage
 
 MOST_FIGURES_REMEMBERED = 200
@@ -15,6 +18,9 @@ def change(project: Project, page: LivePage, name: str, value: object) -> None:
     arranged = state.arrangement(page.name).model_dump()
     if kind == "colour":
         _colour_by(state, value)
+        return
+    if kind == "labels":
+        change_labelling(project, figure, value)
         return
     if kind in ("title", "zoom"):
         others = [(key, each) for key, each in arranged[f"{kind}s"].items() if key != figure]
@@ -34,10 +40,10 @@ def _colour_by(state: State, choice: object) -> None:
             arrangement.hidden = []
 
 
-def described(project: Project, page: LivePage) -> dict[str, object]:
+def described(project: Project, page: LivePage, more: Sequence[Control] = ()) -> dict[str, object]:
     """The page's controls and all of its values, as the project has them."""
     state, arrangement = project.state, project.state.arrangement(page.name)
-    controls = page.controls(project)
+    controls = [*page.controls(project), *more]
     if page.tabs:
         tab = arrangement.tab if arrangement.tab in page.tabs else next(iter(page.tabs))
         controls.append(Control("switch", "tab", "Side panel", tab, "tabs", page.tabs))

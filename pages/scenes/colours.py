@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.project.classes import Classes, classes_of
 from core.project.files import ProjectFiles
+from core.project.group_state import Group
 from core.project.memory import derived
 from core.project.nesting import classes_of_groups, groups_at
 from core.project.project import Project, stored_cells, stored_classes
@@ -15,7 +16,17 @@ from core.project.table_state import Blob
 from core.project.timing import row_times
 from core.tables import Column, Recipe
 from core.tables.times import Times
-from pages.figures.colouring import MOST_CLASSES, Colouring, by_class, by_rank, by_value, plain, style_indexes
+from pages.figures.colouring import (
+    MOST_CLASSES,
+    Colouring,
+    Style,
+    by_class,
+    by_rank,
+    by_value,
+    class_style,
+    plain,
+    style_indexes,
+)
 from pages.scenes.controls import Control
 from pages.scenes.monitor_marks import BY_SCORE
 
@@ -47,7 +58,27 @@ def by_group(project: Project, innermost: bool = False) -> Colouring:
     shown = project.state.groups if innermost else groups_at(project, project.scope.subset)
     groups, styles = classes_of_groups(project, shown), [group.style for group in shown]
     codes = np.pad(groups.codes, (0, project.n_ids - len(groups.codes)), constant_values=-1)
-    return by_class(replace(groups, codes=codes), "Group", styles, unclassed="(in no group)")
+    colouring = by_class(replace(groups, codes=codes), "Group", styles, unclassed="(in no group)")
+    return _recoloured(colouring, {group.name: group_style(project.state, group).colour for group in shown})
+
+
+def group_style(state: State, group: Group) -> Style:
+    style = class_style(group.name, group.style)
+    return replace(style, colour=state.labelling.class_colours.get("groups", {}).get(group.id, style.colour))
+
+
+def _recoloured(colouring: Colouring, colours: dict[str, str]) -> Colouring:
+    styles = tuple(replace(style, colour=colours.get(style.name, style.colour)) for style in colouring.styles)
+    return replace(colouring, styles=styles)
+
+
+def colour_keys(project: Project) -> dict[str, tuple[str, str]]:
+    """For the name of each class that the rows are coloured by, where the labelling keeps a colour chosen for it."""
+    state, colouring = project.state, chosen_colouring(project)
+    names = [style.name for style in colouring.styles[:-1] if style.name] if colouring else []
+    if state.colour.startswith(COLUMN):
+        return {name: (state.colour, name) for name in names}
+    return {group.name: ("groups", group.id) for group in state.groups if group.name in names}
 
 
 def by_column(project: Project, name: str) -> Colouring:
@@ -61,6 +92,7 @@ def by_column(project: Project, name: str) -> Colouring:
     colouring = _by_column(
         project.files, state.table, state.new_rows.table if state.new_rows else None, state.recipe, column
     )
+    colouring = _recoloured(colouring, state.labelling.class_colours.get(COLUMN + name, {}))
     return replace(colouring, title=f"{name} (also a feature)") if column.role == "feature" else colouring
 
 

@@ -35,7 +35,7 @@ class Control:
     One that `follows` other controls shows their values. It is built anew when its `source` changes.
     """
 
-    kind: Literal["slider", "choice", "switch", "ticks", "pad"]
+    kind: Literal["slider", "choice", "switch", "ticks", "pad", "text", "colour", "button"]
     name: str
     label: str
     value: object

@@ -36,9 +36,11 @@ class LinearPlacing:
         frames = None if self.frames is None else self.frames[:, outputs]
         return replace(self, names=[self.names[n] for n in outputs], components=self.components[outputs], frames=frames)
 
+    def components_at(self, frame: int) -> np.ndarray:
+        return self.components if self.frames is None or frame == -1 else self.frames[frame]
+
     def place(self, matrix: np.ndarray, frame: int = -1) -> np.ndarray:
-        components = self.components if self.frames is None or frame == -1 else self.frames[frame]
-        placed = project(matrix, self.centre, components)
+        placed = project(matrix, self.centre, self.components_at(frame))
         placed += self.offset
         return placed
 

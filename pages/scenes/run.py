@@ -22,9 +22,9 @@ from core.project.project import Project, as_map
 from core.project.state import Display, Setting, Zoom
 from core.text import counted
 from pages.figures import layouts
-from pages.figures.colouring import Colouring, by_unit, by_value, plain
+from pages.figures.colouring import OTHERS, Colouring, by_unit, by_value, plain
 from pages.figures.layers import Layer, packed
-from pages.figures.layouts import Bounds, Plane
+from pages.figures.layouts import AxisTitle, Bounds, Plane
 from pages.figures.learning import rule_figure
 from pages.figures.looks import Mark, Marking
 from pages.figures.scatter import scatter_figure
@@ -33,8 +33,10 @@ from pages.scenes.captions import rows_used, setting_summary
 from pages.scenes.colours import chosen_colouring, colour_control
 from pages.scenes.controls import Control, parameter_controls
 from pages.scenes.gestures import Gesture
+from pages.scenes.labelling import axis_controls, labelling_controls, retitled
 from pages.scenes.monitor_marks import BY_SCORE, by_score, path_controls, path_through, scoring_jobs, verdict_at_hand
-from pages.scenes.placing import Placing
+from pages.scenes.naming import outlying_rows, row_names, share_notes
+from pages.scenes.placing import LinearPlacing, Placing
 from pages.scenes.points import MOST_DRAWN, filling_layer, point_layer
 from pages.scenes.scene import Declared, Scene, Viewing, Waiting
 from pages.services import training
@@ -132,10 +134,21 @@ class RunScene(Scene, ABC, Generic[Trained]):
 
     @cached_property
     def plane(self) -> Plane:
-        names = self.placing.names
+        names, typed = self.placing.names, self.display.axis_titles
+        titles = [AxisTitle(name, typed.get(name, ""), note) for name, note in zip(names, self._shares(), strict=True)]
         if len(names) <= 2:
-            return layouts.pair(self.bounds, names) if len(names) == 2 else layouts.strip(self.bounds, names[0])
-        return (layouts.matrix if self.display.layout == "matrix" else layouts.cube)(self.bounds, names)
+            return layouts.pair(self.bounds, titles) if len(names) == 2 else layouts.strip(self.bounds, titles[0])
+        lay_out = layouts.matrix if self.display.layout == "matrix" else layouts.cube
+        return lay_out(self.bounds, [title.text for title in titles])
+
+    def _shares(self) -> list[str]:
+        """Left out while the hand moves, and where the axes are simply the table's two columns."""
+        placing = self.placing
+        wanted = self.project.state.labelling.shares and not self.viewing.moving
+        if not wanted or not isinstance(placing, LinearPlacing) or np.ndim(placing.offset):
+            return [""] * len(placing.names)
+        weights = placing.components_at(self.frame) * self.training.scaling.spread
+        return share_notes(self.dataset, self.setting.scale, weights, brief=len(weights) > 2)
 
     @property
     def axes(self) -> str:
@@ -179,7 +192,9 @@ class RunScene(Scene, ABC, Generic[Trained]):
         marks[cloud.n_known :] = Mark.NEW
         if self.monitored:
             marks[cloud.n_known :][self.monitored.flags[cloud.ids[cloud.n_known :]]] = Mark.UNUSUAL
-        return Marking(self.colouring(cloud), marks, None if selected is None else selected[cloud.ids])
+        colouring, state = self.colouring(cloud), self.project.state
+        colouring = replace(colouring, title=state.labelling.legend_titles.get(state.colour, colouring.title))
+        return Marking(colouring, marks, None if selected is None else selected[cloud.ids])
 
     def _point_layers(self) -> list[Layer]:
         cloud, drawn, placed = self.cloud, self.cloud.sample(MOST_DRAWN), self.on_plane(self.coordinates)
@@ -211,7 +226,22 @@ class RunScene(Scene, ABC, Generic[Trained]):
         if self.run.flaw:  # the page says more; this much must go wherever the figure goes
             drawn["layout"]["annotations"] = [stamp(self.run.flaw)]
         steps = self.steps if any(layer.get("frames") for layer in layers) else None
-        return drawn | {"axes": self.axes, "steps": steps, "sampled": len(self.whole.ids) > MOST_DRAWN}
+        return (
+            drawn | self._remarks() | {"axes": self.axes, "steps": steps, "sampled": len(self.whole.ids) > MOST_DRAWN}
+        )
+
+    def _remarks(self) -> Figure:
+        """What assets/remarks.js draws about the rows."""
+        cloud, colouring, shape = self.cloud, self.marking.colouring, self.project.state.labelling.outlines
+        classes = [style.name for style in colouring.styles[:-1] if style.name and style.colour != OTHERS]
+
+        def outlying() -> np.ndarray:
+            codes = colouring.indexes if classes else np.zeros(len(cloud.ids), int)
+            return outlying_rows(self.coordinates, codes, cloud.far_out)
+
+        names = row_names(self.project, cloud.ids, None if self.viewing.moving else outlying)
+        outlined = classes and shape != "none" and len(self.placing.names) > 1
+        return {"names": names} | ({"outlines": {"shape": shape, "classes": classes}} if outlined else {})
 
     def rows_at(self, gesture: Gesture) -> np.ndarray:
         taken = gesture.takes(self.on_plane(self.placing.coordinates(self.cloud, self.frame)))
@@ -223,6 +253,9 @@ class RunScene(Scene, ABC, Generic[Trained]):
     def keep(self) -> None:
         training.training_job(self.project, self.setting).cancel()
         settings.keep_run(self.project, self.setting, self.run)
+
+    def controls(self) -> list[Control]:
+        return [*labelling_controls(self.project), *axis_controls(self.project, self.display, self.placing.names)]
 
     def texts(self) -> dict[str, str]:
         method, seed, total = self.setting.declared, self.setting.values.get("random_state"), len(self.whole.ids)
@@ -323,5 +356,7 @@ def change_run(family: Family, project: Project, name: str, value: object) -> No
         state.monitor.path = bool(value)
     elif kind == "param":
         settings.set_parameter(page, field, value)
+    elif kind == "axis_title":
+        settings.set_display(page, "axis_titles", retitled(page.display.axis_titles, field, value))
     else:
         settings.set_display(page, field, value)

@@ -78,6 +78,10 @@ class Scene:
         """The words for the page's [data-text] elements, by name."""
         return {}
 
+    def controls(self) -> list[Control]:
+        """Those that depend on what is drawn, besides the page's own."""
+        return []
+
     def keep(self) -> None:
         """Put into the project's state what should be stored of the scene, now that it is at rest."""
 

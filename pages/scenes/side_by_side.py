@@ -17,6 +17,7 @@ from pages.scenes.captions import rows_used
 from pages.scenes.colours import colour_control
 from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
+from pages.scenes.labelling import labelling_controls
 from pages.scenes.run import RunScene, selection_text
 from pages.scenes.runs import pinned_scene, scene_of
 from pages.scenes.scene import Declared, LivePage, Scene, Viewing
@@ -86,6 +87,7 @@ def _controls(project: Project) -> list[Control]:
     return [
         Control("ticks", "compared", "Projections", project.state.compared, "main", methods),
         colour_control(project.state),
+        *labelling_controls(project),
     ]
 
 

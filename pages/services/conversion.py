@@ -1,6 +1,8 @@
 """The SVG that the browser drew, as a file of a stated physical size."""
 
 import re
+import unicodedata
+from itertools import groupby
 from xml.etree import ElementTree
 
 import vl_convert
@@ -28,6 +30,8 @@ DRAWING_TAGS = {
     "stop",
 }
 _PNG_DATA = re.compile(r"data:image/png;base64,iVBORw0KGgo[A-Za-z0-9+/=]*")
+_SHIFTS = {"<sub>": "sub", "<super>": "super"}
+_IN_THE_FONT = "ªº™…µ½¼¾″\xa0"
 
 ElementTree.register_namespace("", SVG)
 ElementTree.register_namespace("xlink", "http://www.w3.org/1999/xlink")
@@ -45,12 +49,31 @@ def convert(svg: bytes, kind: str, width_mm: float, dpi: float) -> bytes:
 
     if kind == "svg":
         return sized(width_mm, "mm").encode()
+    _spell_out(root)
     if kind == "pdf":
         return vl_convert.svg_to_pdf(sized(width_mm / MM_PER_INCH * 72))
     pixels = round(width_mm / MM_PER_INCH * dpi)
     if pixels * pixels * aspect > MOST_PIXELS:
         raise InputError(f"That PNG would have over {MOST_PIXELS // 10**6} million pixels. Choose a lower dpi.")
     return vl_convert.svg_to_png(sized(pixels * 72 / dpi), ppi=dpi)
+
+
+def _spell_out(root: ElementTree.Element) -> None:
+    """Build "₂" from a small lowered "2", and "℃" from "°C". One missing glyph changes a whole label's font."""
+    for element in [each for each in root.iter() if each.text and not each.text.isascii()]:
+        spans = []
+        for shift, letters in groupby(element.text or "", _shift_of):
+            small = {"baseline-shift": shift, "font-size": "70%"} if shift else {}
+            spans.append(ElementTree.Element(f"{{{SVG}}}tspan", small))
+            spans[-1].text = "".join(c if c in _IN_THE_FONT else unicodedata.normalize("NFKC", c) for c in letters)
+        if len(spans) == 1 and not spans[0].attrib:
+            element.text = spans[0].text
+        else:
+            element.text, element[:] = None, [*spans, *element]
+
+
+def _shift_of(letter: str) -> str:
+    return "" if letter in _IN_THE_FONT else _SHIFTS.get(unicodedata.decomposition(letter).partition(" ")[0], "")
 
 
 def _drawing(svg: bytes) -> tuple[ElementTree.Element, float]:

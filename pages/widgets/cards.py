@@ -47,6 +47,7 @@ def figure_card(
         )
         for file in FILE_KINDS
     ]
+    saving.insert(0, html.Button("Preview", title="See the file at its size on paper", **data(save="preview")))
     numbers = data(save="csv", **{"export": "csv"} if exports_numbers else {})
     saving.append(html.Button("Numbers", className="numbers", title="Download its numbers as CSV", **numbers))
     if not large:

@@ -49,7 +49,7 @@ def export_menu() -> html.Details:
     panel = [
         html.H3("Figures"),
         html.P(
-            "Each figure has its own PNG, SVG and PDF buttons, and a title that you can type over.",
+            "Each figure has its own buttons to preview and save it, and a title that you can type over.",
             className="help",
         ),
         field("Size", remembered(switch("figure-size", SIZES, "screen")), "Columns are 89 and 183 mm wide."),

@@ -18,6 +18,7 @@ from pages.widgets.cards import data, figure_card, live_text
 from pages.widgets.controls import folded
 from pages.widgets.downloads import csv_button
 from pages.widgets.finding import find_groups_button, finding_strip
+from pages.widgets.labels import labels_menu
 from pages.widgets.selecting import PAGE, selected_rows, selection_bar
 from pages.widgets.starting import ALL_EXAMPLES
 
@@ -86,7 +87,7 @@ def run_workbench(
     searches = html.Div([find_groups_button(page.name), search], className="row even")
     rail = [controls("main"), more, searches, *map(controls, ("display", "axes", "angles"))]
     pinning = button("Pin", pin, title="Keep this run on the Compare page")
-    large = large_card(project, [pinning], [html.Div(className="bar player", **data(player=""))])
+    large = large_card(project, [labels_menu(), pinning], [html.Div(className="bar player", **data(player=""))])
     return workbench(project, page, rail, large, panels, finding_strip(project, page.name))
 
 
