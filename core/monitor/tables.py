@@ -7,17 +7,17 @@ import pandas as pd
 
 from core.monitor.episodes import LEADING_SHARE, MOST_LEADING, stretches
 from core.monitor.estimator import BLOCK_CELLS, Monitor
-from core.tables import Recipe, mended
+from core.tables import Preparation, Recipe, mended
 from core.tables.times import times_of
 
 SCORE, UNUSUAL, EPISODE, LEADING = "Unusualness", "Unusual", "Episode", "Leading columns"
 
 
-def feature_cells(frame: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
-    """The features in their own units, with their gaps and every category."""
-    columns = {name: recipe.column(frame, name) for name in recipe.features}
-    coded = {name: columns[name].astype("category") for name in recipe.categorical if name in columns}
-    return pd.DataFrame(columns | coded, copy=False)
+def feature_cells(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
+    """The features after any preprocessing, in their own units, with their gaps and every category."""
+    cells = preparation.preprocessed(frame)[list(preparation.features)]
+    coded = [each.name for each in preparation.encodings if each.levels and each.name in cells]
+    return cells.astype(dict.fromkeys(coded, "category")) if coded else cells
 
 
 def filled_times(numbers: np.ndarray) -> np.ndarray:

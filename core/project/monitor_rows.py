@@ -16,6 +16,8 @@ from core.project.project import MOST_CODED_CLASSES, Project
 from core.project.state import State
 from core.project.table_state import TableState
 from core.project.timing import row_times
+from core.tables import Preparation
+from core.tables.spectra import Spectrum
 from core.tables.times import Times
 
 FEWEST_TIMES = 20
@@ -48,6 +50,7 @@ class Watch(Keyed):
     clean: bool
     ordered: bool
     n_ids: int
+    spectrum: Spectrum | None
 
     @property
     def normal(self) -> np.ndarray:
@@ -97,18 +100,21 @@ def _watch(files: ProjectFiles, state: State) -> Watch:
     chosen = _chosen_reference(project, order)
     reference = drilled if chosen is None else chosen
     in_use = order[(drilled | reference)[order]]
-    table, new = _series(project, project.frame, in_use, times), None
+    preparation = files.record(Preparation, project.scope.preparation)
+    table, new = _series(preparation, project.frame, in_use, times), None
     if state.new_rows:
         later = row_times(project, new_rows=True) if times else None
         rows = time_order(later.numbers) if later else np.arange(len(project.new_frame))
-        new = _series(project, project.new_frame, rows, later, state.n_rows)
+        new = _series(preparation, project.new_frame, rows, later, state.n_rows)
     ordered = bool(times) if asked.ordered is None else asked.ordered
     key, clean = fingerprint(files.id, state), asked.reference != UNCLEAN
-    return Watch(files.folder, key, table, new, reference[in_use], clean, ordered, project.n_ids)
+    return Watch(files.folder, key, table, new, reference[in_use], clean, ordered, project.n_ids, preparation.spectrum)
 
 
-def _series(project: Project, frame: pd.DataFrame, rows: np.ndarray, times: Times | None, first_id: int = 0) -> Series:
-    cells = feature_cells(frame, project.state.recipe)
+def _series(
+    preparation: Preparation, frame: pd.DataFrame, rows: np.ndarray, times: Times | None, first_id: int = 0
+) -> Series:
+    cells = feature_cells(frame, preparation)
     cells = cells if np.array_equal(rows, np.arange(len(frame))) else cells.iloc[rows]
     return Series(first_id + rows, cells, filled_times(times.numbers)[rows] if times else rows + 1.0, times)
 

@@ -40,7 +40,7 @@ def packed_mask(mask: np.ndarray) -> str:
 
 
 def monitor_lines(project: Project, argument: int) -> str:
-    """They go on from the script's `frame`, `recipe` and `result`. A second file is its `argument`-th."""
+    """They go on from the script's `frame`, `preparation` and `result`. A second file is its `argument`-th."""
     state, watch = project.state, watch_of(project)
     rows = np.flatnonzero(watch.reference)
     if len(rows) < FEWEST_ROWS:
@@ -63,5 +63,5 @@ def monitor_lines(project: Project, argument: int) -> str:
 
 def _cells(series: Series, frame: str) -> str:
     if not (times := series.times):
-        return f"feature_cells({frame}, recipe)"
-    return f"feature_cells(in_time_order({frame}, recipe, {times.columns!r}, {times.order!r}), recipe)"
+        return f"feature_cells({frame}, preparation)"
+    return f"feature_cells(in_time_order({frame}, recipe, {times.columns!r}, {times.order!r}), preparation)"

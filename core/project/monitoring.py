@@ -20,6 +20,7 @@ from core.project.monitor_rows import Series, Watch, reference_of, references, t
 from core.project.monitor_state import STRETCH
 from core.project.project import Project
 from core.sampling import sample_rows
+from core.tables.bands import leading_names
 from core.text import counted
 
 MOST_EPISODES = 100
@@ -129,6 +130,9 @@ class Verdict(Keyed):
         return _episodes(self)
 
     def names(self, episode: Episode) -> list[str]:
+        """Of its leading columns; or, since a spectrum's neighbours say the same, of its peak's leading bands."""
+        if self.watch.spectrum:
+            return _band_names(self)[episode.peak]
         return [self.series.cells.columns[column] for column in episode.columns]
 
     def explain(self, selected: np.ndarray | None) -> Explanation | None:
@@ -171,6 +175,13 @@ def _episodes(verdict: Verdict) -> list[Episode]:
     scores, cells = verdict.watched_scores, verdict.series.cells
     found = verdict.scores.monitor.episodes(cells, verdict.false_alarms, scores, MOST_EPISODES)
     return sorted(found, key=lambda each: -np.fmax(scores[each.start : each.stop] - verdict.limit, 0).sum())
+
+
+@derived()
+def _band_names(verdict: Verdict) -> dict[int, list[str]]:
+    cells, peaks = verdict.series.cells, [episode.peak for episode in verdict.episodes]
+    blame = pd.DataFrame(verdict.scores.monitor.contributions(cells, peaks), peaks, cells.columns)
+    return {peak: leading_names(verdict.watch.spectrum, row) for peak, row in blame.iterrows()}
 
 
 @derived(keep=2)

@@ -25,7 +25,8 @@ from core.training_set import TrainingSet
 
 {frame}
 recipe = {recipe}
-prepared = Preparation.fit(frame, recipe).transform(frame)
+preparation = Preparation.fit(frame, recipe)
+prepared = preparation.transform(frame)
 X, row_numbers = prepared.matrix, frame.index[prepared.rows] + 1
 
 {projection}

@@ -24,7 +24,7 @@ def row_times(project: Project, column: str | None = None, *, new_rows: bool = F
     if new_rows:
         frame, blob = project.new_frame, str(state.new_rows and state.new_rows.table)
         if (own := row_times(project, column)) and not own.ambiguous:
-            names, orders = list(own.columns), orders | {own.columns[0]: own.order}
+            names, orders = list(own.columns), orders | ({own.columns[0]: own.order} if own.order else {})
     names = [name for name in names if name in frame.columns]
     if not names:
         return None

@@ -15,13 +15,15 @@ from core.project.monitor_state import FEWEST_ALARMS
 from core.project.monitoring import Explanation, Verdict
 from core.project.project import Project
 from core.project.state import Zoom
+from core.tables.bands import leading_bands
 from core.text import counted
 from pages.figures import monitor as figures
-from pages.figures.colouring import Colouring
+from pages.figures.colouring import Colouring, Style
+from pages.figures.curves import curves_figure
 from pages.figures.layers import Layer, Part, packed
 from pages.figures.looks import Looks, Mark, Marking
 from pages.figures.monitor_timeline import WHOLE, Timeline, highest_in_cells, timeline_of
-from pages.figures.theme import GREY, Figure, Range, notice
+from pages.figures.theme import ACCENT, GREY, Figure, Range, notice
 from pages.scenes import monitor_texts as words
 from pages.scenes.colours import by_label, chosen_colouring
 from pages.scenes.gestures import Gesture
@@ -164,10 +166,13 @@ class MonitorScene(Scene):
         return pd.DataFrame(columns).sort_values("Share", ascending=False, kind="stable")
 
     def blame_figure(self) -> Figure:
-        first = self.blame_numbers()[:MOST_BLAMED]
-        return (
-            figures.blame_figure(list(first["Column"]), first["Share"].to_numpy()) if self.explanation else notice("")
-        )
+        if not self.explanation:
+            return notice("")
+        shares = pd.Series(self.explanation.shares, self.verdict.series.cells.columns)
+        if (spectrum := self.verdict.watch.spectrum) and shares.idxmax() in spectrum.channels:
+            return curves_figure(spectrum, [(Style("", ACCENT), shares)], "Share", leading_bands(spectrum, shares))
+        first = shares.nlargest(MOST_BLAMED)
+        return figures.blame_figure(list(first.index), first.to_numpy())
 
     def tracks_figure(self) -> Figure:
         return leading_tracks(
@@ -211,7 +216,7 @@ class MonitorScene(Scene):
             "selection": selection_text(self.project),
             "param.false_alarms": f"limit {verdict.limit:.3g}",
             "waiting": "",
-        }
+        } | words.stretch_ends(watch_of(self.project))
 
 
 def _tracks_title(scene: MonitorScene) -> str:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
 from pydantic import TypeAdapter
 
 from core.errors import InputError
@@ -12,6 +13,7 @@ from core.project.monitor_state import FEWEST_ALARMS, MOST_ALARMS, STRETCH, UNCL
 from core.project.project import Project
 from core.project.timing import set_date_order
 from core.tables.dates import ORDERS
+from core.tables.times import Times
 from core.text import quoted
 from pages.scenes.colours import colour_control
 from pages.scenes.controls import Control, Scale
@@ -41,12 +43,21 @@ def _reference_controls(project: Project) -> list[Control]:
     return controls
 
 
+def _ambiguous(project: Project) -> tuple[Times, pd.DataFrame] | None:
+    """The times that may be day first or month first, and the file that holds them."""
+    watch = watch_of(project)
+    for series in filter(None, (watch.table, watch.new)):
+        if series.times and series.times.ambiguous:
+            return series.times, project.new_frame if series is watch.new else project.frame
+    return None
+
+
 def _date_question(project: Project) -> list[Control]:
-    times = watch_of(project).table.times
-    if not times or not times.ambiguous:
+    if not (asked := _ambiguous(project)):
         return []
+    times, frame = asked
     options = {order: f"{times.text(number)}\n{ORDERS[order]}" for order, number in times.choices.items()}
-    question = f"Which date is {quoted(str(project.frame[times.columns[0]].iat[times.example]))}?"
+    question = f"Which date is {quoted(str(frame[times.columns[0]].iat[times.example]))}?"
     said = f"Until you say, dates are read {ORDERS[times.order]}."
     return [Control("switch", "date_order", question, None, "question", options, help=said)]
 
@@ -115,8 +126,8 @@ def _change(project: Project, name: str, value: object) -> None:
         asked.ordered = value == "ordered"
     elif name == "episode":
         _select_episode(project, value)
-    elif name == "date_order" and (times := watch_of(project).table.times):
-        set_date_order(project, times.columns[0], str(value))
+    elif name == "date_order" and (ambiguous := _ambiguous(project)):
+        set_date_order(project, ambiguous[0].columns[0], str(value))
     else:
         raise InputError("There is no such control.")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.monitor import Episode
-from core.project.monitor_rows import Series, reference_of
+from core.project.monitor_rows import Series, Watch, reference_of
 from core.project.monitor_state import CLASS, GROUP, STRETCH
 from core.project.monitoring import Verdict, reference_name
 from core.project.project import Project
@@ -29,7 +29,7 @@ def headline(verdict: Verdict) -> str:
     found = f"{tally.unusual:,} of {rows} {'is' if tally.unusual == 1 else 'are'} unusual"
     if tally.too_many:
         return f"{found}; chance alone would give {_expected(verdict)}."
-    return f"{found}." if tally.far == tally.unusual else f"{found}: {tally.far:,} by far, the rest maybe by chance."
+    return f"{found}." if 2 * tally.far > tally.unusual else f"{found}: {tally.far:,} by far, the rest maybe by chance."
 
 
 def _expected(verdict: Verdict) -> str:
@@ -101,6 +101,14 @@ def reference_text(project: Project, verdict: Verdict) -> str:
     if choice.startswith(CLASS):
         return f"the {rows} whose {project.state.label} is {quoted(choice.removeprefix(CLASS))}"
     return f"the table's {rows}" if watch.clean else f"the bulk of the table's {rows}"
+
+
+def stretch_ends(watch: Watch) -> dict[str, str]:
+    """The times beside the sliders for the reference's first and last row."""
+    if not (watch.table.times and watch.reference.any()):
+        return {}
+    first, last = int(watch.reference.argmax()), -1 - int(watch.reference[::-1].argmax())
+    return {"first": watch.table.moment(first), "last": watch.table.moment(last)}
 
 
 def status_text(project: Project, verdict: Verdict) -> str:

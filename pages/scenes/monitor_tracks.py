@@ -7,6 +7,7 @@ from core.monitor.episodes import leading
 from core.project.dataset import mask_of
 from core.project.memory import derived
 from core.project.monitoring import Explanation, Verdict
+from core.tables.bands import leading_bands
 from core.text import cell_text
 from pages.figures.monitor import Track, tracks_figure
 from pages.figures.monitor_timeline import WHOLE, Timeline, timeline_of
@@ -25,8 +26,17 @@ def leading_tracks(verdict: Verdict, selected: np.ndarray | None, zoom: Range | 
     explained = mask_of(found.series.ids[found.positions], verdict.watch.n_ids)[timeline.ids]
     window = _window(timeline.x, np.flatnonzero(explained), zoom, ordered)
     part = timeline.between(*window)
-    tracks = [_track(verdict, timeline, found, column, part) for column in leading(found.shares)[0]]
+    tracks = [_track(verdict, timeline, found, column, part) for column in _leading(verdict, found)]
     return tracks_figure(timeline, window, tracks, explained[part], verdict.flags[timeline.ids[part]], ordered, size)
+
+
+def _leading(verdict: Verdict, found: Explanation) -> list[int]:
+    """Of a spectrum's neighbouring channels, only the strongest."""
+    shares = pd.Series(found.shares, found.series.cells.columns)
+    if spectrum := verdict.watch.spectrum:
+        peaks = [band.column for band in leading_bands(spectrum, shares)]
+        shares = shares.mask(shares.index.isin(spectrum.channels) & ~shares.index.isin(peaks), 0)
+    return list(leading(shares.to_numpy())[0])
 
 
 def _window(x: np.ndarray, rows: np.ndarray, zoom: Range | None, ordered: bool) -> Range:

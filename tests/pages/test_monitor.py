@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from benchmarks.monitor_chart import spiky_series
 from core.monitor import Monitor, generated_plant
 from core.monitor.plant import BEARING, FOULING
 from core.project.monitoring import take_selection_as_reference
+from core.project.preparing import set_role
 from core.project.project import Project
 from core.tables.times import Times
 from pages.figures.monitor_axes import place_ticks
@@ -114,15 +116,39 @@ def test_a_path_joins_the_watched_rows_in_time_order(visitor):
     np.testing.assert_allclose(places(path), [rows[row + 1] for row in second_day], atol=1e-4)
 
 
-def test_ambiguous_dates_are_asked_about(visitor):
+@pytest.mark.parametrize("in_second_file", [False, True])
+def test_ambiguous_dates_are_asked_about(visitor, in_second_file):
     days = [f"{day:02}/{month:02}/2024" for month in range(1, 7) for day in range(1, 7)]
-    values = np.random.default_rng(0).normal(size=(36, 2))
-    visitor.upload(
-        csv_of(pd.DataFrame(values, columns=["flow", "level"]).assign(date=days).sample(frac=1, random_state=0))
-    )
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(36, 2)), columns=["flow", "level"])
+    ambiguous = table.assign(date=days).sample(frac=1, random_state=0)
+    visitor.upload(csv_of(table.assign(date=pd.date_range("2023", periods=36)) if in_second_file else ambiguous))
+    if in_second_file:
+        add_new_rows(visitor, ambiguous)
     assert {order for order, _ in shown(visitor)["controls"]["date_order"]["options"]} == {"dmy", "mdy"}
     assert "date_order" not in shown(visitor, {"date_order": "mdy"})["controls"]
     assert numbers(visitor, "scores")["date"][1] == "2024-01-02"
+
+
+def test_a_new_category_is_unusual_and_named(visitor, server):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"flow": rng.normal(size=90), "pump": ["north", "south"] * 45, "state": ["a", "b", "c"] * 30})
+    visitor.upload(csv_of(table))
+    with Project.editing(server.files_of(visitor.project)) as project:
+        set_role(project, ["pump"], "feature")
+    add_new_rows(visitor, pd.DataFrame({"flow": [0, 0], "pump": ["north", "east"]}))
+    reply = shown(visitor)
+    assert marked_unusual(reply["main"]) == {91}
+    assert reply["tracks"]["layout"]["annotations"][0]["text"].startswith("pump: “east”, which the reference never has")
+
+
+def test_a_spectrum_is_blamed_on_a_band(visitor):
+    rng, wavelengths = np.random.default_rng(0), np.arange(800, 1000, 2)
+    spectra = np.sin(wavelengths / 40) * rng.normal(1, 0.1, (80, 1)) + rng.normal(0, 0.002, (80, 100))
+    spectra[7] += 0.5 * np.exp(-(((wavelengths - 930) / 8) ** 2))
+    visitor.upload(csv_of(pd.DataFrame(spectra, columns=[f"{each} nm" for each in wavelengths])))
+    detail = shown(visitor)["texts"]["detail"]
+    assert (named := re.search(r"row 8, because of (\d+)–(\d+) nm", detail)), detail
+    assert 915 < int(named[1]) < 930 < int(named[2]) < 945
 
 
 def test_a_long_series_is_scored_by_a_job_and_no_spike_is_hidden(visitor):
