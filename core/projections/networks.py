@@ -302,7 +302,7 @@ def _most_interesting_sphere(training: TrainingSet) -> int:
     interest = Interest(training, variance_power=0.2, tail_weight=0)
     scores = {0: interest(training.principal(2).axes) - SPHERING_BONUS}
     for count in sorted({min(count, rank) for count in TRIED_SPHERES}):
-        model = BHL(sphere=count, n_steps=TRIAL_STEPS, random_state=0).fit_prepared(training)
+        model = BHL(sphere=count, n_steps=TRIAL_STEPS, scale=training.scale, random_state=0).fit_prepared(training)
         if not model.flaw_:
             scores[count] = interest(model.weights_)
     return max(scores, key=scores.__getitem__)
