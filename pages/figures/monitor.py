@@ -131,12 +131,13 @@ def _dots(x: np.ndarray, y: np.ndarray, visible: Range, colour: str, size: float
 
 
 def _share_bars(names: Sequence[str], shares: np.ndarray, texts: list[str], colours: object, title: str) -> Figure:
+    unused = max(1 - len(names) / FEWEST_BARS, 0)
     bars = {"type": "bar", "orientation": "h", "x": shares.tolist(), "y": list(range(len(names))), "text": texts}
     looks = {"marker": {"color": colours}, "textposition": "outside", "textfont": {"size": 11}, "constraintext": "none"}
     return still_figure(
         [bars | looks | {"cliponaxis": False, "hoverinfo": "skip"}],
         xaxis=axis(title, range=[0, 1], tickformat=".0%", tickvals=[0, 0.5, 1]),
-        yaxis=named_axis(names, 24, range=[max(len(names), FEWEST_BARS) - 0.5, -0.5], showline=False),
+        yaxis=named_axis(names, 24, range=[len(names) - 0.5, -0.5], domain=[unused, 1], showline=False),
         margin={"r": 10 + 6 * max(map(len, texts))},
     )
 

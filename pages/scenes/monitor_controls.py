@@ -56,7 +56,11 @@ def _date_question(project: Project) -> list[Control]:
     if not (asked := _ambiguous(project)):
         return []
     times, frame = asked
-    options = {order: f"{times.text(number)}\n{ORDERS[order]}" for order, number in times.choices.items()}
+    days = {order: pd.Timestamp(round(number), unit="s") for order, number in times.choices.items()}
+    options = {
+        order: f"{day.day} {day.month_name()}{f' {day.year}' * (not times.yearless)}\n{ORDERS[order]}"
+        for order, day in days.items()
+    }
     question = f"Which date is {quoted(str(frame[times.columns[0]].iat[times.example]))}?"
     said = f"Until you say, dates are read {ORDERS[times.order]}."
     return [Control("switch", "date_order", question, None, "question", options, help=said)]
