@@ -35,8 +35,12 @@ def other_columns(project: Project, defining: Sequence[str] = ()) -> list[str]:
     ]
 
 
-def explanation_of(project: Project, inside: np.ndarray, outside: np.ndarray, defining: Sequence[str]) -> Explanation:
-    return _explained(project.files, _table_alone(project.state), inside, outside, other_columns(project, defining))
+def explanation_of(
+    project: Project, inside: np.ndarray, outside: np.ndarray, defining: Sequence[str], only: list[str] | None = None
+) -> Explanation:
+    """With all features in use, or `only` some."""
+    others = other_columns(project, defining)
+    return _explained(project.files, _table_alone(project.state), inside, outside, others, only)
 
 
 def effects_of(project: Project, rows: np.ndarray, classes: Classes, defining: Sequence[str]) -> pd.DataFrame:
@@ -45,13 +49,13 @@ def effects_of(project: Project, rows: np.ndarray, classes: Classes, defining: S
 
 
 def _table_alone(state: State) -> State:
-    """So that a result outlasts changes to anything but the table and its columns."""
-    return State(**{name: getattr(state, name) for name in TableState.model_fields})
+    """So that a result outlasts changes to anything but the table, its columns and the drill-down."""
+    return State(**{name: getattr(state, name) for name in (*TableState.model_fields, "trail", "depth")})
 
 
 def _cells(project: Project) -> pd.DataFrame:
-    """With dates as dates and times of day in hours, where the table has them as text."""
-    cells = project.cells.copy(deep=False)
+    """As preprocessed, with dates as dates and times of day in hours, where the table has them as text."""
+    cells = project.preprocessed.copy(deep=False)
     for column in project.state.columns:
         if column.role == "time" and not column.numeric and (times := row_times(project, column.name)):
             hours = times.numbers / 3600 if times.kind == "clock" else times.numbers
@@ -59,16 +63,23 @@ def _cells(project: Project) -> pd.DataFrame:
     return cells
 
 
-@derived(keep=3)
+@derived(keep=4)
 def _explained(
-    files: ProjectFiles, state: State, inside: np.ndarray, outside: np.ndarray, others: list[str]
+    files: ProjectFiles,
+    state: State,
+    inside: np.ndarray,
+    outside: np.ndarray,
+    others: list[str],
+    only: list[str] | None,
 ) -> Explanation:
-    recipe = state.recipe
-    return explain(_cells(Project(files, state)), recipe.features, inside, outside, recipe.categorical, others)
+    project = Project(files, state)
+    features = project.dataset.preparation.features if only is None else only
+    return explain(_cells(project), features, inside, outside, state.recipe.categorical, others)
 
 
-@derived(keep=2)
+@derived(keep=3)
 def _effects(files: ProjectFiles, state: State, rows: np.ndarray, classes: Classes, others: list[str]) -> pd.DataFrame:
-    cells, recipe = _cells(Project(files, state)), state.recipe
+    project = Project(files, state)
+    cells, columns = _cells(project), [*others, *project.dataset.preparation.features]
     cells = cells if len(rows) == len(cells) else cells.iloc[rows]
-    return effects_by_group(cells, [*others, *recipe.features], classes.codes[rows], classes.names, recipe.categorical)
+    return effects_by_group(cells, columns, classes.codes[rows], classes.names, state.recipe.categorical)

@@ -44,7 +44,9 @@ def content(project: Project, query: dict[str, Any]) -> html.Div:
 
 def _shown(project: Project) -> str:
     state = project.state
-    return fingerprint(state.groups, state.explained, state.label, project.scope, state.projection.setting.scale)
+    return fingerprint(
+        state.groups, state.explained, state.rival, state.label, project.scope, state.projection.setting.scale
+    )
 
 
 @callback(

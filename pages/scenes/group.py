@@ -86,6 +86,7 @@ class GroupScene(Scene):
     def __init__(self, project: Project, viewing: Viewing, subject: Subject, rival: str = "") -> None:
         super().__init__(project, NAME, viewing)
         self.subject, self.rivals = subject, rivals(project, subject)
+        self.tag = fingerprint(subject.key)[:8]  # in the figures' keys, so that a typed title stays with its subject
         self.rival = rival if rival in self.rivals else next(iter(self.rivals))
 
     @cached_property
@@ -109,15 +110,24 @@ class GroupScene(Scene):
         origin = self.subject.origin
         return origin.way != "value" or bool(set(origin.columns) & set(self.project.state.recipe.features))
 
+    @property
+    def defining(self) -> list[str]:
+        """The columns by whose values either side was picked, which can be no evidence."""
+        return [*self.subject.origin.columns, *self.others.origin.columns]
+
+    @property
+    def n_columns(self) -> int:
+        """How many there are to describe, which is known before the explanation is."""
+        return len(self.project.dataset.preparation.features) + len(other_columns(self.project, self.defining))
+
     @cached_property
     def explanation(self) -> Explanation | None:
         """None where no rows are left to compare with."""
         if not len(self.others.rows):
             return None
-        defining = [*self.subject.origin.columns, *self.others.origin.columns]
-        return explanation_of(self.project, self.subject.rows, self.others.rows, defining)
+        return explanation_of(self.project, self.subject.rows, self.others.rows, self.defining)
 
-    @property
+    @cached_property
     def differences(self) -> list[Difference]:
         return self.explanation.differences if self.explanation else []
 
@@ -129,16 +139,14 @@ class GroupScene(Scene):
         )
 
     def figures(self) -> Sequence[Declared[Self]]:
-        """Keys name the subject, so that a typed title stays with it."""
-        tag, project = fingerprint(self.subject.key)[:8], self.project
+        tag, project = self.tag, self.project
         figures: list[Declared[Self]] = [
             Declared(f"effects-{tag}", self._of("What sets {} apart"), _effects, None, _effect_numbers, paper=0.7)
         ]
         if self.subject.group and by_label(project):
             title = self._of("{} by ") + str(project.state.label)
             figures.append(Declared(f"make-up-{tag}", title, _make_up, None, _make_up_numbers, paper=0.6))
-        n_columns = len(project.state.recipe.features) + len(other_columns(project, self.subject.origin.columns))
-        for rank in range(min(COLUMNS_DRAWN, n_columns)):
+        for rank in range(min(COLUMNS_DRAWN, self.n_columns)):
             title_of, draw = partial(_column_title, rank), partial(_column, rank)
             numbers = partial(_column_numbers, rank)
             figures.append(Declared(f"column-{rank}-{tag}", title_of, draw, None, numbers, tab="columns", paper=0.6))

@@ -22,6 +22,7 @@ from pages.scenes.captions import rows_used
 from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
 from pages.scenes.group import NAME, GroupScene, class_keys, how_made, subject_of
+from pages.scenes.group_spectra import by_band, group_scene
 from pages.scenes.run import RunScene, other_run, selection_text
 from pages.scenes.runs import scene_of
 from pages.scenes.scene import Declared, LivePage, Scene, Viewing
@@ -78,7 +79,8 @@ class Overview(Scene):
     @cached_property
     def leading_effects(self) -> pd.DataFrame:
         """The columns that are drawn. Independent evidence comes first, wherever it tells a group apart."""
-        effects = self.effects
+        spectrum = self.project.dataset.preparation.spectrum
+        effects = by_band(spectrum, self.effects) if spectrum and self.compared else self.effects
         others = np.flatnonzero([name.startswith(NO_FEATURE) for name in effects.columns])
         telling = [others[row.argmax()] for row in effects.iloc[:, others].to_numpy() if row.max(initial=0) >= TELLING]
         first = list(dict.fromkeys(telling))[:MOST_OTHERS]
@@ -173,7 +175,7 @@ def _counts(scene: Overview) -> Figure:
 
 def scene_of_groups(project: Project, viewing: Viewing) -> GroupScene | Overview:
     subject = subject_of(project, project.state.explained)
-    return GroupScene(project, viewing, subject, project.state.rival) if subject else Overview(project, viewing)
+    return group_scene(project, viewing, subject, project.state.rival) if subject else Overview(project, viewing)
 
 
 def _controls(project: Project) -> list[Control]:

@@ -16,6 +16,7 @@ from core.project.script import recomputing_script
 from pages.exports.groups_text import groups_sentences
 from pages.exports.methods_text import methods_paragraph
 from pages.scenes.group import CLASS, GROUP, GroupScene, subject_of
+from pages.scenes.group_spectra import group_scene
 from pages.scenes.groups import Overview
 from pages.scenes.scene import Viewing
 
@@ -131,4 +132,17 @@ def test_a_class_is_explained_without_making_a_group(files):
     scene = GroupScene(project, Viewing(), subject_of(project, CLASS + "kind 2"))
     assert len(scene.subject.rows) + len(scene.others.rows) == 300 and scene.evidence.is_real
     assert "confirms nothing" not in scene.texts()["rule_note"]
+    assert all(len(each.numbers(scene)) and each.draw(scene)["data"] for each in scene.figures())
+
+
+def test_spectra_are_explained_by_the_band_in_which_they_differ(project_of):
+    rng, wavelengths, second = np.random.default_rng(0), np.arange(800, 1000, 2), np.arange(80) % 2
+    peak = np.exp(-(((wavelengths - 930) / 8) ** 2))
+    curves = np.sin(wavelengths / 40) + rng.normal(0, 0.05, (80, 1)) + 0.3 * second[:, None] * peak
+    project = project_of(pd.DataFrame(curves, columns=[f"{each} nm" for each in wavelengths]))
+    (group,) = grouping.add_groups(project, [("", np.flatnonzero(second))])
+    scene = group_scene(project, Viewing(), subject_of(project, GROUP + group.id))
+    low, high = scene.bands[0].span
+    assert 910 < low < 930 < high < 950 and scene.differences[0].column == scene.bands[0].name
+    assert Overview(project, Viewing()).leading_effects.columns[0] == scene.bands[0].name
     assert all(len(each.numbers(scene)) and each.draw(scene)["data"] for each in scene.figures())
