@@ -9,11 +9,15 @@ from core.project.table_state import Blob, Model, Name
 
 
 class Origin(Model):
-    """How rows were picked. `detail` names the picture or the values, and `columns` those that held the values."""
+    """How rows were picked. `detail` names the picture or the values, and `columns` all whose values had a say."""
 
     way: Literal["hand", "value", "search", "picture", "merging"] = "hand"
     detail: Name = ""
     columns: list[Name] = []
+
+    def shaped_by(self, *others: "Origin") -> "Origin":
+        """For rows that are also within, or clear of, those of the `others`."""
+        return self.model_copy(update={"columns": sorted({name for each in (self, *others) for name in each.columns})})
 
 
 class Group(Model):
@@ -71,6 +75,7 @@ class Step(Model):
     name: Name
     rows: Blob
     group: Name | None = None
+    origin: Origin = Origin()
 
 
 class NewSelection(Model):

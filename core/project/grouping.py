@@ -62,9 +62,10 @@ def add_groups(project: Project, named: Sequence[tuple[str, np.ndarray]], origin
     """
     state, groups, added = project.state, project.state.groups, []
     parent = enclosing_group(project, state.subset)
+    origin = (origin or Origin()).shaped_by(*(step.origin for step in state.steps))
     for name, rows in named:
         inside = parent if parent and np.isin(rows, project.files.rows(parent.rows), kind="table").all() else None
-        groups = _with_group(project, groups, name, rows, inside, origin or Origin())
+        groups = _with_group(project, groups, name, rows, inside, origin)
         added.append(groups[-1])
     _replace_groups(state, groups)
     _show_groups(state)
@@ -83,15 +84,17 @@ def replace_suggestion(project: Project, found: Sequence[tuple[str, np.ndarray]]
             return 0
         name = state.step_names()[-1]
         name = name if all(group.name != name for group in groups) else ""
-        groups = _with_group(project, groups, name, rows_of(state.subset), parent, Origin())
+        groups = _with_group(project, groups, name, rows_of(state.subset), parent, state.steps[-1].origin)
         parent = groups[-1]
     parent_id = parent.id if parent else None
     level = [group for group in groups if group.parent == parent_id]
     groups = without(groups, [group.id for group in level if group.suggested and not state.subgroups(group.id)])
+    origin = origin.shaped_by(*(step.origin for step in state.steps))
     taken, made = np.zeros(state.n_rows, bool), 0
     for group in groups:
         if group.parent == parent_id:
             taken[rows_of(group.rows)] = True
+            origin = origin.shaped_by(group.origin)
     for noun, rows in found:
         if taken[rows].mean() <= 0.5:
             groups = [*groups, _new_group(project, groups, _numbered(groups, parent, noun), rows[~taken[rows]], parent)]
@@ -128,7 +131,8 @@ def _with_group(
         if group.id not in rivals or not claimed[own].any():
             kept.append(group)
         elif not claimed[own].all():
-            kept.append(group.model_copy(update={"rows": files.put_rows(own[~claimed[own]])}))
+            left = {"rows": files.put_rows(own[~claimed[own]]), "origin": group.origin.shaped_by(origin)}
+            kept.append(group.model_copy(update=left))
     return [*kept, _new_group(project, kept, name, rows, parent).model_copy(update={"origin": origin})]
 
 
@@ -153,7 +157,7 @@ def merge(project: Project, name: str, into: str) -> None:
     if gone is kept or gone.parent != kept.parent:
         raise InputError("Choose another group at the same level to merge with.")
     rows = files.put_rows(np.concatenate([files.rows(gone.rows), files.rows(kept.rows)]))
-    origin = Origin(way="merging", columns=sorted({*gone.origin.columns, *kept.origin.columns}))
+    origin = Origin(way="merging").shaped_by(gone.origin, kept.origin)
     changes: dict[str, dict[str, object]] = {group.id: {"parent": kept.id} for group in state.subgroups(gone.id)}
     changes[kept.id] = {"rows": rows, "origin": origin, "suggested": False}
     _replace_groups(state, [g.model_copy(update=changes.get(g.id)) for g in state.groups if g is not gone])

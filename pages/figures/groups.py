@@ -79,6 +79,7 @@ def effects_figure(differences: Sequence[Difference], colour: str, others_are: s
             "x": [each.effect for each in differences if each.is_feature == is_feature],
             "y": [rank for rank, each in enumerate(differences) if each.is_feature == is_feature],
             "name": name,
+            "width": 0.8,
             "marker": {"color": fill},
         }
         for is_feature, name, fill in ((True, "Feature", colour), (False, f"{NO_FEATURE} {others_are}", INK))

@@ -129,5 +129,5 @@ def drill(project_id: str, _: str, key: str) -> None:
         subject = _subject(project, key)
         group, rows = subject.group, project.files.put_rows(subject.rows)
         name = group.name if group else subject.origin.detail
-        drill_down(project, Step(name=name, rows=rows, group=group.id if group else None))
+        drill_down(project, Step(name=name, rows=rows, group=group.id if group else None, origin=subject.origin))
     effect(visit=address_of(project, "/projection"))

@@ -53,7 +53,9 @@ def drill(project_id: str, _: str, name: str | None) -> None:
         size = counted(len(project.files.rows(rows)), "selected row")
         fallback = group.name if group else project.state.selection_origin.detail or size
         typed = (name or "").strip()[:100]
-        drill_down(project, Step(name=typed or fallback, rows=rows, group=group.id if group and not typed else None))
+        group_id = group.id if group and not typed else None
+        origin = group.origin if group else project.state.selection_origin
+        drill_down(project, Step(name=typed or fallback, rows=rows, group=group_id, origin=origin))
     effect(visit=address_of(project, ""))
 
 

@@ -127,6 +127,26 @@ def test_other_columns_are_evidence_unless_they_picked_the_rows(logged):
     assert flagged.name == "flag = S0" and list(independent_columns(logged, flagged)) == ["time"]
 
 
+def test_a_column_that_took_rows_from_a_group_is_no_evidence_for_what_is_left(logged):
+    grouping.add_groups(logged, [("most", np.arange(200))])
+    by_value.select_classes(logged, "flag", ["S0"])
+    grouping.name_selection(logged, "")
+    assert list(independent_columns(logged, logged.state.groups[0])) == ["time"]
+
+
+@pytest.mark.parametrize("shape", [(3, 2), (8, 1), (40, 1), (12, 30)])
+def test_the_smallest_tables_are_searched_and_drawn(project_of, shape):
+    project = project_of(pd.DataFrame(np.random.default_rng(0).normal(size=shape)).add_prefix("c"))
+    find(project)
+    assert len(find(project, 2)) == 2
+    for _ in range(2):
+        subject = subject_of(project, GROUP + project.state.groups[0].id)
+        for scene in (Overview(project, Viewing()), group_scene(project, Viewing(), subject)):
+            assert scene.texts() and all(scene.figure(each)["layout"] for each in scene.figures())
+        grouping.add_groups(project, [("", np.arange(shape[0]))])
+    assert len(find(project, 2)) == 1 and "Your own groups are kept" in project.state.finding.text
+
+
 def test_a_class_is_explained_without_making_a_group(files):
     project = Project(files)
     scene = GroupScene(project, Viewing(), subject_of(project, CLASS + "kind 2"))
