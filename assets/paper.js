@@ -165,7 +165,8 @@ function layersOn({ figure, view, moment }, { width, height, visible }) {
 function withLayers(subject, plot, texts) {
   const [{ hidden }, { width, height, visible }] = [subject.view, plot];
   const { placed, scale, survey } = layersOn(subject, plot);
-  const { layers, unnamed } = withRemarks(subject.figure, placed, survey, hidden, plot, texts);
+  const ofColumns = subject.moment === null ? arrowLayers(subject.figure, subject.view, visible, plot) : [];
+  const { layers, unnamed } = withRemarks(subject.figure, [...placed, ...ofColumns], survey, hidden, plot, texts);
   const asBitmap = survey.inView > MOST_VECTOR_POINTS;
   /** @param {ArrayLike<number>} x @param {ArrayLike<number>} y @param {object} more */
   const trace = (x, y, more) => ({

@@ -242,7 +242,8 @@ class Picture {
     const { stamped } = this;
     const kept = still && stamped?.inputs.length === inputs.length && stamped.inputs.every((each, n) => each === inputs[n]) ? stamped : undefined;
     const survey = kept?.survey ?? surveyOf(placed, hidden, area.width, area.height);
-    const { layers, unnamed } = withRemarks(figure, placed, survey, hidden, area);
+    const arrows = this.moment === null ? arrowLayers(figure, this.view, this.visible, area) : [];
+    const { layers, unnamed } = withRemarks(figure, [...placed, ...arrows], survey, hidden, area);
     const image = paint(this.canvas, layers, survey, hidden, area, { image: stamped?.image, current: Boolean(kept) });
     this.stamped = { inputs: still ? inputs : [], survey, image };
     const place = `left: ${area.left - BLEED}px; top: ${area.top - BLEED}px; width: ${this.canvas.width / area.ratio}px;`;

@@ -159,7 +159,8 @@ function roomNear({ x, y, text, beside, isName }, taken, { crowding }, width, he
 function withRemarks(figure, placed, survey, hidden, { width, height }, taken = []) {
   /** @type {Wish[]} */
   const wishes = wishesOf(figure, placed, survey, hidden).map((wish) => ({ ...wish, x: wish.x * width, y: (1 - wish.y) * height, text: shortened(wish.text, 0.6 * width) }));
-  const blocked = [...taken, ...wishes.filter(({ beside }) => beside).map(({ x, y }) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 }))];
+  const tips = placed.flatMap(({ layer, spots }) => (layer.kind === "lines" && layer.keptClear ? Array.from(spots.x, (x, i) => ({ x: x * width, y: (1 - spots.y[i]) * height })) : []));
+  const blocked = [...taken, ...[...tips.filter(({ x }) => !Number.isNaN(x)), ...wishes.filter(({ beside }) => beside)].map(({ x, y }) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 }))];
   /** @type {[Path, Path, string[]]} */
   const [middles, leaders, texts] = [{ x: [], y: [] }, { x: [], y: [] }, []];
   let unnamed = 0;

@@ -66,9 +66,13 @@ def show_view(page: Page, setting: Setting) -> None:
 
 
 def show_by_hand(project: Project, run: LinearRun, caption: str) -> None:
-    """Show a view that no setting gives, until a setting is changed. It needs the page's scale."""
+    """Show a view that no setting gives, until a setting is changed. It needs the page's scale.
+
+    The setting stays as it is, so that the trained view can be returned to.
+    """
     page = project.state.projection
-    show_view(page, page.chosen.with_outputs(run.n_outputs))
+    set_display(page, "layout", "pair")
+    project.state.arrangement("projection").zooms.pop("projection", None)
     record = project.files.put_record(run)
     page.run = StoredRun(setting=page.setting, scope=project.scope, record=record, by_hand=caption)
 

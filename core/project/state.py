@@ -78,6 +78,7 @@ class Display(Model):
     units: str = "classes"
     regions: Name = ""
     first_plane: Output = 0
+    arrows: bool = False
     axis_titles: Annotated[dict[str, Name], Field(max_length=500)] = {}
 
     def axes(self, n_outputs: int) -> list[int]:
@@ -154,7 +155,8 @@ class Arrangement(Model):
 
 
 def _first_page(family: Family) -> Page:
-    return Page(chosen=Setting.checked(family, next(iter(METHODS[family])), {}))
+    display = Display(arrows=family == "projection")
+    return Page(chosen=Setting.checked(family, next(iter(METHODS[family])), {}), display=display)
 
 
 class State(TableState, GroupState):

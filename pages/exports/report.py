@@ -29,6 +29,7 @@ SECTIONS = {"projection": "Projection", "map": "Map", "pins": "Pinned runs", "gr
 SCRIPTS = (
     "0-base.js",
     "geometry.js",
+    "arrows.js",
     "survey.js",
     "painter.js",
     "lettering.js",

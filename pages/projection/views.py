@@ -23,7 +23,7 @@ from pages.services import access
 from pages.services.cache import key_of
 from pages.services.jobs import Order
 from pages.widgets.actions import FINISHED, PROJECT, SETTLED, action, button, effect, job_result, start_job
-from pages.widgets.cards import figure_area, hint
+from pages.widgets.cards import data, figure_area, hint
 from pages.widgets.controls import tick_boxes
 from pages.widgets.workbench import open_tab
 
@@ -48,7 +48,9 @@ def find_views_button() -> html.Button:
 
 def views_panel() -> list[Any]:
     ranking = tick_boxes("by-label", {"label": "Rank by how well they separate the label"})
-    return [ranking, html.Div(id="views", className="grow stack")]
+    states = [html.Span("▶ Tour these views", className="while-off"), html.Span("■ Stop here", className="while-on")]
+    tour = html.Button(states, title="Glide from view to view. Any click or key stops it there.", **data(tour=""))
+    return [ranking, tour, html.Div(id="views", className="grow stack")]
 
 
 def _scale(project: Project) -> str:
@@ -63,13 +65,13 @@ def _kind(by_label: object) -> str:
     return "views-by-label" if by_label else "views"
 
 
-def _offers(project: Project, by_label: object) -> list[Offer]:
+def offers(project: Project, by_label: object) -> list[Offer]:
     return job_result(project, _kind(by_label), _key(project, by_label)) or []
 
 
 def chosen_by_label(project: Project) -> Offer | None:
     """The view on screen, if the label had a part in choosing it."""
-    return next((offer for offer in _offers(project, True) if _is_shown(project, offer)), None)
+    return next((offer for offer in offers(project, True) if _is_shown(project, offer)), None)
 
 
 def _is_shown(project: Project, offer: Offer) -> bool:
@@ -81,13 +83,13 @@ def _search(project: Project, by_label: bool, progress: Progress) -> list[Offer]
     labels = project.label_codes if by_label else None
     scale = _scale(project)
     views = search_views(project.dataset.training(scale), scale, labels=labels, progress=progress)
-    dataset, offers = project.dataset, []
+    dataset, found = project.dataset, []
     for view in views:
         setting = Setting.checked("projection", view.method, view.values)
         if isinstance(run := dataset.train(setting), LinearRun):
             evidence = gap_test(dataset, scale).of_view(run.project(dataset.matrix)[:, :2])
-            offers.append(Offer(setting, run, evidence, view.score))
-    return offers
+            found.append(Offer(setting, run, evidence, view.score))
+    return found
 
 
 @action(BY_LABEL)
@@ -115,7 +117,7 @@ def rank_anew(by_label: list[str], project_id: str) -> None:
 @action(BY_LABEL)
 def choose(project_id: str, number: int, by_label: list[str]) -> None:
     with access.editing(project_id) as project:
-        found = _offers(project, by_label)
+        found = offers(project, by_label)
         if not found:
             raise InputError("These views were for other data. Press Find views again.")
         show_view(project.state.projection, found[number].setting)
@@ -128,11 +130,12 @@ def show(_: object, __: object, by_label: list[str], project_id: str) -> Any:
     project = access.project(project_id)
     if project.state.arrangement("projection").tab != "views":
         return no_update
-    found = _offers(project, by_label)
+    found = offers(project, by_label)
     if not found:
         return hint(
-            "Press Find views. It tries many linear methods and shows six different views, best first. It does not "
-            "look at your labels unless you ask."
+            "Press Find views. It tries linear methods with many settings: cluster and neighbour pursuit, linear "
+            "t-SNE, FastICA, Beta Hebbian Learning and PCA. It shows up to six different views, best first, and does "
+            "not look at your labels unless you ask."
         )
     tiles = [_thumbnail(project, number, offer, bool(by_label)) for number, offer in enumerate(found)]
     scored = hint("Each share is how often neighbours give a row's class, on rows that did not choose the view.")

@@ -1,5 +1,7 @@
 """Sentences that several pages share."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from core.errors import InputError
@@ -32,12 +34,12 @@ def value_texts(setting: Setting) -> dict[str, str]:
     }
 
 
-def setting_summary(setting: Setting) -> str:
-    """The method, with its rule's parameters and any other that is off its default."""
+def setting_summary(setting: Setting, unsaid: Collection[str] = ()) -> str:
+    """The method, with its rule's parameters and any other that is off its default and not `unsaid`."""
     texts = value_texts(setting)
     shown = [
         texts[p.name]
         for p in setting.declared.parameters
-        if p.name in ("alpha", "beta", "p") or setting.values[p.name] != p.default
+        if p.name in ("alpha", "beta", "p") or (setting.values[p.name] != p.default and p.name not in unsaid)
     ]
     return setting.declared.label + (f" ({', '.join(shown)})" if shown else "")

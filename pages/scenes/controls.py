@@ -40,7 +40,9 @@ class Control:
     label: str
     value: object
     place: str
-    options: Mapping[str, str] | Mapping[int, str] | Mapping[float, str] = field(default_factory=dict)
+    options: Mapping[str, str] | Mapping[int, str] | Mapping[float, str] | Mapping[int | str, str] = field(
+        default_factory=dict
+    )
     scale: Scale | None = None
     help: str = ""
     reason: str = ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,11 +13,13 @@ from core.analysis.suggest import groups_in_picture
 from core.errors import InputError
 from core.groups import GapTest
 from core.influence import RuleCurve
+from core.project.by_hand import is_by_hand, shown_outputs
 from core.project.classes import Classes
 from core.project.cloud import Cloud
 from core.project.memory import derived
 from core.project.project import Project, as_projection
 from core.project.results import weights_table
+from core.project.settings import SUITED
 from core.projections import Learning, LinearRun, ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
@@ -26,10 +28,12 @@ from pages.figures.layers import Layer
 from pages.figures.learning import convergence_figure
 from pages.figures.scatter import region_layers
 from pages.figures.theme import Figure, Range, notice
+from pages.scenes import steering
+from pages.scenes.captions import setting_summary
 from pages.scenes.colours import by_column, by_group
 from pages.scenes.controls import Control, Scale
 from pages.scenes.placing import Placing, placing_of
-from pages.scenes.run import RunScene, change_run, rows_figure, rule, run_controls, run_or_waiting
+from pages.scenes.run import RunScene, rows_figure, rule, run_controls, run_or_waiting
 from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 from pages.scenes.weights import following_text, weights_figure, weights_title
 
@@ -49,11 +53,24 @@ class ProjectionScene(RunScene[ProjectionRun]):
 
     @cached_property
     def outputs(self) -> list[int]:
-        return self.display.outputs(self.run.n_outputs)
+        return shown_outputs(self.run, self.display)
 
     @cached_property
     def placing(self) -> Placing:
-        return placing_of(self.run, self.outputs)
+        run = self.run
+        if self.by_hand and isinstance(run, LinearRun):
+            run = replace(run, axis_names=steering.axis_names(self.dataset, run))
+        return placing_of(run, self.outputs)
+
+    def summary(self) -> str:
+        page = self.project.state.projection
+        automatic = page.automatic and self.display is page.display
+        return self.by_hand or setting_summary(self.setting, unsaid=SUITED if automatic else ())
+
+    def rows_figure(self) -> Figure:
+        if not (self.display.arrows and isinstance(self.run, LinearRun) and len(self.outputs) > 1):
+            return super().rows_figure()
+        return super().rows_figure() | {"arrows": steering.arrows(self.dataset, self.run.weights[self.outputs])}
 
     @property
     def learning(self) -> Learning | None:
@@ -187,12 +204,12 @@ def _controls(project: Project) -> list[Control]:
     flat = project.dataset.matrix.shape[1] < 3 and display.layout == "pair"
     borrowed = "This trains a third output. Pair brings your view back." if page.setting != page.chosen else ""
     layout = Control("switch", "display.layout", "Show", display.layout, "display", LAYOUTS, help=borrowed)
-    controls = [*run_controls(project, "projection"), replace(layout, reason="There are only two columns." * flat)]
-    if display.layout != "matrix" and n_outputs > 1:
+    reason = "A view by hand has two axes." if is_by_hand(project) else "There are only two columns." * flat
+    controls = [*run_controls(project, "projection"), replace(layout, reason=reason), *steering.controls(project)]
+    if display.layout == "3d":
         outputs = {output: f"No. {output + 1}" for output in range(n_outputs)}
         shown = zip(AXES.items(), display.outputs(n_outputs), strict=False)
         controls += [Control("choice", f"display.{name}", label, at, "axes", outputs) for (name, label), at in shown]
-    if display.layout == "3d":
         controls += [
             Control("slider", "display.turn", "Turn", display.turn, "angles", scale=Scale(-180, 180, 1)),
             Control(
@@ -213,4 +230,4 @@ def _scene(project: Project, viewing: Viewing) -> Scene:
     )
 
 
-PAGE = LivePage("projection", _scene, _controls, partial(change_run, "projection"), tabs=TABS)
+PAGE = LivePage("projection", _scene, _controls, steering.change, tabs=TABS)

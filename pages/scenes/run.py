@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from operator import methodcaller
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -318,7 +319,7 @@ def _rule_numbers(scene: RunScene[Run]) -> pd.DataFrame:
 
 
 def rows_figure(key: str) -> Declared[RunScene[Run]]:
-    return Declared(key, RunScene.summary, RunScene.rows_figure, RunScene.rows_at, paper=0.8)
+    return Declared(key, methodcaller("summary"), methodcaller("rows_figure"), RunScene.rows_at, paper=0.8)
 
 
 def rule(tab: str) -> Declared[RunScene[Run]]:
@@ -344,7 +345,9 @@ def run_controls(project: Project, family: Family) -> list[Control]:
     limits = {"sphere": (0, max(n_columns, 2)), "n_components": (1 if page.display.layout == "pair" else 3, np.inf)}
     method = Control("choice", "method", "Method", setting.method, "main", methods, help=setting.declared.summary)
     colour = replace(colour_control(project.state), place="display")
-    return [method, *parameter_controls(setting, limits), colour, *path_controls(project)]
+    look = page.display.axes(int(setting.values.get("n_components", 0))), page.display.layout
+    previews = (look, project.state.colour, project.state.groups) if family == "projection" else None
+    return [method, *parameter_controls(setting, limits, previews), colour, *path_controls(project)]
 
 
 def change_run(family: Family, project: Project, name: str, value: object) -> None:

@@ -87,7 +87,8 @@ def run_workbench(
     searches = html.Div([find_groups_button(page.name), search], className="row even")
     rail = [controls("main"), more, searches, *map(controls, ("display", "axes", "angles"))]
     pinning = button("Pin", pin, title="Keep this run on the Compare page")
-    large = large_card(project, [labels_menu(), pinning], [html.Div(className="bar player", **data(player=""))])
+    playing = html.Div([html.Div(className="player", **data(player="")), controls("steering")], className="bar playing")
+    large = large_card(project, [labels_menu(), pinning], [playing])
     return workbench(project, page, rail, large, panels, finding_strip(project, page.name))
 
 

@@ -1,0 +1,96 @@
+"""Edits that put a view made by hand in the place of the trained one."""
+
+import numpy as np
+
+from core.errors import InputError
+from core.project.dataset import Dataset
+from core.project.project import Project, as_projection
+from core.project.settings import current_run, show_by_hand
+from core.project.state import Display
+from core.projections import LinearRun, ProjectionRun
+from core.projections.run import BY_HAND
+from core.projections.steering import Turn, plan_turn, unit_axes
+
+MOST_NAMED = 3
+LONGEST_NAME = 100
+
+
+def is_by_hand(project: Project) -> bool:
+    stored = project.stored(project.state.projection.setting)
+    return bool(stored and stored.by_hand)
+
+
+def shown_outputs(run: ProjectionRun, display: Display) -> list[int]:
+    """A view by hand leaves the choice of outputs to the trained one."""
+    return list(range(min(2, run.n_outputs))) if run.method == BY_HAND else display.outputs(run.n_outputs)
+
+
+def shown_weights(project: Project) -> np.ndarray | None:
+    """Those across and up, if the page has come to rest on a pair of linear axes."""
+    page = project.state.projection
+    stored = project.stored(page.setting)
+    run = as_projection(project.load(stored)) if stored else None
+    if not isinstance(run, LinearRun) or page.display.layout != "pair" or run.n_outputs < 2:
+        return None
+    return unit_axes(run.weights[shown_outputs(run, page.display)])
+
+
+def raw_column(axis: np.ndarray) -> int | None:
+    """The column that an axis is, if it is just one."""
+    return int(axis.argmax()) if np.count_nonzero(axis) == 1 and axis.max() > 0 else None
+
+
+def show_weights(project: Project, weights: np.ndarray) -> None:
+    """`weights` are those across, then those up."""
+    page, dataset = project.state.projection, project.dataset
+    run = LinearRun.by_hand(dataset.training(page.setting.scale), unit_axes(weights))
+    if run.flaw:
+        raise InputError("That view would be flat: an axis would never vary, or would repeat the other.")
+    show_by_hand(project, run, _caption(dataset, weights))
+
+
+def turn_of(project: Project, column: int) -> Turn:
+    current_run(project, "projection")
+    weights = shown_weights(project)
+    if weights is None:
+        raise InputError("Only a pair of linear axes can be turned. Choose a linear method, and show a pair.")
+    spare = project.dataset.training(project.state.projection.setting.scale).principal(3).axes
+    return plan_turn(weights, _checked(project, column), spare)
+
+
+def drop_column(project: Project, column: int) -> None:
+    show_weights(project, turn_of(project, column).without)
+
+
+def use_column(project: Project, axis: int, column: int) -> None:
+    """Make a column the `axis`, 0 across or 1 up. If it is the other axis, the two change places."""
+    n_columns, weights = project.dataset.matrix.shape[1], shown_weights(project)
+    if weights is None:
+        weights = np.eye(2, n_columns)
+    if raw_column(weights[1 - axis]) == _checked(project, column):
+        weights = weights[::-1]
+    weights[axis] = np.arange(n_columns) == column
+    show_weights(project, weights)
+
+
+def back_to_trained(project: Project) -> None:
+    if is_by_hand(project):
+        project.state.projection.run = None
+
+
+def _checked(project: Project, column: int) -> int:
+    if not 0 <= column < project.dataset.matrix.shape[1]:
+        raise InputError("There is no such column.")
+    return column
+
+
+def _caption(dataset: Dataset, weights: np.ndarray) -> str:
+    names = np.array([name[:LONGEST_NAME] for name in dataset.preparation.axis_names], object)
+    raw = [raw_column(axis) for axis in weights]
+    if raw != [None, None]:
+        across, up = ("a mix of columns" if column is None else names[column] for column in raw)
+        return f"View by hand: {up} against {across}"
+    low, high = dataset.limits
+    dropped = names[~weights.any(axis=0) & (low < high)]
+    more = f" and {len(dropped) - MOST_NAMED:,} more" * (len(dropped) > MOST_NAMED)
+    return f"View by hand, without {', '.join(dropped[:MOST_NAMED])}{more}" if len(dropped) else "View by hand"
