@@ -19,7 +19,7 @@ function textField({ label, options }, change) {
 
 /** @param {Control} control @param {Setter} change @returns {Widget} */
 function colourWell({ label }, change) {
-  const well = betascope.make("input", { type: "color", ariaLabel: `Colour of ${label}`, title: label });
+  const well = betascope.make("input", { type: "color", ariaLabel: label, title: `Colour of ${label}` });
   well.onchange = () => change(well.value);
   return { element: well, show: (value) => (well.value = value) };
 }

@@ -39,7 +39,7 @@ def _name_controls(project: Project) -> list[Control]:
     state, labelling, column = project.state, project.state.labelling, names_column(project)
     offered = sorted(state.columns, key=lambda c: (c.name != column, c.role == "feature"))[:MOST_COLUMNS_OFFERED]
     columns = {ROW_NUMBER: "Row number"} | {each.name: each.name for each in offered}
-    kept = f"Those you kept ({len(state.named_rows):,})" if state.named_rows else "Keep the selected rows named"
+    kept = f"Those you kept ({len(state.named_rows):,})" if state.named_rows else "Keep those now selected"
     ticked = [*labelling.named, *[KEPT] * bool(state.named_rows)]
     example = {"": "Separated by commas"}
     return [
@@ -53,7 +53,7 @@ def _class_controls(project: Project) -> list[Control]:
     labelling, colouring, keys = project.state.labelling, chosen_colouring(project), colour_keys(project)
     styles = [style for style in colouring.styles if style.name in keys] if colouring else []
     reason = "" if styles else "Colour by classes or groups first."
-    told = "An ellipse holds 95% of a normal class."
+    told = "An ellipse holds about 95%."
     controls = [
         Control(
             "switch", "labels.outlines", "Around classes", labelling.outlines, "legend", OUTLINES, None, told, reason

@@ -41,7 +41,10 @@ def picked_rows(project: Project) -> np.ndarray:
 
 def row_names(project: Project, ids: np.ndarray, outlying: Callable[[], np.ndarray] | None) -> list[tuple[int, str]]:
     """The ids to name among `ids`, which ascend, and their names. Those that are most wanted come first."""
-    state, column = project.state, names_column(project)
+    state = project.state
+    if not (state.labelling.named or state.labelling.typed or state.named_rows):
+        return []
+    column = names_column(project)
     wanted = [_typed_rows(project, column), picked_rows(project)]
     if outlying and "outlying" in state.labelling.named:
         wanted.append(ids[outlying()])

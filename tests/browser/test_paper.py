@@ -56,12 +56,14 @@ class Author(User):
             for code, name in enumerate(KINDS[:9]):
                 grouping.select(project, np.arange(code, project.state.n_rows, len(KINDS)))
                 grouping.name_selection(project, name)
-        self.change_to("projection", {"colour": f"column:{project.state.label}"})
+            project.state.colour = f"column:{project.state.label}"
 
     def change_to(self, page, changes):
         self.open(f"/{page}")
-        self.page.evaluate("(changes) => { currentLivePage().change(changes) }", changes)
-        self.settle()
+        if changes:
+            self.page.evaluate("(changes) => { currentLivePage().change(changes) }", changes)
+            self.settle()
+            self.open(f"/{page}")  # which may now have other cards
         self.page.evaluate(f"() => {{ {Path(__file__).with_name('paper.js').read_text('utf-8')} }}")
 
     def keys(self):
@@ -101,6 +103,14 @@ def test_every_declared_figure_is_legible_at_every_size(author_of, page):
     author.change_to(page, {})
     for sheet in author.check(page, keys=author.keys(), title=TITLE):
         assert TITLE in " ".join(sheet["texts"])
+
+
+@pytest.mark.parametrize("table", [measurements, spectra])
+def test_the_figures_of_one_group_are_legible(author_of, table):
+    author = author_of(table)
+    author.change_to("groups", {"explained": f"group:{Project(author.files).state.groups[0].id}"})
+    author.check(f"group of {table.__name__}", keys=author.keys()[:3])
+    author.change_to("groups", {"explained": ""})
 
 
 @pytest.mark.parametrize(

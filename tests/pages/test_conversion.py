@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -44,3 +45,10 @@ def test_what_is_not_a_plain_drawing_is_refused(content):
 def test_an_enormous_png_is_refused():
     with pytest.raises(InputError, match="lower dpi"):
         convert(svg(""), "png", 2000, 2400)
+
+
+@pytest.mark.parametrize("label", ["CO₂", "cm⁻¹ at 20 ℃", "m² ≤ 5 µg…"])
+def test_a_label_keeps_its_font_in_a_pdf_and_its_letters_in_an_svg(label):
+    drawing = svg(f'<text y="50" font-family="Liberation Sans">{label}</text>')
+    assert set(re.findall(rb"/BaseFont\s*/\w+\+(\w+)", convert(drawing, "pdf", 89, 300))) == {b"LiberationSans"}
+    assert label in convert(drawing, "svg", 89, 300).decode()
