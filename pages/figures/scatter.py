@@ -67,7 +67,7 @@ def grid_layers(
     }
     if frames is not None:
         grid["frames"], units["frames"] = Part(_net_frames, frames, edges), Part(_node_frames, frames)
-    return [*faint, grid, units]
+    return [*faint, grid, units] if len(edges) else [units]
 
 
 def _net_frames(frames: np.ndarray, edges: np.ndarray) -> list[Layer]:
