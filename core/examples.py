@@ -53,6 +53,21 @@ def _hidden_groups() -> pd.DataFrame:
     return frame.assign(state=np.where(state, "on", "off"))
 
 
+def _oil_spectra() -> pd.DataFrame:
+    """Three oils differ in two weak bands, under an offset, a slope and a path length that vary far more."""
+    rng = np.random.default_rng(0)
+    oil, wavelengths = np.arange(90) % 3, np.arange(1100, 1900, 4)
+    centres, widths = np.array([[1210, 1400, 1720, 1320, 1580], [30, 45, 35, 12, 14]])[..., None]
+    bands = np.exp(-(((wavelengths - centres) / widths) ** 2) / 2)
+    amounts = np.array([[0.5, 0.4, 1, 0, 0], [0.5, 0.4, 1, 0.03, 0], [0.5, 0.4, 1, 0, 0.03]])[oil]
+    amounts = amounts + rng.normal(0, 0.003, amounts.shape)
+    offset, slope, length = rng.normal([0.6, 0, 1], [0.15, 0.08, 0.12], (len(oil), 3)).T[..., None]
+    values = offset + slope * np.linspace(-1, 1, len(wavelengths)) + length * (amounts @ bands)
+    values += rng.normal(0, 0.0005, values.shape)
+    frame = pd.DataFrame(values.round(5), columns=[f"{wavelength} nm" for wavelength in wavelengths])
+    return frame.assign(oil=np.array(["olive", "rapeseed", "sunflower"])[oil])
+
+
 def _radial() -> pd.DataFrame:
     """Six rays: a row's class is its direction from the centre, at any distance."""
     rng = np.random.default_rng(0)
@@ -178,6 +193,15 @@ EXAMPLES = _by_key(
             "beta_sim",
             {"rows": 1, "columns": 6, "topology": "ring", "winner": "activation", "final_radius": 0.3},
         ),
+    ),
+    Example(
+        "spectra",
+        "Made-up oil spectra",
+        "Scatter hides three oils. Choose SNV and the 2nd derivative on the Data page, and two bands part them.",
+        _oil_spectra,
+        "oil",
+        projection=("bhl", {"scale": "common"}),
+        map=("beta_sim", {"rows": 6, "columns": 8, "scale": "common"}),
     ),
     Example(
         "planted",

@@ -17,7 +17,7 @@ from core.project.user_folder import UserFolder
 
 SUFFIX = ".betascope"
 MAX_PROJECT_BYTES = 4 * 10**9
-MAX_STATE_BYTES = 50 * 10**6
+MAX_STATE_BYTES = 150 * 10**6
 NOT_TOUCHED = "Your current work is unchanged."
 
 

@@ -25,8 +25,10 @@ from core.project.atomic import (
     read_bytes,
     write_atomically,
 )
+from core.project.frame_files import frame_of, write_frame
 from core.project.record_files import Record, read_record, write_record
 from core.project.state import State
+from core.project.state_file import outline_of, state_from, text_of
 from core.project.table_state import Blob
 
 STATE_FILE = "project.json"
@@ -58,19 +60,19 @@ class ProjectFiles:
         return self.folder / STATE_FILE
 
     def read(self) -> State:
-        return State.model_validate_json(read_bytes(self.state_path))
+        return state_from(read_bytes(self.state_path))
 
     def write(self, state: State) -> None:
-        write_atomically(self.state_path, state.model_dump_json().encode())
+        write_atomically(self.state_path, text_of(state))
 
     @contextmanager
     def editing(self) -> Iterator[State]:
         """The state, saved afterwards unless the edit raises. One edit runs at a time, across processes."""
         with FileLock(self.folder / "project.lock"):
             state = self.read()
-            text, blobs = state.model_dump_json(), state.blobs()
+            outline, blobs = outline_of(state), state.blobs()
             yield state
-            if state.model_dump_json() != text:
+            if outline_of(state) != outline:
                 for dropped in blobs - state.blobs():
                     with suppress(FileNotFoundError, PermissionError):
                         os.utime(self.path(dropped))
@@ -113,12 +115,10 @@ class ProjectFiles:
         return self.put(lambda draft: shutil.copyfile(path, draft))
 
     def put_frame(self, frame: pd.DataFrame) -> Blob:
-        texts = list(frame.select_dtypes(exclude="number"))
-        return self.put(lambda draft: frame.to_parquet(draft, index=False, use_dictionary=texts))
+        return self.put(lambda draft: write_frame(frame, draft))
 
     def frame(self, blob: Blob) -> pd.DataFrame:
-        table = self._table(blob)
-        frame = table.to_pandas(self_destruct=True, split_blocks=True)
+        frame = frame_of(self._table(blob))
         pa.default_memory_pool().release_unused()
         return frame
 

@@ -18,6 +18,10 @@ import pandas as pd
 from cachetools import LRUCache
 from pydantic import BaseModel
 
+from core.project.state import State
+from core.project.state_file import outline_of
+from core.tables import Recipe
+
 BUDGET = 4 * 2**30
 SMALLEST = 2 * 2**20  # what a result counts for at least, which bounds their number
 
@@ -47,6 +51,10 @@ class _Fingerprinter(pickle.Pickler):
     def reducer_override(self, value: object) -> object:  # type: ignore[override]
         if isinstance(value, Keyed):
             return str, (value.key,)
+        if isinstance(value, State):
+            return str, (outline_of(value),)
+        if isinstance(value, Recipe):
+            return str, (value.digest,)
         if isinstance(value, BaseModel):
             return str, (value.model_dump_json(),)
         if isinstance(value, np.ndarray):
@@ -93,8 +101,11 @@ def derived(
 def _bytes_in(value: object) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return int(np.sum(value.memory_usage()))
+    if isinstance(value, pd.DataFrame):  # asking each of its columns would be slow
+        texts = value.select_dtypes(exclude="number")
+        return 8 * (value.size - texts.size) + int(texts.memory_usage().sum())
+    if isinstance(value, pd.Series):
+        return int(value.memory_usage())
     return sum(part.nbytes for part in getattr(value, "__dict__", {}).values() if isinstance(part, np.ndarray))
 
 

@@ -127,12 +127,12 @@ def set_role(project: Project, names: Collection[str], role: Any) -> None:
 
 def set_treatment(project: Project, names: Collection[str], treatment: str) -> None:
     """Treat the numeric columns among `names` as they are ("plain"), "logged" or as "categorical"."""
-    recipe = project.state.recipe
-    numeric = tuple(column.name for column in project.state.columns if column.numeric and column.name in names)
+    recipe, names = project.state.recipe, set(names)
+    numeric = dict.fromkeys(column.name for column in project.state.columns if column.numeric and column.name in names)
 
     def updated(field: str) -> tuple[str, ...]:
         others = tuple(name for name in getattr(recipe, field) if name not in numeric)
-        return others + numeric if field == treatment else others
+        return (*others, *numeric) if field == treatment else others
 
     project.state.recipe = replace(recipe, logged=updated("logged"), categorical=updated("categorical"))
     refit(project)

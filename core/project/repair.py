@@ -13,6 +13,7 @@ from pydantic_core import from_json
 from core.errors import InputError
 from core.project.atomic import read_bytes
 from core.project.files import ProjectFiles
+from core.project.frame_files import LAYOUT
 from core.project.group_state import Group, without
 from core.project.importing import frame_from_originals
 from core.project.preparing import first_state, refit
@@ -188,8 +189,12 @@ def _stored_table(files: ProjectFiles) -> Blob:
     for path in (files.folder / "blobs").iterdir():
         with suppress(OSError, ValueError):
             facts = pq.read_metadata(path)
-            if b"pandas" in (facts.metadata or {}) and _is_sound(path):
-                sizes[path.name] = facts.num_rows * facts.num_columns
+            if {b"pandas", LAYOUT} & set(facts.metadata or {}) and _is_sound(path):
+                sizes[path.name] = sum(
+                    facts.row_group(g).column(c).num_values
+                    for g in range(facts.num_row_groups)
+                    for c in range(facts.num_columns)
+                )
     if not sizes:
         raise InputError(TABLE_GONE)
     return max(sizes, key=sizes.__getitem__)

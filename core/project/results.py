@@ -85,7 +85,7 @@ def codebook_table(dataset: Dataset, run: MapRun) -> pd.DataFrame:
     x, y = run.lattice.positions.T
     places = pd.DataFrame({"Map unit": units + 1, "Map x": x, "Map y": y, "Rows": hits})
     values = dataset.preparation.in_user_units(possible_weights(dataset, run.weights))
-    return side_by_side(places, pd.DataFrame(values, columns=dataset.preparation.columns))
+    return side_by_side(places, pd.DataFrame(values, columns=dataset.preparation.unit_names))
 
 
 def possible_weights(dataset: Dataset, weights: np.ndarray) -> np.ndarray:

@@ -11,6 +11,8 @@ Blob = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 
 Name = Annotated[str, Field(max_length=500)]
 
+MOST_OFFERED = 1000
+
 
 class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_assignment=True)
@@ -57,6 +59,14 @@ class TableState(FromFile):
     @property
     def label(self) -> str | None:
         return next((column.name for column in self.columns if column.role == "label"), None)
+
+    def offered_columns(self, chosen: str | None = None) -> list[Column]:
+        """For a list to choose from. Of very many: the `chosen` one, those that are no features, and some more."""
+        if len(self.columns) <= MOST_OFFERED:
+            return self.columns
+        first = [column for column in self.columns if column.role != "feature" or column.name == chosen]
+        first.sort(key=lambda column: column.name != chosen)
+        return list(dict.fromkeys(first[:MOST_OFFERED] + self.columns[:MOST_OFFERED]))[:MOST_OFFERED]
 
     @property
     def can_be_read_again(self) -> bool:

@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.tables.cells import Cells
 from core.tables.delimited import Text
 from core.tables.excerpt import excerpt_of
-from core.tables.frames import is_numeric, plain_frame, unique_names
+from core.tables.frames import is_numeric, numeric_names, plain_frame, unique_names
 from core.tables.layout import find_layout
 from core.tables.limits import check_shape
 from core.tables.roles import describe_columns
@@ -58,8 +58,9 @@ def _from_cells(cells: Cells, source: Text | Sheet, reading: Reading) -> Table:
     values = parse_columns(texts, options)
     frame, notes = values.frame, [*notes, *values.notes]
     units = values.units | {name: unit for name, unit in zip(names, given_units, strict=False) if unit}
+    numeric = numeric_names(frame)
     for name, own in zip(names, given, strict=True):
-        if is_numeric(frame[name]):
+        if name in numeric:
             continue
         if not (own and layout.header) and frame[name].isna().all():
             del frame[name]

@@ -38,7 +38,7 @@ def calendar_parts(frame: pd.DataFrame) -> dict[str, str]:
     """The columns that hold a part of a date or a time of day, and that part, which may also be "hhmm"."""
     parts: dict[str, str] = {}
     previous = ""
-    names = list(frame.columns)
+    names = frame.columns.tolist()
     for name, following in zip(names, [*names[1:], ""], strict=True):
         words = words_of(name)
         key = " ".join(word for word in words if word not in FILLERS)

@@ -1,6 +1,6 @@
 """Gathering the rows below a header into columns of text, and setting aside those that are not data."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -92,6 +92,8 @@ class Cells:
         rows, columns = np.flatnonzero(kept), self._columns
         self.lines, self._columns = self._all_lines[rows], []
         self._with_remarks = self.lines[np.isin(self.lines, self._with_remarks)].tolist()
+        if len(rows) == len(kept):
+            return columns
         if len(rows) == 0 or rows[-1] == len(rows) - 1:
             return [column[: len(rows)] for column in columns]
         for j, column in enumerate(columns):
@@ -114,7 +116,7 @@ class Cells:
     def _rows(self, indexes: np.ndarray) -> dict[int, Row]:
         if not len(indexes):
             return {}
-        rows = zip(*(_taken(column, indexes).to_pylist() for column in self._columns), strict=True)
+        rows = self._cells_of(indexes)
         return {
             i: Row(
                 int(self._all_lines[i]),
@@ -123,6 +125,13 @@ class Cells:
             )
             for i, cells in zip(indexes.tolist(), rows, strict=True)
         }
+
+    def _cells_of(self, indexes: np.ndarray) -> Iterable[Sequence[str]]:
+        if self.width <= len(self._all_lines):
+            return zip(*(_taken(column, indexes).to_pylist() for column in self._columns), strict=True)
+        cells = pa.concat_arrays([chunk for column in self._columns for chunk in column.chunks])
+        starts = np.arange(self.width) * len(self._all_lines)
+        return (cells.take(starts + index).to_numpy(zero_copy_only=False).tolist() for index in indexes)
 
     def _odd_rows(self) -> np.ndarray:
         """Rows worth a closer look: those without a number where the data has some, and those that start oddly."""

@@ -25,6 +25,8 @@ from core.tables.table import ENCODINGS, SEPARATORS, ReadOptions
 from core.text import quoted
 
 BLOCK_CHARACTERS = 4_000_000
+COLUMN_CHARACTERS = 2000  # in a block at least, since each column of each block has a cost of its own
+FEWEST_BLOCK_LINES = 12
 SAMPLE_CHARACTERS = 80_000
 FEWEST_SAMPLE_LINES = 200
 MOST_THREADS = 4
@@ -76,7 +78,8 @@ class Text:
     def fill(self, cells: Cells) -> None:
         self._skip_to(cells.layout.first_line)
         line = self._line
-        for block, columns in _with_columns(chain([self._start], self._blocks), self._separator, cells.width):
+        blocks = _joined(chain([self._start], self._blocks), COLUMN_CHARACTERS * cells.width)
+        for block, columns in _with_columns(blocks, self._separator, cells.width):
             n_lines = len(columns[0]) if columns else block.count("\n")
             if columns:
                 cells.add_columns(columns, np.arange(line, line + n_lines))
@@ -91,7 +94,8 @@ class Text:
 def _blocks(file: TextIO) -> Iterator[str]:
     """The text in stretches of whole lines that do not end inside quotation marks."""
     while block := file.read(BLOCK_CHARACTERS):
-        parts = [block, file.readline()]
+        lacking = FEWEST_BLOCK_LINES - block.count("\n") if "\n" not in block[:SAMPLE_CHARACTERS] else 0
+        parts = [block, *(file.readline() for _ in range(max(1, lacking)))]
         quotes = sum(part.count('"') for part in parts if '"' in part)
         for _ in range(SAMPLE_LINES):  # a lone inch mark never finds its pair
             if quotes % 2 == 0:
@@ -102,6 +106,14 @@ def _blocks(file: TextIO) -> Iterator[str]:
         if "\0" in block:  # the padding of fixed-width exports
             block = block.replace("\0", "")
         yield block if block.endswith("\n") else block + "\n"
+
+
+def _joined(blocks: Iterator[str], least: int) -> Iterator[str]:
+    for block in blocks:
+        parts = [block]
+        while sum(map(len, parts)) < least and (more := next(blocks, None)) is not None:
+            parts.append(more)
+        yield "".join(parts)
 
 
 def _lines(block: str, at_most: int = -1) -> list[str]:

@@ -1,15 +1,17 @@
 """Bringing any DataFrame to the few plain column types that the rest of the program handles."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from pandas.api.types import is_bool_dtype, is_complex_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from core.progress import Item, Outcome, in_parallel
 
 ROWS_WORTH_THREADS = 100_000
+MOST_SEPARATE = 1000
 
 
 def for_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], n_rows: int) -> list[Outcome]:
@@ -25,6 +27,22 @@ def numeric_names(frame: pd.DataFrame) -> set[str]:
     types = frame.dtypes.tolist()
     numeric = {each for each in set(types) if is_numeric(each)}
     return {name for name, each in zip(frame.columns.tolist(), types, strict=True) if each in numeric}
+
+
+def frame_from(columns: Mapping[str, np.ndarray | ExtensionArray]) -> pd.DataFrame:
+    """Long columns are not copied. Many columns are gathered by type, or pandas would be slow over each."""
+    if len(columns) <= MOST_SEPARATE:
+        return pd.DataFrame(columns, copy=False)
+    by_type: dict[object, list[str]] = {}
+    for name, column in columns.items():
+        by_type.setdefault(column.dtype, []).append(name)
+    parts = [
+        pd.DataFrame(np.array([columns[name] for name in names]).T, columns=names, copy=False)
+        if isinstance(dtype, np.dtype)
+        else pd.DataFrame({name: columns[name] for name in names}, copy=False)
+        for dtype, names in by_type.items()
+    ]
+    return pd.concat(parts, axis=1)[list(columns)]
 
 
 def unique_names(names: Iterable[object]) -> list[str]:

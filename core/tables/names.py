@@ -38,11 +38,14 @@ MEASURE_WORDS = vocabulary(
     "angle theta temperature temp pressure voltage energy mass dose age speed load mm cm km deg concentration conc"
 )
 
+_NO_NAME = re.compile(r"(Column|Unnamed:) \d+|\d+")
+_BRACKETED = re.compile(r"(?<=.)[(\[].*")
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z]|nummer$)")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
 
 def words_of(name: str) -> tuple[str, ...]:
     """In lower case and without a unit in brackets. A name that the file did not give has none."""
-    if re.fullmatch(r"(Column|Unnamed:) \d+|\d+", name):
+    if _NO_NAME.fullmatch(name):
         return ()
-    bare = re.sub(r"(?<=.)[(\[].*", "", name)
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z]|nummer$)", " ", bare).lower()
-    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced)) or (name,)
+    return tuple(_WORD.findall(_JOINT.sub(" ", _BRACKETED.sub("", name)).lower())) or (name,)

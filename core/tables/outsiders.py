@@ -30,12 +30,13 @@ def _stem(name: str) -> str:
 
 def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple[list[str], str]:
     """Columns named by a running number: wavelengths, channels, genes, pixels."""
-    stems = Counter(map(_stem, features))
+    stem_of = {name: _stem(name) for name in features}
+    stems = Counter(stem_of.values())
     stem, size = stems.most_common(1)[0] if stems else ("", 0)
-    series = [name for name in features if _stem(name) == stem]
+    series = [name for name in features if stem_of[name] == stem]
     if size < FEWEST_ALIKE or np.median([features[name].distinct for name in series]) <= 2:
         return [], ""
-    others = [name for name in features if stems[_stem(name)] < 5]
+    others = [name for name in features if stems[stem_of[name]] < 5]
     if others and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
         # A few numbered sensors may well belong with the named ones, and a named gene with the numbered.
         medians = [features[name].median for name in series]
@@ -44,7 +45,7 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
             name
             for name in others
             if size >= SURELY_ONE_KIND
-            and stems[_stem(name)] == 1
+            and stems[stem_of[name]] == 1
             and (features[name].whole != whole or not 2 * low - high <= features[name].median <= 2 * high - low)
         ]
     return others, f"columns {series[0]} to {series[-1]}"

@@ -1,7 +1,9 @@
 """The user's choices about which columns are features and how they are treated."""
 
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,7 +30,12 @@ class Recipe(Steps):
     def suggested(cls, columns: Sequence[Column]) -> "Recipe":
         """The features as they are, with the codes for "missing" that are beyond doubt as gaps."""
         features = tuple(column.name for column in columns if column.role == "feature")
-        return cls(features).with_codes({column.name: column.codes for column in columns})
+        return cls(features).with_codes({column.name: column.codes for column in columns if column.codes})
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for the recipe, which may name a hundred thousand columns."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()
 
     def codes_of(self, name: str) -> tuple[Code, ...]:
         codes = self.missing_codes.get(name, ())

@@ -9,7 +9,6 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from core.tables.calendar import calendar_parts, dated_numbers
 from core.tables.columns import COLOUR_ONLY, Column
-from core.tables.frames import for_columns
 from core.tables.names import (
     AMOUNT_WORDS,
     CLOCK_WORDS,
@@ -28,7 +27,7 @@ from core.tables.names import (
     words_of,
 )
 from core.tables.outsiders import find_outsiders
-from core.tables.profiles import Profile, profile
+from core.tables.profiles import Profile, profiles_of
 from core.tables.spelling import ADDRESS, DATE, GAPS_IN_NUMBERS, MONTH_NAMES
 
 MOST_CLASSES = 100
@@ -44,9 +43,13 @@ Verdict = tuple[str, str]
 class _Candidate:
     position: int
     name: str
-    values: pd.Series
+    frame: pd.DataFrame
     facts: Profile
     words: tuple[str, ...]  # of the name, without a unit in brackets; empty when the file gave no name
+
+    @property
+    def values(self) -> pd.Series:
+        return self.frame.iloc[:, self.position]
 
     def ends_in(self, words: frozenset[str]) -> bool:
         return bool(self.words) and self.words[-1] in words
@@ -63,9 +66,8 @@ class _Candidate:
 
 
 def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | None) -> tuple[Column, ...]:
-    named = list(frame.items())
-    profiles = for_columns(profile, [values for _, values in named], len(frame))
-    candidates = [_Candidate(j, name, values, profiles[j], words_of(name)) for j, (name, values) in enumerate(named)]
+    named = enumerate(zip(frame.columns.tolist(), profiles_of(frame), strict=True))
+    candidates = [_Candidate(j, name, frame, facts, words_of(name)) for j, (name, facts) in named]
     parts = calendar_parts(frame)
     verdicts = [_verdict(candidate, candidates, parts) for candidate in candidates]
     if label is None:
@@ -80,6 +82,7 @@ def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | No
         outsiders[candidates[-1].name] = f"A score after the classes: {COLOUR_ONLY}"
     for name, reason in outsiders.items():
         verdicts[frame.columns.get_loc(name)] = ("ignored", reason)
+    n_rows = len(frame)
     return tuple(
         Column(
             candidate.name,
@@ -87,7 +90,7 @@ def describe_columns(frame: pd.DataFrame, units: dict[str, str], label: str | No
             reason,
             candidate.facts.numeric,
             units.get(candidate.name, ""),
-            len(frame) - candidate.facts.count,
+            n_rows - candidate.facts.count,
             candidate.facts.distinct,
             candidate.facts.histogram,
             candidate.facts.skewed,
@@ -115,7 +118,7 @@ def _verdict(column: _Candidate, columns: list[_Candidate], parts: dict[str, str
         return _text_verdict(column)
     if reason := _why_time(column):
         return "time", reason
-    if facts.count < len(column.values) / 10:
+    if facts.count < len(column.frame) / 10:
         return "ignored", "More than 90% gaps"
     if _is_named_category(column):
         return "category", f"Numbers that stand for {facts.distinct} categories"

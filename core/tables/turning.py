@@ -90,4 +90,5 @@ def turned(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
     check_shape(len(columns), n_rows)
     cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string()).combine_chunks()
     starts = np.arange(len(columns)) * n_rows
-    return [pa.chunked_array([cells.take(starts + i)]) for i in range(n_rows)]
+    cells = cells.take((np.arange(n_rows)[:, None] + starts).ravel())
+    return [pa.chunked_array([cells.slice(i * len(columns), len(columns))]) for i in range(n_rows)]

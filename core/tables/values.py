@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.tables.frames import for_columns, is_numeric
+from core.tables.frames import for_columns, frame_from, is_numeric
 from core.tables.marks import decide_mark
 from core.tables.numerals import Parsed, TextColumn
+from core.tables.plain_numbers import plain_numbers
 from core.tables.roles import describe_columns
 from core.tables.spelling import EITHER_WAY
 from core.tables.table import ReadOptions
@@ -32,7 +33,7 @@ def parse_columns(texts: dict[str, pa.ChunkedArray], options: ReadOptions) -> Va
     code = (options.missing_code or "").strip()
     is_number = re.fullmatch(r"-?\d+([.,]\d+)?", code) and not re.fullmatch(f"-?{EITHER_WAY}", code)
     columns, mark = _parse_each(texts, options, "" if is_number else code)
-    frame = pd.DataFrame({name: _for_pandas(column.values) for name, column in columns.items()}, copy=False)
+    frame = frame_from({name: _for_pandas(column.values) for name, column in columns.items()})
     written = {name: _for_pandas(column.written) for name, column in columns.items() if column.written is not None}
     notes = [f"In {quoted(name)}, {note}" for name, column in columns.items() for note in column.notes]
     units = {name: column.unit for name, column in columns.items() if column.unit}
@@ -54,8 +55,22 @@ def _parse_each(
         column = TextColumn(name, texts.pop(name), gap, in_workbook)
         return column if column.marks.doubtful else column.parse(forced or column.marks.proven or ".")
 
-    columns = dict(zip(names, for_columns(first_pass, names, len(texts[names[0]])), strict=True))
-    proven = {column.mark for column in columns.values() if isinstance(column, Parsed) and column.mark}
+    def examined(some: list[str]) -> dict[str, Parsed | TextColumn]:
+        return dict(zip(some, for_columns(first_pass, some, n_rows), strict=True))
+
+    def proofs() -> set[str]:
+        return {column.mark for column in columns.values() if isinstance(column, Parsed) and column.mark}
+
+    n_rows = len(texts[names[0]])
+    plain, has_points = ({}, False) if gap or in_workbook or forced == "," else plain_numbers(texts)
+    columns = examined([name for name in names if name not in plain])
+    # Whether 1.234 is about one is for the whole file to say.
+    if "," not in proofs() and (has_points or options.separator != ";"):
+        columns |= {name: Parsed(values, mark="." if has_points else None) for name, values in plain.items()}
+    else:
+        columns |= examined(list(plain))
+    texts.clear()
+    columns, proven = {name: columns[name] for name in names}, proofs()
     doubts = {name: column.marks for name, column in columns.items() if isinstance(column, TextColumn)}
     mark = options.decimal or decide_mark(proven, doubts, options)
     parsed = {name: c if isinstance(c, Parsed) else c.parse(mark) for name, c in columns.items()}

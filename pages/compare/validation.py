@@ -71,7 +71,9 @@ def _plan(project: Project, keys: list[str], n_folds: int, subject: int) -> Plan
 
 def layout(project: Project) -> tuple[list[Any], Any]:
     scope, labels = project.files.id, {key: label for key, (label, _) in _offered(project).items()}
-    subjects = {NO_SUBJECT: "Nothing", **dict(enumerate(column.name for column in project.state.columns))}
+    offered = {column.name for column in project.state.offered_columns()}
+    names = (column.name for column in project.state.columns)
+    subjects = {NO_SUBJECT: "Nothing"} | {place: name for place, name in enumerate(names) if name in offered}
     maps = dropdown("contenders", labels, ["beta_sim", "sim", "som", "wevos_beta_sim"], multi=True)
     controls = [
         field("Maps", remembered(maps, scope), "Each has the settings that it has on the Map page."),

@@ -34,15 +34,17 @@ MOST_NUMERIC_CLASSES = 8
 
 
 def colour_control(state: State) -> Control:
-    columns = sorted(state.columns, key=lambda column: column.role != "label")
+    columns = sorted(
+        state.offered_columns(state.colour.removeprefix(COLUMN)), key=lambda column: column.role != "label"
+    )
     options = {"none": "One colour", "groups": "Your groups"}
     if state.colour == "subgroups" or any(group.parent for group in state.groups):
         options["subgroups"] = "Your innermost groups"
     options |= {"unit": "Map unit", "error": "Each row's error", BY_SCORE: "Unusualness"}
     options |= {COLUMN + column.name: column.name for column in columns}
-    return Control(
-        "choice", "colour", "Colour by", state.colour if state.colour in options else "none", "main", options
-    )
+    more = "To colour by a column that is not listed, find it on the Data page." * (len(columns) < len(state.columns))
+    chosen = state.colour if state.colour in options else "none"
+    return Control("choice", "colour", "Colour by", chosen, "main", options, help=more)
 
 
 def chosen_colouring(project: Project) -> Colouring | None:

@@ -15,7 +15,6 @@ from pages.scenes.naming import names_column
 OUTLINES = {"none": "None", "ellipse": "Ellipses", "hull": "Hulls"}
 NAMED = {"selected": "Selected rows", "outlying": "Outlying rows", "all": "All that fit"}
 KEPT, ROW_NUMBER = "kept", ""
-MOST_COLUMNS_OFFERED = 300
 
 
 def labelling_controls(project: Project) -> list[Control]:
@@ -37,7 +36,7 @@ def axis_controls(project: Project, display: Display, names: Sequence[str]) -> l
 
 def _name_controls(project: Project) -> list[Control]:
     state, labelling, column = project.state, project.state.labelling, names_column(project)
-    offered = sorted(state.columns, key=lambda c: (c.name != column, c.role == "feature"))[:MOST_COLUMNS_OFFERED]
+    offered = sorted(state.offered_columns(column), key=lambda c: (c.name != column, c.role == "feature"))
     columns = {ROW_NUMBER: "Row number"} | {each.name: each.name for each in offered}
     kept = f"Those you kept ({len(state.named_rows):,})" if state.named_rows else "Keep those now selected"
     ticked = [*labelling.named, *[KEPT] * bool(state.named_rows)]

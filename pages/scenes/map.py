@@ -17,6 +17,7 @@ from core.project.cloud import Cloud
 from core.project.project import Project, as_map
 from core.project.results import codebook_table, possible_weights
 from core.project.state import COLUMN
+from core.project.table_state import MOST_OFFERED
 from core.sampling import sample_rows
 from pages.figures.layers import Layer
 from pages.figures.scatter import FINE_GRID, grid_layers
@@ -264,7 +265,9 @@ def _controls(project: Project) -> list[Control]:
         project.dataset.preparation.columns,
         _without_projection(project),
     )
-    views = UNIT_VIEWS | {COLUMN + name: f"Column: {name}" for name in columns}
+    wanted = (each.removeprefix(COLUMN) for each in (display.units, project.state.colour))
+    offered = [*columns[:MOST_OFFERED], *(name for name in wanted if name in columns)]
+    views = UNIT_VIEWS | {COLUMN + name: f"Column: {name}" for name in offered}
     view, backdrop = (
         display.units if display.units in views else "classes",
         "principal" if lacking else display.backdrop,
@@ -276,7 +279,7 @@ def _controls(project: Project) -> list[Control]:
     ]
     if len(columns) <= PLANES_AT_ONCE:
         return controls
-    starts = range(0, len(columns), PLANES_AT_ONCE)
+    starts = range(0, min(len(columns), MOST_OFFERED * PLANES_AT_ONCE), PLANES_AT_ONCE)
     sheets = {
         first: f"{first + 1:,} to {min(first + PLANES_AT_ONCE, len(columns)):,} of {len(columns):,}" for first in starts
     }

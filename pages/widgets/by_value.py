@@ -6,6 +6,7 @@ import numpy as np
 from dash import Input, Output, State, callback, dcc, html, no_update
 
 from core.project import by_value
+from core.project.state import COLUMN
 from pages.services import access
 from pages.widgets.actions import PROJECT, action, button, effect
 from pages.widgets.controls import dropdown, field
@@ -23,7 +24,10 @@ def fill(n_clicks: int | None, project_id: str) -> Any:
     """Only once it is opened, since a table may have very many columns."""
     if n_clicks != 1:
         return no_update
-    columns = sorted(access.project(project_id).state.columns, key=lambda column: ROLE_ORDER.get(column.role, 2))
+    state = access.project(project_id).state
+    columns = sorted(
+        state.offered_columns(state.colour.removeprefix(COLUMN)), key=lambda column: ROLE_ORDER.get(column.role, 2)
+    )
     return [
         field("Column", dropdown("value-column", {each.name: each.name for each in columns}, columns[0].name)),
         html.Div(id="value-fields"),

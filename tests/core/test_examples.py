@@ -1,5 +1,7 @@
 """Every example must show what its sentence says."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from core.maps import MAPS, train_map
 from core.projections import PROJECTIONS, train_projection
 from core.projections.measures import separation
 from core.projections.planted import ODD_COLUMN, PLANTED
-from core.tables import table_from_frame
+from core.tables import Preparation, table_from_frame
 from core.training_set import TrainingSet
 
 ALL = EXAMPLES | EXPERIMENTS
@@ -37,7 +39,9 @@ def test_the_table_is_read_as_meant_and_the_controls_exist(key):
         assert values.items() <= methods[method].checked(values).items()
 
 
-@pytest.mark.parametrize("key", [key for key, example in EXAMPLES.items() if example.page != "monitor"])
+@pytest.mark.parametrize(
+    "key", [key for key, example in EXAMPLES.items() if example.page != "monitor" and key != "spectra"]
+)
 def test_an_example_shows_its_classes_without_a_warning(key):
     X, labels, run = opened(key)
     assert not run.warning
@@ -45,6 +49,15 @@ def test_an_example_shows_its_classes_without_a_warning(key):
         assert run.classification_error(X, labels, X, labels) < 0.15
     else:
         assert separation(run.project(X), labels) > 0.88
+
+
+def test_the_oils_part_only_after_the_steps():
+    X, labels, run = opened("spectra")
+    assert separation(run.project(X), labels) < 0.6
+    table = table_from_frame(ALL["spectra"].make(), "oil")
+    X = Preparation.fit(table.frame, replace(table.recipe, snv=True, derivative=2)).transform(table.frame).matrix
+    run = train_projection("bhl", {"scale": "common"}, TrainingSet(X, "common"))
+    assert separation(run.project(X), labels) > 0.95
 
 
 def test_pca_misses_the_planted_states():

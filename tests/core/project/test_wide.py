@@ -1,0 +1,79 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import InputError
+from core.examples import EXAMPLES
+from core.project.archive import open_project, save_project
+from core.project.importing import import_file
+from core.project.memory import fingerprint
+from core.project.preparing import set_role
+from core.project.preprocessing import set_steps
+from core.project.project import Project
+from core.project.script import recomputing_script
+from core.project.state import State
+from core.tables import read_table, values
+
+
+def wide_frame(n_columns):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(12, n_columns)).round(3)).add_prefix("gene ")
+    frame["gene 5"], frame.loc[3, "gene 7"] = rng.integers(0, 900, 12), np.nan
+    frame.insert(9, "tissue", ["liver", "kidney"] * 6)
+    return frame
+
+
+def test_a_wide_table_is_stored_and_reopened_whole(user_folder, tmp_path):
+    (frame := wide_frame(12_000)).to_csv(tmp_path / "wide.csv", index=False)
+    files = import_file(user_folder, tmp_path / "wide.csv", "wide")
+    with Project.editing(files) as project:
+        set_steps(project, most_variable=50)
+    save_project(files, tmp_path / "saved")
+    project = Project(open_project(user_folder, tmp_path / "saved"))
+    pd.testing.assert_frame_equal(project.frame, frame)
+    assert set(project.dataset.preparation.columns) == set(frame.var(numeric_only=True).nlargest(50).index)
+    assert [column.name for column in project.state.offered_columns("gene 11999")][:2] == ["gene 11999", "tissue"]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize("odd", ["007", "1E5", "inf", "", "NA", "1.500", "12345678901234567890", "<3", '"2,5"'])
+def test_columns_read_together_are_read_as_each_is_alone(tmp_path, monkeypatch, odd, separator):
+    frame = wide_frame(40).astype(str).fillna("")
+    frame.loc[4:6, ["gene 5", "gene 30"]] = odd
+    frame.loc[0, "gene 25"] = "0.25"
+    (path := tmp_path / "odd.csv").write_text("\n".join(map(separator.join, [frame.columns, *frame.to_numpy()])))
+    monkeypatch.setattr("core.tables.plain_numbers.BATCH_CELLS", 12 * 8)
+    together = read_table(path)
+    monkeypatch.setattr(values, "plain_numbers", lambda _: ({}, False))
+    alone = read_table(path)
+    pd.testing.assert_frame_equal(together.frame, alone.frame)
+    pd.testing.assert_frame_equal(together.written, alone.written)
+    assert together.reading == alone.reading
+
+
+def test_remembered_columns_never_hide_an_edit(files):
+    before = files.read()
+    with Project.editing(files) as project:
+        set_role(project, [project.state.recipe.features[0]], "ignored")
+    after = files.read()
+    assert after == State.model_validate(json.loads(files.state_path.read_text())) != before
+    assert fingerprint(after) == fingerprint(after.model_copy(deep=True)) != fingerprint(before)
+    after.columns.pop()
+    assert files.read().columns != after.columns
+
+
+def test_spectra_start_on_a_common_scale_and_their_steps_reach_the_script(user_folder, tmp_path, monkeypatch, capsys):
+    EXAMPLES["spectra"].make().to_csv(path := tmp_path / "oils.csv", index=False)
+    files = import_file(user_folder, path, "oils")
+    assert files.read().projection.setting.scale == files.read().map.setting.scale == "common"
+    with Project.editing(files) as project:
+        set_steps(project, snv=True, derivative=2, wavelengths=(1200, 1700))
+    with pytest.raises(InputError, match="widen the range"), Project.editing(files) as project:
+        set_steps(project, wavelengths=(1, 2))
+    project = Project(files)
+    monkeypatch.setattr("sys.argv", ["script", str(path)])
+    exec(recomputing_script(project), names := {})
+    assert project.dataset.matrix.shape == (90, 126)
+    np.testing.assert_array_equal(names["X"], project.dataset.matrix)
