@@ -18,6 +18,7 @@ from pages.figures.layers import to_json
 from pages.figures.theme import PLOTLY_JS, Figure
 from pages.scenes.captions import rows_used
 from pages.scenes.group import GROUP, GroupScene, subject_of
+from pages.scenes.group_spectra import group_scene
 from pages.scenes.groups import Overview, evidence_table
 from pages.scenes.map import MEASURES, MapScene
 from pages.scenes.naming import picked_rows
@@ -52,7 +53,7 @@ def report_html(project: Project, sections: Collection[str], progress: Progress)
     progress(0.5)
     pins = [pinned_scene(project, pin) for pin in state.pins] if "pins" in sections else []
     subjects = [subject_of(project, GROUP + group.id) for group in state.groups if "groups" in sections]
-    groups = [_group_section(GroupScene(project, Viewing(), subject)) for subject in subjects if subject]
+    groups = [_group_section(group_scene(project, Viewing(), subject)) for subject in subjects if subject]
     on_groups = groups_sentences(project, with_view="projection" in sections)
     verdict = possible_verdict(project) if "monitor" in sections else None
     further = on_groups + (monitor_sentences(project, verdict) if verdict else [])

@@ -11,7 +11,7 @@ from core.project.group_state import Group, Step
 from core.project.judging import evidence_of_groups
 from core.project.project import Project
 from core.text import counted, quoted
-from pages.figures.colouring import class_style
+from pages.scenes.colours import group_style
 from pages.scenes.group import GROUP, Subject, subject_of
 from pages.scenes.groups import VERDICTS, explain
 from pages.services import access
@@ -35,7 +35,7 @@ def tree(project: Project) -> list[Any]:
         return button(label, choose, key, kind, style={"marginLeft": INDENT_PIXELS * min(depth, 6)}, **more)
 
     def branch(group: Group) -> html.Button:
-        swatch = html.Span(className="swatch", style={"background": class_style("", group.style).colour})
+        swatch = html.Span(className="swatch", style={"background": group_style(state, group).colour})
         found = evidence[group.id]
         verdict = html.Span(VERDICTS[found.verdict], className="real" if found.is_real else "")
         size = html.Small([counted(len(project.files.rows(group.rows)), "row"), " · ", verdict])

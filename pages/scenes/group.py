@@ -18,11 +18,11 @@ from core.project.judging import evidence_of_groups, evidence_of_rows
 from core.project.memory import fingerprint
 from core.project.project import Project
 from core.text import counted, percent_text, quoted
-from pages.figures.colouring import Style, class_style
+from pages.figures.colouring import Style
 from pages.figures.groups import distribution_figure, effects_figure, make_up_figure, marked
 from pages.figures.theme import GREY, Figure, notice
 from pages.scenes.captions import rows_used
-from pages.scenes.colours import by_label
+from pages.scenes.colours import by_label, group_style
 from pages.scenes.run import selection_text
 from pages.scenes.scene import Declared, Scene, Viewing
 
@@ -52,9 +52,7 @@ def class_keys(project: Project) -> dict[str, str]:
 def subject_of(project: Project, key: str) -> Subject | None:
     for group in project.state.groups:
         if key == GROUP + group.id:
-            return Subject(
-                key, class_style(group.name, group.style), project.files.rows(group.rows), group.origin, group
-            )
+            return Subject(key, group_style(project.state, group), project.files.rows(group.rows), group.origin, group)
     if not key.startswith(CLASS) or not (labels := project.labels) or key not in class_keys(project):
         return None
     name, label, colouring = key.removeprefix(CLASS), str(project.state.label), by_label(project)

@@ -28,7 +28,7 @@ from pages.scenes.runs import scene_of
 from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 
 VERDICTS = {Verdict.REAL: "real gap", Verdict.SLICE: "slice, no gap", Verdict.TOO_FEW: "too few to tell"}
-VIEW_VERDICTS = {Verdict.REAL: "Real gap", Verdict.SLICE: "No gap beyond noise", Verdict.TOO_FEW: "Too few to tell"}
+VIEW_VERDICTS = {Verdict.REAL: "Real gap", Verdict.SLICE: "No real gap", Verdict.TOO_FEW: "Too few to tell"}
 MOST_COLUMNS, MOST_OTHERS, MOST_CLASSES = 14, 4, 24
 TELLING = 0.5
 
