@@ -138,8 +138,8 @@ def show(_: object, __: object, by_label: list[str], project_id: str) -> Any:
             "not look at your labels unless you ask."
         )
     tiles = [_thumbnail(project, number, offer, bool(by_label)) for number, offer in enumerate(found)]
-    scored = hint("Each share is how often neighbours give a row's class, on rows that did not choose the view.")
-    return [html.Div(tiles, className="thumbnails"), scored if by_label else None]
+    scored = hint("%: class separation on rows that did not choose the view.")
+    return [scored if by_label else None, html.Div(tiles, className="thumbnails")]
 
 
 def _thumbnail(project: Project, number: int, offer: Offer, by_label: bool) -> html.Button:
