@@ -1,5 +1,6 @@
 """The part of fitting that every method shares, done once and reused while sliders move."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,14 +9,14 @@ from sklearn.utils.extmath import randomized_svd
 
 from core.errors import InputError
 from core.sampling import sample_rows
-from core.scaling import as_matrix, fit_scaling
+from core.scaling import Scaling, as_matrix, fit_scaling
 
 MOST_ROWS = 100_000
 MOST_CELLS = 20_000_000
 LEADING_AXES = 32
 """How many principal axes of a wide table are found without decomposing all of it."""
 
-WIDE = 400
+WIDE, VERY_WIDE = 400, 2000
 BLOCK_ROWS = 2048
 NEGLIGIBLE_VARIANCE = 1e-6  # of the largest; below it lies float32 rounding
 
@@ -51,6 +52,19 @@ class TrainingSet:
             self._samples[at_most] = self.standard[sample_rows(len(self.standard), at_most)]
         return self._samples[at_most]
 
+    @cached_property
+    def narrowed(self) -> "TrainingSet":
+        """A very wide table as its scores on the leading axes, for a search among settings that see only those."""
+        if self.n_columns <= VERY_WIDE:
+            return self
+        principal = self.principal(LEADING_AXES)
+        count, narrow = len(principal.axes), copy(self)
+        narrow.standard = self.standard @ principal.axes.T.astype(np.float32)
+        narrow.n_columns, narrow._samples, narrow.total_variance = count, {}, self.total_variance
+        narrow.scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count), np.zeros(count))
+        narrow._all_axes = PrincipalAxes(np.eye(count), principal.variances)
+        return narrow
+
     def far_out(self, X: np.ndarray) -> np.ndarray:
         """Which rows of X lie too far out to be trained on, under this set's scale."""
         return self.scaling.far_out(X)
@@ -81,7 +95,7 @@ class TrainingSet:
         # With fewer rows than columns, the rows' products are the smaller matrix with the same eigenvalues.
         standard = self.standard.astype(np.float64)
         variances, scores = np.linalg.eigh(standard @ standard.T / n_rows)
-        axes = scores.T[::-1] @ standard
+        axes = scores.T[::-1].copy() @ standard
         if variances[-1] == 0:
             axes[0, 0] = 1  # rows that are all alike still need an axis to lie on
         return _tidied(axes, variances[::-1])
@@ -104,6 +118,5 @@ def _products(standard: np.ndarray) -> np.ndarray:
 def _tidied(axes: np.ndarray, variances: np.ndarray) -> PrincipalAxes:
     """Drop the axes that hold no variance, and point each of the others towards its largest entry."""
     rank = max(1, int(np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0])))
-    axes = axes[:rank] / np.linalg.norm(axes[:rank], axis=1, keepdims=True)
-    signs = np.sign(axes[np.arange(rank), np.abs(axes).argmax(axis=1)])
-    return PrincipalAxes(axes * signs[:, None], np.maximum(variances[:rank], 0))
+    lengths = [np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()]) for axis in axes[:rank]]
+    return PrincipalAxes(axes[:rank] / np.array(lengths)[:, None], np.maximum(variances[:rank], 0))

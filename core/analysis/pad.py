@@ -6,7 +6,7 @@ Each cell is trained exactly as the sliders would train it, so it shows what mov
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from core.maps.tiles import Tiles
 from core.progress import Progress, in_parallel, unwatched
 from core.projections import PROJECTIONS, LinearRun, train_projection
 from core.projections.interest import whitened
-from core.training_set import TrainingSet
+from core.training_set import LEADING_AXES, TrainingSet
 
 Cell = TypeVar("Cell")
 
@@ -76,17 +76,22 @@ def projection_pad(
 ) -> ProjectionPad:
     """Which settings of α and β give the same picture of `outputs`, with the other `values` as they are."""
     method = method_named(PROJECTIONS, key)
-    trained = _every_cell(method, values, training, lambda cell: train_projection(key, cell, training), progress)
+    checked = method.values_for(training, values)
+    searched = training.narrowed if 0 < int(checked.get("sphere", 0)) < LEADING_AXES else training
+    trained = _every_cell(method, checked, searched, lambda cell: train_projection(key, cell, searched), progress)
     runs = {cell: run for cell, run in enumerate(trained) if isinstance(run, LinearRun) and not run.flaw}
     cells = np.full(len(trained), -1)
     regions: list[Region] = []
     if runs:
-        sample, sound = training.sample(JUDGED_ROWS), np.array(list(runs))
+        sample, sound = searched.sample(JUDGED_ROWS), np.array(list(runs))
         shown = [output for output in dict.fromkeys(outputs) if output < trained[0].n_outputs] or [0]
         agreement = _agreement(np.array([whitened(sample @ run.weights[shown].T) for run in runs.values()]))
         for centre, members in _regions(agreement):
             cells[sound[members]] = len(regions)
-            regions.append(Region(runs[sound[centre]], len(members)))
+            run = runs[sound[centre]]
+            if searched is not training:
+                run = cast(LinearRun, train_projection(key, run.values, training))
+            regions.append(Region(run, len(members)))
     return ProjectionPad(cells.reshape(len(TICKS), -1), regions)
 
 

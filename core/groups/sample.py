@@ -66,6 +66,10 @@ def principal_axes(rows: np.ndarray, count: int) -> np.ndarray:
     if centred.shape[1] <= WIDE:
         variances, axes = np.linalg.eigh(centred.T.astype(np.float64) @ centred)
         variances, axes = variances[::-1], axes.T[::-1]
+    elif len(centred) <= WIDE:  # the rows' products are the smaller matrix with the same eigenvalues
+        variances, scores = np.linalg.eigh((centred @ centred.T).astype(np.float64))
+        variances, axes = variances[::-1], scores.T[::-1][:count].astype(centred.dtype) @ centred
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True).clip(1e-30)
     else:
         _, lengths, axes = randomized_svd(centred, count, n_iter=2, random_state=0)
         variances = lengths**2

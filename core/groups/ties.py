@@ -2,7 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from numba import float64, int64
 
+from core.compiled import kernel, read
+
+BLOCK_CELLS = 250_000
 SPIKE_SHARE = 0.05
 SPIKE_ROWS = 5
 MEASURED = 30  # distinct values
@@ -36,19 +40,15 @@ def untied(standard: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, 
 
     A yes-or-no column, or one with a spike such as many zeros, jumps from there to its other values.
     """
-    smooth, jumps = standard.copy(), np.zeros(standard.shape[1])
-    has_ties = (np.diff(np.sort(standard, axis=0), axis=0) == 0).any(axis=0)
-    for j in np.flatnonzero(has_ties):
-        values, place, counts = np.unique(standard[:, j], return_inverse=True, return_counts=True)
-        spikes = _spikes(counts)
-        jumps[j] = max((_jump(values, counts, int(spike)) for spike in np.flatnonzero(spikes)), default=0.0)
-        if len(values) > 2:
-            steps = np.diff(values)
-            below, above = np.r_[steps[0], steps], np.r_[steps, steps[-1]]
-            # A stretch far wider than the step beside it is a gap, not a rounding.
-            below, above = np.minimum(below, 2 * above) / 2, np.minimum(above, 2 * below) / 2
-            smooth[:, j] += np.where(((counts > 1) & ~spikes)[place], rng.uniform(-below[place], above[place]), 0)
-    return smooth, jumps
+    smooth, jumps = standard.T.copy(), np.zeros(standard.shape[1])
+    distinct = 1 + np.count_nonzero(np.diff(np.sort(smooth, axis=1), axis=1), axis=1)
+    tied, step = np.flatnonzero(distinct < len(standard)), 1 + BLOCK_CELLS // len(standard)
+    for some in (tied[start : start + step] for start in range(0, len(tied), step)):
+        columns, chance = smooth[some].astype(np.float64), np.zeros((len(some), len(standard)))
+        chance[distinct[some] > 2] = rng.random((np.count_nonzero(distinct[some] > 2), len(standard)))
+        jumps[some] = _untie(columns, np.argsort(columns, axis=1), chance)
+        smooth[some] = columns
+    return np.ascontiguousarray(smooth.T), jumps
 
 
 def jumps_between(jumps: np.ndarray, apart: np.ndarray) -> np.ndarray:
@@ -65,15 +65,44 @@ def blur(direction: np.ndarray, jumps: np.ndarray, distance: float) -> float:
     return float(BLUR * (first + second) if distance < 2 * (first + second) else COMB_BLUR * first)
 
 
-def _spikes(counts: np.ndarray) -> np.ndarray:
-    if len(counts) <= 2:
-        return np.full(len(counts), len(counts) == 2)
-    beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    return (counts >= max(SPIKE_ROWS, SPIKE_SHARE * counts.sum())) & (counts > 2 * beside)
-
-
-def _jump(values: np.ndarray, counts: np.ndarray, spike: int) -> float:
+@kernel(read(float64, 1), int64, int64, int64)
+def _jump(ordered: np.ndarray, start: int, stop: int, distinct: int) -> float:
     """How far the other rows lie from a spike; 0 if they are measurements in a hump of their own, well away."""
-    low, middle, high = np.quantile(np.repeat(np.delete(values, spike), np.delete(counts, spike)), [0.25, 0.5, 0.75])
-    jump = abs(float(middle - values[spike]))
-    return 0.0 if len(values) > MEASURED and jump > WELL_AWAY * (high - low) > 0 else jump
+    quartiles, last = np.empty(3), len(ordered) - (stop - start) - 1
+    for k in range(3):
+        place = last * (k + 1) / 4
+        below, above = int(place), min(int(place) + 1, last)
+        low = ordered[below if below < start else below + stop - start]
+        high = ordered[above if above < start else above + stop - start]
+        quartiles[k] = low + (high - low) * (place - below)
+    jump = abs(quartiles[1] - ordered[start])
+    return 0.0 if distinct > MEASURED and jump > WELL_AWAY * (quartiles[2] - quartiles[0]) > 0 else jump
+
+
+@kernel(float64[:, ::1], read(int64, 2), read(float64, 2))
+def _untie(columns: np.ndarray, orders: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """Spreads each column's ties in place by its `chance` numbers from 0 to 1, and gives its jump."""
+    n_rows, jumps = columns.shape[1], np.zeros(len(columns))
+    ordered, starts = np.empty(n_rows), np.empty(n_rows + 1, np.int64)
+    for j in range(len(columns)):
+        distinct = 0
+        for i in range(n_rows):
+            ordered[i] = columns[j, orders[j, i]]
+            if i == 0 or ordered[i] != ordered[i - 1]:
+                starts[distinct] = i
+                distinct += 1
+        starts[distinct] = n_rows
+        for k in range(distinct if distinct > 1 else 0):
+            start, stop, last = starts[k], starts[k + 1], k == distinct - 1
+            beside = max(start - starts[k - 1] if k else 0, 0 if last else starts[k + 2] - stop)
+            count = stop - start
+            if distinct == 2 or (count >= max(SPIKE_ROWS, SPIKE_SHARE * n_rows) and count > 2 * beside):
+                jumps[j] = max(jumps[j], _jump(ordered, start, stop, distinct))
+            elif count > 1:
+                below = ordered[start] - ordered[start - 1] if k else ordered[stop] - ordered[start]
+                above = below if last else ordered[stop] - ordered[start]
+                # A stretch far wider than the step beside it is a gap, not a rounding.
+                below, above = min(below, 2 * above) / 2, min(above, 2 * below) / 2
+                for row in orders[j, start:stop]:
+                    columns[j, row] += (below + above) * chance[j, row] - below
+    return jumps

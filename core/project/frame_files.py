@@ -28,7 +28,7 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
             columns[name] = pa.FixedSizeListArray.from_arrays(frame.iloc[:, places].to_numpy().ravel(), len(places))
     layout = {"names": frame.columns.tolist(), "order": np.argsort(np.concatenate([others, *listed.values()])).tolist()}
     table = pa.table(columns, metadata={LAYOUT: json.dumps(layout)})
-    pq.write_table(table, path, use_dictionary=False, write_statistics=False, store_schema=True)
+    pq.write_table(table, path, use_dictionary=False, write_statistics=False, compression="none", store_schema=True)
 
 
 def frame_of(table: pa.Table) -> pd.DataFrame:

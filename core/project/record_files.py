@@ -35,10 +35,15 @@ def write_record(record: Any, path: Path) -> None:
             name = f"array_{len(arrays)}"
             arrays[name] = pa.LargeListArray.from_arrays([0, value.size], value.ravel())
             return {"$array": name, "shape": value.shape}
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {name: getattr(value, name) for name in _field_names(value.__class__)}
 
     text = json.dumps(record, default=outline)
     pq.write_table(pa.table({"outline": [text], **arrays}), path, use_dictionary=False)
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
 
 
 def read_record(kind: Callable[..., Record], path: Path) -> Record:

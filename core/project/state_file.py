@@ -57,5 +57,7 @@ def state_from(text: bytes) -> State:
             state = State.model_validate_json(NO_COLUMNS + text[len(line.text) :])
             return state.model_copy(update={"columns": list(line.columns), "recipe": line.recipe})
     state = State.model_validate_json(text)
-    _line_of(state)
+    first = text[: text.find(b"\n") + 1]
+    if first.startswith(b'{"columns":') and first.endswith(b"},\n"):
+        _recent.appendleft(_Line(list(state.columns), state.recipe, first))
     return state

@@ -22,7 +22,8 @@ from core.training_set import TrainingSet
 
 LEARNING_RATE = 0.035
 N_STEPS = 100_000
-N_FRAMES = 40
+N_FRAMES, FEWEST_FRAMES = 40, 6
+FRAME_CELLS = 800_000  # weights in all frames together, which are made at every move of a slider
 START_SPREAD = 0.001
 SAMPLE_CELLS = 30_000
 
@@ -105,7 +106,8 @@ class FeedbackNetwork(LinearProjection):
     def _learn(self, training: TrainingSet, n_outputs: int, progress: Progress) -> np.ndarray:
         inputs = self._inputs(training)
         self.variance_kept_ = inputs.variance_kept
-        frames = self._train(inputs.rows, n_outputs, progress)
+        n_frames = int(np.clip(FRAME_CELLS // (n_outputs * training.n_columns), FEWEST_FRAMES, N_FRAMES))
+        frames = self._train(inputs.rows, n_outputs, n_frames, progress)
         self.convergence_ = _distances_from_last(frames)
         self._diagnosis = _diagnose(frames[-1])
         on_columns = inputs.on_columns(frames.reshape(-1, frames.shape[2])).reshape(len(frames), n_outputs, -1)
@@ -113,14 +115,14 @@ class FeedbackNetwork(LinearProjection):
         self.frames_ = self._padded(aligned)
         return aligned[-1]
 
-    def _train(self, rows: np.ndarray, n_outputs: int, progress: Progress) -> np.ndarray:
+    def _train(self, rows: np.ndarray, n_outputs: int, n_frames: int, progress: Progress) -> np.ndarray:
         """The weights at each of `frame_steps_`."""
         sample = _working_sample(rows)
         self.rule_ = tabulate(self._influence, sample)
         rate = self.learning_rate / (float(np.mean(sample**2)) * rows.shape[1] or 1.0)
         self.raw_learning_rate_ = rate * self.rule_.gain
         # Most of what can be seen happens early, so that is where the frames are closest together.
-        self.frame_steps_ = np.unique(np.ceil(self.n_steps * np.linspace(0, 1, N_FRAMES) ** 3).astype(int))
+        self.frame_steps_ = np.unique(np.ceil(self.n_steps * np.linspace(0, 1, n_frames) ** 3).astype(int))
 
         rng = np.random.default_rng(seed_of(self.random_state))
         W = rng.normal(0, START_SPREAD, (n_outputs, rows.shape[1])).astype(np.float32)
@@ -287,22 +289,23 @@ def suited_sphere(training: TrainingSet, n_outputs: int) -> int:
     """How many components to sphere for these rows: the count under which default BHL is most interesting.
 
     Sphering lets α and β choose among the components, but also lets them drop the one that matters. Where no
-    count comes near the principal plane, the answer is 0. It depends on no rule or seed, so it holds still.
+    count comes near the principal plane, the answer is 0, unless the table is too wide to learn from unsphered
+    under a slider. It depends on no rule or seed, so it holds still.
     """
     if training not in _suited:
-        _suited[training] = _most_interesting_sphere(training)
+        _suited[training] = _most_interesting_sphere(training.narrowed, training.narrowed is training)
     return _suited[training] and max(_suited[training], n_outputs + 1)
 
 
-def _most_interesting_sphere(training: TrainingSet) -> int:
+def _most_interesting_sphere(training: TrainingSet, may_be_none: bool) -> int:
     rank = len(training.principal(max(TRIED_SPHERES)).axes)
     if rank < min(TRIED_SPHERES):
         return min(TRIED_SPHERES)
     # Unlike the search for views, this must above all keep what the leading components show, tails and all.
     interest = Interest(training, variance_power=0.2, tail_weight=0)
-    scores = {0: interest(training.principal(2).axes) - SPHERING_BONUS}
+    scores = {0: interest(training.principal(2).axes) - SPHERING_BONUS} if may_be_none else {}
     for count in sorted({min(count, rank) for count in TRIED_SPHERES}):
         model = BHL(sphere=count, n_steps=TRIAL_STEPS, scale=training.scale, random_state=0).fit_prepared(training)
         if not model.flaw_:
             scores[count] = interest(model.weights_)
-    return max(scores, key=scores.__getitem__)
+    return max(scores, key=scores.__getitem__, default=min(TRIED_SPHERES))

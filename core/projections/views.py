@@ -153,6 +153,7 @@ def search_views(
     `held_out` of the labelled rows has no say in that ranking, and gives each view its score.
     """
     training.require_scale(scale)
+    training = training.narrowed
     rank = len(training.principal(COMPONENTS).axes)
     if rank < 2:
         raise InputError("Searching for views needs at least two columns that vary. Choose more columns.")

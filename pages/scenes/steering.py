@@ -11,6 +11,7 @@ from core.project import by_hand
 from core.project.dataset import Dataset
 from core.project.project import Project
 from core.project.state import COLUMN
+from core.project.table_state import MOST_OFFERED
 from core.projections import LinearRun
 from core.projections.framing import frame_of
 from core.projections.interest import whitened
@@ -70,10 +71,13 @@ def _axis_controls(project: Project) -> list[Control]:
     page, names = project.state.projection, project.dataset.preparation.axis_names
     n_outputs = int(page.setting.values["n_components"])
     offered: dict[int | str, str] = {output: f"Output {output + 1}" for output in range(n_outputs)}
-    offered.update((f"{COLUMN}{column}", name) for column, name in enumerate(names))
+    listed, coloured = [*range(min(len(names), MOST_OFFERED))], project.state.colour.removeprefix(COLUMN)
+    listed += [names.index(coloured)] if coloured in names else []
     chosen: list[int | str] = [*page.display.outputs(n_outputs)]
     if by_hand.is_by_hand(project) and (weights := by_hand.shown_weights(project)) is not None:
         chosen = [MIX if column is None else f"{COLUMN}{column}" for column in map(by_hand.raw_column, weights)]
+        listed += [column for column in map(by_hand.raw_column, weights) if column is not None]
+    offered.update((f"{COLUMN}{column}", names[column]) for column in listed)
     choices = []
     for axis, value in zip(AXES, chosen, strict=False):
         options = {MIX: "A mix", **offered} if value == MIX else offered

@@ -2,9 +2,11 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.linalg import subspace_angles
 from sklearn.decomposition import PCA
 
 from core import training_set
+from core.projections import train_projection
 from core.training_set import TrainingSet
 
 
@@ -52,3 +54,13 @@ def test_rows_are_positions_in_the_table_after_sampling_and_far_out_rows(monkeyp
     training = TrainingSet(X)
     assert 896 <= len(training.rows) < 900 and not set(training.rows) & set(range(500, 504))
     np.testing.assert_array_equal(training.standard, training.scaling.standardise(X[training.rows]))
+
+
+def test_a_very_wide_table_narrows_to_the_same_sphered_view():
+    rng = np.random.default_rng(0)
+    training = TrainingSet(rng.laplace(size=(60, 4)) @ rng.normal(size=(4, 2500)) + rng.normal(size=(60, 2500)))
+    narrow = training.narrowed
+    assert narrow.standard.shape == (60, 32)
+    runs = [train_projection("bhl", {"sphere": 4}, each) for each in (training, narrow)]
+    views = [each.standard @ run.weights.T for each, run in zip((training, narrow), runs, strict=True)]
+    assert subspace_angles(*views).max() < 0.01
