@@ -3,8 +3,7 @@
 /**
  * @typedef {object} Arrows See pages/scenes/steering.py.
  * @property {string[]} names
- * @property {ArrayLike<number>[]} weights For each output, one for each column.
- * @property {number} apart How many neighbours on either side a column stands for, as a wavelength does.
+ * @property {ArrayLike<number>[]} weights For each output, one for each name: a column, or a band of a spectrum.
  * @property {{columns: number[], longest: number}} [held] Which are drawn and at what scale, while one is in the hand.
  *
  * @typedef {object} Fan The arrows of one panel, in pixels from the plotting area's bottom left.
@@ -14,24 +13,19 @@
  * @property {{column: number, x: number, y: number}[]} tips From the centre.
  */
 
-const ARROW_COLOUR = "#3a4554";
+const ARROW_COLOUR = "#28313e";
 const MOST_ARROWS = 7;
 const ARROW_REACH = 0.33;
 const RADIUS_PER_ARROW = 16;
-const SHORTEST_ARROW = 0.25;
+const SHORTEST_ARROW = 0.15;
 const ARROW_HEAD = [[0, 0], [-7, 2.8], [-7, -2.8], [0, 0]];
 const ARROW_NAME_PIXELS = 130;
 
-/** The longest, without the near neighbours of a longer one. @param {number[]} lengths @param {number} count @param {number} apart */
-function leadingColumns(lengths, count, apart) {
-  const [left, leading] = [[...lengths], /** @type {number[]} */ ([])];
-  while (leading.length < count) {
-    const column = left.reduce((best, length, n) => (length > left[best] ? n : best), 0);
-    if (!(left[column] > SHORTEST_ARROW * (lengths[leading[0]] ?? 0))) break;
-    leading.push(column);
-    left.fill(0, Math.max(0, column - apart), column + apart + 1);
-  }
-  return leading;
+/** The places of the longest, longest first. @param {number[]} lengths @param {number} count */
+function leadingColumns(lengths, count) {
+  const longest = lengths.reduce((most, length) => Math.max(most, length), 0);
+  const long = [...lengths.keys()].filter((n) => lengths[n] > SHORTEST_ARROW * longest);
+  return long.sort((one, other) => lengths[other] - lengths[one]).slice(0, count);
 }
 
 /**
@@ -51,7 +45,7 @@ function fansOf(figure, view, visible, { width, height }) {
     const radius = ARROW_REACH * Math.min(across[1] - across[0], up[1] - up[0]);
     // In a cube, the same columns lead however it is turned.
     const lengths = Array.from(x, (_, n) => (cube ? Math.hypot(...arrows.weights.map((axis) => axis[n])) : Math.sqrt(x[n] ** 2 + y[n] ** 2)));
-    const columns = arrows.held?.columns ?? leadingColumns(lengths, Math.min(MOST_ARROWS, Math.floor(radius / RADIUS_PER_ARROW)), arrows.apart);
+    const columns = arrows.held?.columns ?? leadingColumns(lengths, Math.min(MOST_ARROWS, Math.floor(radius / RADIUS_PER_ARROW)));
     const longest = arrows.held?.longest ?? lengths[columns[0]];
     const tips = columns.map((column) => ({ column, x: (radius * x[column]) / longest, y: (radius * y[column]) / longest }));
     return { centre: [(across[0] + across[1]) / 2, (up[0] + up[1]) / 2], longest, radius, tips };
@@ -83,7 +77,8 @@ function arrowLayers(figure, view, visible, area) {
   const through = (layer, corners) => placedAt(layer, { x: corners.map(([x]) => x / area.width), y: corners.map(([, y]) => y / area.height) });
   if (!texts.length) return [];
   return [
-    through({ kind: "lines", colour: ARROW_COLOUR, width: 0.9 }, shafts),
+    through({ kind: "lines", colour: "#ffffffcc", width: 3.2 }, shafts),
+    through({ kind: "lines", colour: ARROW_COLOUR, width: 1.1 }, shafts),
     through({ kind: "lines", colour: ARROW_COLOUR, fill: ARROW_COLOUR, keptClear: true }, heads),
     through({ kind: "labels", texts }, names),
   ];

@@ -5,7 +5,7 @@
  * @typedef {object} Plan See pages/scenes/steering.py.
  * @property {number[][]} directions
  * @property {Float32Array[]} columns The rows along each direction.
- * @property {Arrows | null} arrows
+ * @property {Arrows | null} arrows With weights for each direction.
  * @property {number} padding
  *
  * @typedef {Plan & {skew: number[][], unskew: number[][], start: number[], rim: Float32Array[]}} TurnPlan
@@ -27,6 +27,7 @@ async function planFor(path, ask) {
 class Steered {
   /** Of the view last shown. @type {Float64Array[] | undefined} */
   weights;
+  title = "View by hand";
 
   /** @param {Picture} picture @param {Plan} plan @param {Arrows["held"]} [held] */
   constructor(picture, plan, held) {
@@ -53,14 +54,16 @@ class Steered {
     const rows = /** @type {PointLayer} */ (figure.layers.find(({ kind, name }) => kind === "points" && name));
     const layers = [{ ...rows, columns: among.map((n) => columns[n]), basis: unit, frames: undefined }];
     const turning = { layers, layout: { ...figure.layout, xaxis, yaxis, annotations: [] }, picture: "steered", axes: "steered", steps: undefined };
-    picture.show({ ...figure, ...turning, arrows: arrows ? { ...arrows, weights: this.weights, held: this.held } : undefined }, {}, true);
+    const tips = arrows && Object.values(multiplied(/** @type {Float32Array[]} */ (among.map((n) => arrows.weights[n])), unit));
+    picture.show({ ...figure, ...turning, arrows: tips ? { ...arrows, weights: tips, held: this.held } : undefined }, {}, true);
+    describeCard(picture.element, this.title, false);
   }
 
-  /** Keep the view as one by hand. If the server refuses it, the stored one comes back. */
-  async leave() {
+  /** Keep the view as one by hand. If the server refuses it, the stored one comes back. @param {Record<string, unknown>} [instead] Another change that leads there. */
+  async leave(instead) {
     const page = currentLivePage();
     if (!this.weights || !page?.root.contains(this.picture.element)) return;
-    page.change({ "hand.weights": this.weights.map((axis) => [...axis]) });
+    page.change(instead ?? { "hand.weights": this.weights.map((axis) => [...axis]) });
     await page.exchanging;
     if (this.picture.figure.picture === "steered") await page.request();
   }
@@ -84,7 +87,8 @@ class Grip {
 
   /** @param {Picture} picture @param {number} column @param {Promise<unknown>} earlier The last grip's end. */
   constructor(picture, column, earlier) {
-    this.ready = earlier.then(() => planFor("turn", { column })).then((plan) => {
+    this.column = column;
+    this.ready = earlier.then(() => planFor("turn", { arrow: column })).then((plan) => {
       const [{ tips, longest, radius }] = fansOf(picture.figure, picture.view, picture.visible, picture.area);
       this.snap = (DROP_PIXELS * longest) / radius;
       this.steered = new Steered(picture, plan, { columns: [...new Set([column, ...tips.map((tip) => tip.column)])], longest });
@@ -98,12 +102,13 @@ class Grip {
     if (!this.steered || !(this.steered.weights || moved.some(Boolean))) return;
     const plan = /** @type {TurnPlan} */ (this.steered.plan);
     const tip = plan.skew.map(([a, b], n) => a * plan.start[0] + b * plan.start[1] + moved[n] * Number(this.steered?.held?.longest));
-    this.steered.show(turnedMix(plan, Math.hypot(...tip) < Number(this.snap) ? [0, 0] : tip), plan.rim);
+    this.dropped = Math.hypot(...tip) < Number(this.snap);
+    this.steered.show(turnedMix(plan, this.dropped ? [0, 0] : tip), plan.rim);
   }
 
   async letGo() {
     await this.ready;
-    await this.steered?.leave();
+    await this.steered?.leave(this.dropped ? { "hand.drop": this.column } : undefined);
   }
 }
 
@@ -121,12 +126,15 @@ class Handles {
   constructor(picture) {
     this.picture = picture;
     this.element = picture.element.appendChild(betascope.make("div", { className: "handles" }));
+    this.element.onpointerdown = (event) => this.drag(event);
   }
 
   /** They wait while the picture moves, which would otherwise lay out the page in every frame. */
   place() {
     const { figure, view, visible, area, moment } = this.picture;
-    if (figure.picture === "steered" || currentLivePage()?.held) return;
+    const moving = figure.picture === "steered" || Boolean(currentLivePage()?.held);
+    if (moving !== this.element.classList.contains("waiting")) this.element.classList.toggle("waiting");
+    if (moving) return;
     const turnable = !figure.cube && !figure.panels && moment === null && Number(figure.arrows?.names.length) > 2;
     const [fan] = turnable ? fansOf(figure, view, visible, area) : [];
     const columns = fan?.tips.map(({ column }) => column) ?? [];
@@ -144,16 +152,23 @@ class Handles {
   add(column, name) {
     const title = `${name}\nDrag it, or use the arrow keys, to turn the view. Drag it to the middle, or press Delete, to drop it out.`;
     const button = betascope.make("button", { className: "handle", title, ariaLabel: `Arrow of ${name}` });
-    button.onpointerdown = (event) => this.drag(column, event);
     button.onkeydown = (event) => this.press(column, event);
     button.onkeyup = button.onblur = () => this.keyed && this.release(this.keyed);
     this.buttons.set(column, this.element.appendChild(button));
     return button;
   }
 
-  /** @param {number} column @param {PointerEvent} start */
-  drag(column, start) {
+  /** Where tips lie close together, the nearest is meant, whichever button is on top. @param {PointerEvent} start */
+  drag(start) {
     if (start.button) return;
+    /** @param {[number, Element]} entry */
+    const distance = ([, button]) => {
+      const { x, y, width, height } = button.getBoundingClientRect();
+      return Math.hypot(x + width / 2 - start.clientX, y + height / 2 - start.clientY);
+    };
+    const [[column, button]] = [...this.buttons].sort((one, other) => distance(one) - distance(other));
+    start.preventDefault();
+    button.focus(/** @type {FocusOptions} */ ({ focusVisible: false }));
     const grip = new Grip(this.picture, column, this.released);
     let frame = 0;
     followPointer(({ clientX, clientY }) => {

@@ -34,7 +34,7 @@ class Tour {
     const steered = (this.steered = new Steered(page.played, plan));
     for (let leg = plan.opening; this.goesOn; leg = plan.legs[leg.to]) {
       this.mark(leg.to);
-      describeCard(page.slots[0], `Touring: view ${leg.to + 1}`, false);
+      steered.title = `Touring: view ${leg.to + 1}`;
       await this.glide(steered, leg);
       await new Promise((resolve) => setTimeout(resolve, calm.matches ? CALM_STAY_MS : TOUR_STAY_MS));
     }

@@ -62,7 +62,7 @@ def frames_a_second(user: User) -> float:
 
 def drag_rate(user: User) -> float:
     handle = user.page.locator(".handle").first
-    handle.hover()
+    handle.hover(force=True)
     box = handle.bounding_box() or {"x": 0, "y": 0}
     user.page.mouse.down()
     user.page.evaluate(CIRCLE, [box["x"], box["y"], SECONDS])

@@ -3,13 +3,14 @@
 import numpy as np
 
 from core.errors import InputError
+from core.project.arrows import arrows_of
 from core.project.dataset import Dataset
 from core.project.project import Project, as_projection
 from core.project.settings import current_run, show_by_hand
 from core.project.state import Display
 from core.projections import LinearRun, ProjectionRun
 from core.projections.run import BY_HAND
-from core.projections.steering import Turn, plan_turn, unit_axes
+from core.projections.steering import Turn, plan_turn, unit_axes, without_columns
 
 MOST_NAMED = 3
 LONGEST_NAME = 100
@@ -49,25 +50,34 @@ def show_weights(project: Project, weights: np.ndarray) -> None:
     show_by_hand(project, run, _caption(dataset, weights))
 
 
-def turn_of(project: Project, column: int) -> Turn:
+def turn_of(project: Project, arrow: int) -> Turn:
+    return plan_turn(_turnable(project), arrows_of(project.dataset).direction(arrow), _spare(project))
+
+
+def drop(project: Project, arrow: int) -> None:
+    columns = arrows_of(project.dataset).columns(arrow)
+    show_weights(project, without_columns(_turnable(project), columns, _spare(project)))
+
+
+def _turnable(project: Project) -> np.ndarray:
     current_run(project, "projection")
-    weights = shown_weights(project)
-    if weights is None:
+    if (weights := shown_weights(project)) is None:
         raise InputError("Only a pair of linear axes can be turned. Choose a linear method, and show a pair.")
-    spare = project.dataset.training(project.state.projection.setting.scale).principal(3).axes
-    return plan_turn(weights, _checked(project, column), spare)
+    return weights
 
 
-def drop_column(project: Project, column: int) -> None:
-    show_weights(project, turn_of(project, column).without)
+def _spare(project: Project) -> np.ndarray:
+    return project.dataset.training(project.state.projection.setting.scale).principal(3).axes
 
 
 def use_column(project: Project, axis: int, column: int) -> None:
     """Make a column the `axis`, 0 across or 1 up. If it is the other axis, the two change places."""
     n_columns, weights = project.dataset.matrix.shape[1], shown_weights(project)
+    if not 0 <= column < n_columns:
+        raise InputError("There is no such column.")
     if weights is None:
         weights = np.eye(2, n_columns)
-    if raw_column(weights[1 - axis]) == _checked(project, column):
+    if raw_column(weights[1 - axis]) == column:
         weights = weights[::-1]
     weights[axis] = np.arange(n_columns) == column
     show_weights(project, weights)
@@ -78,19 +88,14 @@ def back_to_trained(project: Project) -> None:
         project.state.projection.run = None
 
 
-def _checked(project: Project, column: int) -> int:
-    if not 0 <= column < project.dataset.matrix.shape[1]:
-        raise InputError("There is no such column.")
-    return column
-
-
 def _caption(dataset: Dataset, weights: np.ndarray) -> str:
-    names = np.array([name[:LONGEST_NAME] for name in dataset.preparation.axis_names], object)
+    names, arrows = dataset.preparation.axis_names, arrows_of(dataset)
     raw = [raw_column(axis) for axis in weights]
     if raw != [None, None]:
-        across, up = ("a mix of columns" if column is None else names[column] for column in raw)
+        across, up = ("a mix of columns" if column is None else names[column][:LONGEST_NAME] for column in raw)
         return f"View by hand: {up} against {across}"
     low, high = dataset.limits
-    dropped = names[~weights.any(axis=0) & (low < high)]
+    used, varying = arrows.weights(np.array([weights.any(axis=0), low < high])) > 0
+    dropped = [arrows.names[arrow][:LONGEST_NAME] for arrow in np.flatnonzero(varying & ~used)]
     more = f" and {len(dropped) - MOST_NAMED:,} more" * (len(dropped) > MOST_NAMED)
-    return f"View by hand, without {', '.join(dropped[:MOST_NAMED])}{more}" if len(dropped) else "View by hand"
+    return f"View by hand, without {', '.join(dropped[:MOST_NAMED])}{more}" if dropped else "View by hand"

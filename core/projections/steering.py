@@ -3,6 +3,7 @@
 A view is its weights, axes × standardised columns.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,40 +22,51 @@ def unit_axes(weights: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Turn:
-    """The views that differ from a given one in the part that one column has in it: a manual tour.
+    """The views that differ from a given one in the part that one direction e, such as a column, has: a manual tour.
 
-    For any t in the unit disc, `skew` · [√(I − t tᵀ) · `rest` + t eᵀ] is one of them, where e picks the column.
-    `rest` is orthonormal and leaves the column out, so the bracket is orthonormal too, and the column's arrow is
-    `skew` · t. The given view is at `start`.
+    For any t in the unit disc, `skew` · [√(I − t tᵀ) · `rest` + t eᵀ] is one of them. `rest` is orthonormal and
+    leaves e out, so the bracket is orthonormal too, and e's arrow is `skew` · t. The given view is at `start`.
     """
 
     skew: np.ndarray
     rest: np.ndarray
     start: np.ndarray
 
-    @property
-    def without(self) -> np.ndarray:
-        """The nearest view in which the column has no part."""
-        return self.skew @ self.rest
+
+def plan_turn(weights: np.ndarray, direction: np.ndarray, spare: np.ndarray) -> Turn:
+    """`direction` has length 1. Where it lies wholly in the view, the first fitting row of `spare` takes its place."""
+    skew, frame = _skew_and_frame(weights)
+    return Turn(skew, _rest(frame, lambda rows: rows - np.outer(rows @ direction, direction), spare), frame @ direction)
 
 
-def plan_turn(weights: np.ndarray, column: int, spare: np.ndarray) -> Turn:
-    """Where the column is all of some direction of the view, the first fitting row of `spare` takes its place."""
+def without_columns(weights: np.ndarray, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """The nearest view in which the marked `columns` have no part. `spare` is as for `plan_turn`."""
+    skew, frame = _skew_and_frame(weights)
+    return skew @ _rest(frame, lambda rows: rows * ~columns, spare)
+
+
+def _skew_and_frame(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A view's polar factors: the second is orthonormal."""
     weights = unit_axes(weights)
-    if weights.shape[1] < 3:
-        raise InputError("With two columns, every view shows the same. There is nothing to turn towards.")
     if np.linalg.svd(weights, compute_uv=False)[-1] < NEGLIGIBLE:
         raise InputError("This view is flat, so it cannot be turned. Change a setting first.")
     skew = _root(weights @ weights.T)
-    frame = np.linalg.solve(skew, weights)
-    others = np.arange(weights.shape[1]) != column
-    turn, lengths, _ = np.linalg.svd(frame * others, full_matrices=False)
-    first, second = turn.T @ (frame * others)
-    if lengths[1] < NEGLIGIBLE:
-        candidates = np.vstack([spare, np.eye(3, len(first))]) * others
-        candidates -= np.outer(candidates @ first, first)
-        second = candidates[np.argmax(np.linalg.norm(candidates, axis=1) > 0.1)]
-    return Turn(skew, turn @ unit_axes(np.array([first, second])), frame[:, column])
+    return skew, np.linalg.solve(skew, weights)
+
+
+def _rest(frame: np.ndarray, cleared: Callable[[np.ndarray], np.ndarray], spare: np.ndarray) -> np.ndarray:
+    """The orthonormal pair nearest to the `frame` among those that are `cleared` of something."""
+    turn = np.linalg.svd(cleared(frame), full_matrices=False)[0]
+    rest, candidates = turn.T @ cleared(frame), cleared(np.vstack([spare, np.eye(3, frame.shape[1])]))
+    for axis in rest:
+        if np.linalg.norm(axis) < NEGLIGIBLE:
+            fitting = np.linalg.norm(candidates, axis=1) > 0.1
+            if not fitting.any():
+                raise InputError("There are too few columns to turn this view towards any other.")
+            axis[:] = candidates[fitting.argmax()]
+        axis /= np.linalg.norm(axis)
+        candidates -= np.outer(candidates @ axis, axis)
+    return turn @ rest
 
 
 @dataclass(frozen=True)

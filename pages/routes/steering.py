@@ -24,7 +24,7 @@ class AskPad(Model):
 
 class AskTurn(Model):
     project: str
-    column: int
+    arrow: int
 
 
 class AskTour(Model):
@@ -42,7 +42,7 @@ def pad() -> Response:
 @routes.post("/turn")
 def turn() -> Response:
     ask = AskTurn.model_validate_json(request.get_data())
-    return _json(turn_plan(access.project(ask.project), ask.column))
+    return _json(turn_plan(access.project(ask.project), ask.arrow))
 
 
 @routes.post("/tour")

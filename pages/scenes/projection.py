@@ -64,8 +64,10 @@ class ProjectionScene(RunScene[ProjectionRun]):
 
     def summary(self) -> str:
         page = self.project.state.projection
-        automatic = page.automatic and self.display is page.display
-        return self.by_hand or setting_summary(self.setting, unsaid=SUITED if automatic else ())
+        unsaid = list(SUITED) if page.automatic and self.display is page.display else []
+        if unsaid and self.dataset.preparation.spectrum and self.setting.scale == "common":
+            unsaid.append("scale")
+        return self.by_hand or setting_summary(self.setting, unsaid)
 
     def rows_figure(self) -> Figure:
         if not (self.display.arrows and isinstance(self.run, LinearRun) and len(self.outputs) > 1):

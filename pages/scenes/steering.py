@@ -8,6 +8,7 @@ from pydantic import FiniteFloat, StrictInt, TypeAdapter
 
 from core.errors import InputError
 from core.project import by_hand
+from core.project.arrows import arrows_of
 from core.project.dataset import Dataset
 from core.project.project import Project
 from core.project.state import COLUMN
@@ -27,9 +28,6 @@ from pages.scenes.run import change_run
 AXES = ("across", "up")
 MIX = "mix"
 MOST_TO_DROP = 30
-SPECTRUM_BANDS = 16
-"""Of a spectrum, no two arrows are closer than one of so many equal parts."""
-
 FRAMING_ROWS = 1500
 COVARIANCE_ROWS = 5000
 
@@ -40,16 +38,12 @@ _INDEX = TypeAdapter(StrictInt)
 
 def arrows(dataset: Dataset, weights: np.ndarray) -> dict[str, object]:
     """For assets/arrows.js, which picks the leading columns, since they change while the view turns."""
-    spectrum = dataset.preparation.spectrum
-    return {
-        "names": Part(_names, dataset),
-        "weights": [packed(axis) for axis in unit_axes(weights)],
-        "apart": len(spectrum.channels) // SPECTRUM_BANDS if spectrum else 0,
-    }
+    along_axes = arrows_of(dataset).weights(unit_axes(weights))
+    return {"names": Part(_names, dataset), "weights": [packed(axis) for axis in along_axes]}
 
 
 def _names(dataset: Dataset) -> Sequence[str]:
-    return dataset.preparation.axis_names
+    return arrows_of(dataset).names
 
 
 def axis_names(dataset: Dataset, run: LinearRun) -> tuple[str, ...]:
@@ -86,16 +80,17 @@ def _axis_controls(project: Project) -> list[Control]:
 
 
 def _bar_controls(project: Project) -> list[Control]:
-    page, names = project.state.projection, project.dataset.preparation.axis_names
+    page, offered = project.state.projection, arrows_of(project.dataset)
     weights, turned = by_hand.shown_weights(project), by_hand.is_by_hand(project)
     bar = [Control("button", "hand.back", "↩ Back to the trained view", None, "steering")] * turned
     if turned or (page.setting.declared.linear and int(page.setting.values["n_components"]) > 1):
         shown = ["arrows"] * page.display.arrows
         bar.append(Control("ticks", "hand.arrows", "Arrows", shown, "steering", {"arrows": "Arrows"}))
-    if weights is not None and len(names) > 2:
-        lengths = np.hypot(*weights)
-        leading = [column for column in np.argsort(-lengths)[:MOST_TO_DROP].tolist() if lengths[column]]
-        options = {-1: "Drop a column…"} | {column: names[column] for column in leading}
+    if weights is not None and len(offered.names) > 2:
+        lengths = np.hypot(*offered.weights(np.abs(weights)))
+        leading = [arrow for arrow in np.argsort(-lengths)[:MOST_TO_DROP].tolist() if lengths[arrow]]
+        prompt = "Drop a band…" if project.dataset.preparation.spectrum else "Drop a column…"
+        options = {-1: prompt} | {arrow: offered.names[arrow] for arrow in leading}
         bar.append(Control("choice", "hand.drop", "Drop a column out of the view", -1, "steering", options))
     return bar
 
@@ -109,7 +104,7 @@ def change(project: Project, name: str, value: object) -> None:
         by_hand.show_weights(project, np.array([across, up]))
     elif name == "hand.drop":
         if value != -1:
-            by_hand.drop_column(project, _INDEX.validate_python(value))
+            by_hand.drop(project, _INDEX.validate_python(value))
     elif name == "hand.back":
         by_hand.back_to_trained(project)
     elif name == "hand.arrows":
@@ -123,10 +118,10 @@ def change(project: Project, name: str, value: object) -> None:
         change_run("projection", project, name, value)
 
 
-def turn_plan(project: Project, column: int) -> Plan:
-    """See `Turn`. Its directions are the two of its `rest`, and then the column."""
-    turn = by_hand.turn_of(project, column)
-    directions = np.vstack([turn.rest, np.arange(turn.rest.shape[1]) == column])
+def turn_plan(project: Project, arrow: int) -> Plan:
+    """See `Turn`. Its directions are the two of its `rest`, and then the arrow's."""
+    turn = by_hand.turn_of(project, arrow)
+    directions = np.vstack([turn.rest, arrows_of(project.dataset).direction(arrow)])
     scores, far_out = _scores(project, directions)
     plan = {"skew": turn.skew, "unskew": np.linalg.inv(turn.skew), "start": turn.start.tolist()}
     return _plan(project, directions, scores) | plan | {"rim": _rim(scores[~far_out])}
@@ -154,7 +149,7 @@ def tour_plan(project: Project, views: Sequence[np.ndarray]) -> Plan:
 
 
 def _plan(project: Project, directions: np.ndarray, scores: np.ndarray) -> Plan:
-    shown = arrows(project.dataset, directions[:2]) if project.state.projection.display.arrows else None
+    shown = arrows(project.dataset, directions) if project.state.projection.display.arrows else None
     columns = [packed(column) for column in scores.T]
     return {"directions": directions.tolist(), "columns": columns, "arrows": shown, "padding": PADDING}
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
@@ -72,9 +73,20 @@ def test_a_dropped_column_no_longer_moves_any_row(visitor):
     assert np.abs(weights[3]).max() < 1e-4 < np.abs(np.delete(weights, 3, axis=0)).max(axis=1).min()
 
 
+def test_a_spectrum_has_an_arrow_for_each_band_and_drops_it_whole(visitor):
+    wavelengths = np.arange(400, 600)
+    peaks = np.exp(-(((wavelengths - np.array([[455], [505], [560]])) / 25) ** 2))
+    spectra = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (80, 3)) @ peaks, columns=wavelengths)
+    visitor.upload(spectra.add_suffix(" nm").to_csv(index=False).encode())
+    shown = after(visitor)
+    assert shown["slots"]["main"]["title"] == "Beta Hebbian Learning (α = 3, β = 4)"
+    assert figure_of(shown)["arrows"]["names"][4:6] == ["440–449 nm", "450–459 nm"]
+    assert after(visitor, hand_drop=5)["slots"]["main"]["title"] == "View by hand, without 450–459 nm"
+
+
 def test_a_turns_plan_holds_the_rows_along_its_directions(visitor):
     after(visitor)
-    plan = unpacked(visitor.post("/api/turn", json={"project": visitor.project, "column": 2}))
+    plan = unpacked(visitor.post("/api/turn", json={"project": visitor.project, "arrow": 2}))
     np.testing.assert_allclose(np.transpose(plan["columns"]), STANDARD @ np.transpose(plan["directions"]), atol=1e-4)
 
 

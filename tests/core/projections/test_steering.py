@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import subspace_angles
 
 from core.errors import InputError
-from core.projections.steering import plan_glide, plan_turn, unit_axes
+from core.projections.steering import plan_glide, plan_turn, unit_axes, without_columns
 
 SEEDS = pytest.mark.parametrize("seed", range(20))
 
@@ -20,7 +20,10 @@ def turned(turn, column, t):
 def test_a_turn_starts_at_the_view_and_keeps_its_lengths_and_angle(seed):
     random = np.random.default_rng(seed)
     weights = random.normal(size=(2, 3 + seed)) * [[1e-3], [50]]
-    turn, unit = plan_turn(weights, 1, np.eye(3, 3 + seed)), weights / np.linalg.norm(weights, axis=1)[:, None]
+    turn, unit = (
+        plan_turn(weights, np.eye(3 + seed)[1], np.eye(3 + seed)),
+        weights / np.linalg.norm(weights, axis=1)[:, None],
+    )
     np.testing.assert_allclose(turned(turn, 1, turn.start), unit, atol=1e-9)
     moved = turned(turn, 1, random.uniform(-0.7, 0.7, 2))
     np.testing.assert_allclose(moved @ moved.T, unit @ unit.T, atol=1e-9)
@@ -29,21 +32,21 @@ def test_a_turn_starts_at_the_view_and_keeps_its_lengths_and_angle(seed):
 @SEEDS
 def test_dropped_columns_stay_out_and_the_others_keep_their_plane(seed):
     weights = np.random.default_rng(seed).normal(size=(2, 6))
-    left = plan_turn(plan_turn(weights, 0, np.eye(6)).without, 4, np.eye(6)).without
+    left = without_columns(without_columns(weights, np.arange(6) == 0, np.eye(6)), np.arange(6) == 4, np.eye(6))
     assert not left[:, [0, 4]].any()
     np.testing.assert_allclose(subspace_angles(left.T, (weights * [0, 1, 1, 1, 0, 1]).T), 0, atol=1e-7)
 
 
 def test_a_column_that_is_a_whole_axis_gives_way_to_a_spare_direction():
-    turn = plan_turn(np.eye(4)[:2], 0, np.array([[0.6, 0.8, 0, 0], [0, 0, 0.6, 0.8]]))
-    np.testing.assert_allclose(np.abs(turn.without), [[0, 0, 0.6, 0.8], [0, 1, 0, 0]], atol=1e-12)
+    turn = plan_turn(np.eye(4)[:2], np.eye(4)[0], np.array([[0.6, 0.8, 0, 0], [0, 0, 0.6, 0.8]]))
+    np.testing.assert_allclose(np.abs(turn.rest), [[0, 0, 0.6, 0.8], [0, 1, 0, 0]], atol=1e-12)
     np.testing.assert_allclose(turned(turn, 0, turn.start), np.eye(4)[:2], atol=1e-7)
 
 
 @pytest.mark.parametrize("weights", [np.eye(2), np.ones((2, 4)), np.zeros((2, 4))])
 def test_a_view_that_cannot_turn_says_so(weights):
     with pytest.raises(InputError):
-        plan_turn(weights, 0, weights)
+        plan_turn(weights, np.eye(weights.shape[1])[0], weights)
 
 
 def test_unit_axes_survive_any_size():
