@@ -4,6 +4,7 @@
  * @typedef {object} Arrows See pages/scenes/steering.py.
  * @property {string[]} names
  * @property {ArrayLike<number>[]} weights For each output, one for each name: a column, or a band of a spectrum.
+ * @property {boolean} bands Of bands whose arrows nearly coincide, only the longest is drawn.
  * @property {{columns: number[], longest: number}} [held] Which are drawn and at what scale, while one is in the hand.
  *
  * @typedef {object} Fan The arrows of one panel, in pixels from the plotting area's bottom left.
@@ -18,14 +19,23 @@ const MOST_ARROWS = 7;
 const ARROW_REACH = 0.33;
 const RADIUS_PER_ARROW = 16;
 const SHORTEST_ARROW = 0.15;
+const BANDS_APART = 0.35;
 const ARROW_HEAD = [[0, 0], [-7, 2.8], [-7, -2.8], [0, 0]];
 const ARROW_NAME_PIXELS = 130;
 
-/** The places of the longest, longest first. @param {number[]} lengths @param {number} count */
-function leadingColumns(lengths, count) {
+/**
+ * The places of the longest, longest first. Their tips lie `apart` by at least that share of the longest.
+ * @param {number[]} lengths @param {Spots} tips @param {number} count @param {number} apart
+ */
+function leadingColumns(lengths, { x, y }, count, apart) {
   const longest = lengths.reduce((most, length) => Math.max(most, length), 0);
   const long = [...lengths.keys()].filter((n) => lengths[n] > SHORTEST_ARROW * longest);
-  return long.sort((one, other) => lengths[other] - lengths[one]).slice(0, count);
+  /** @type {number[]} */
+  const leading = [];
+  for (const n of long.sort((one, other) => lengths[other] - lengths[one])) {
+    if (leading.length < count && leading.every((m) => Math.hypot(x[m] - x[n], y[m] - y[n]) >= apart * longest)) leading.push(n);
+  }
+  return leading;
 }
 
 /**
@@ -45,7 +55,8 @@ function fansOf(figure, view, visible, { width, height }) {
     const radius = ARROW_REACH * Math.min(across[1] - across[0], up[1] - up[0]);
     // In a cube, the same columns lead however it is turned.
     const lengths = Array.from(x, (_, n) => (cube ? Math.hypot(...arrows.weights.map((axis) => axis[n])) : Math.sqrt(x[n] ** 2 + y[n] ** 2)));
-    const columns = arrows.held?.columns ?? leadingColumns(lengths, Math.min(MOST_ARROWS, Math.floor(radius / RADIUS_PER_ARROW)));
+    const count = Math.min(MOST_ARROWS, Math.floor(radius / RADIUS_PER_ARROW));
+    const columns = arrows.held?.columns ?? leadingColumns(lengths, { x, y }, count, arrows.bands ? BANDS_APART : 0);
     const longest = arrows.held?.longest ?? lengths[columns[0]];
     const tips = columns.map((column) => ({ column, x: (radius * x[column]) / longest, y: (radius * y[column]) / longest }));
     return { centre: [(across[0] + across[1]) / 2, (up[0] + up[1]) / 2], longest, radius, tips };

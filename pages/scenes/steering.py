@@ -38,8 +38,8 @@ _INDEX = TypeAdapter(StrictInt)
 
 def arrows(dataset: Dataset, weights: np.ndarray) -> dict[str, object]:
     """For assets/arrows.js, which picks the leading columns, since they change while the view turns."""
-    along_axes = arrows_of(dataset).weights(unit_axes(weights))
-    return {"names": Part(_names, dataset), "weights": [packed(axis) for axis in along_axes]}
+    along_axes, bands = arrows_of(dataset).weights(unit_axes(weights)), bool(dataset.preparation.spectrum)
+    return {"names": Part(_names, dataset), "weights": [packed(axis) for axis in along_axes], "bands": bands}
 
 
 def _names(dataset: Dataset) -> Sequence[str]:
