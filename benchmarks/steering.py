@@ -32,10 +32,10 @@ TIME_THE_PAD = """async (rate) => {
 }"""
 NOTE_FRAMES = """(main) => {
     let last;
-    window.turned = [];
+    window.steeredAt = [];
     main.addEventListener("betascope:painted", () => {
         const { figure } = pictureIn(main);
-        if (figure !== last && figure.picture === "steered") turned.push(performance.now());
+        if (figure !== last && figure.picture === "steered") steeredAt.push(performance.now());
         last = figure;
     });
 }"""
@@ -56,7 +56,7 @@ def pad_seconds(user: User) -> float:
 
 def frames_a_second(user: User) -> float:
     """Frames that show a new view. The tour's stays of over a second are left out."""
-    gaps = np.diff(user.page.evaluate("turned.splice(0)"))
+    gaps = np.diff(user.page.evaluate("steeredAt.splice(0)"))
     return float(1000 / gaps[gaps < 1000].mean())
 
 

@@ -88,6 +88,14 @@ def back_to_trained(project: Project) -> None:
         project.state.projection.run = None
 
 
+def as_trained(project: Project) -> Project:
+    """The project to be read as if no view by hand stood in for its setting."""
+    if not is_by_hand(project):
+        return project
+    page = project.state.projection.model_copy(update={"run": None})
+    return Project(project.files, project.state.model_copy(update={"projection": page}))
+
+
 def _caption(dataset: Dataset, weights: np.ndarray) -> str:
     names, arrows = dataset.preparation.axis_names, arrows_of(dataset)
     raw = [raw_column(axis) for axis in weights]

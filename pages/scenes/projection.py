@@ -63,11 +63,15 @@ class ProjectionScene(RunScene[ProjectionRun]):
         return placing_of(run, self.outputs)
 
     def summary(self) -> str:
+        """On its own page, it leaves out what the user did not choose."""
         page = self.project.state.projection
-        unsaid = list(SUITED) if page.automatic and self.display is page.display else []
-        if unsaid and self.dataset.preparation.spectrum and self.setting.scale == "common":
-            unsaid.append("scale")
-        return self.by_hand or setting_summary(self.setting, unsaid)
+        if self.by_hand or self.display is not page.display:
+            return super().summary()
+        unsaid = [name for name, value in page.setting.values.items() if value != page.chosen.values[name]]
+        if page.automatic:
+            for_spectra = self.dataset.preparation.spectrum and self.setting.scale == "common"
+            unsaid += [*SUITED, "scale"] if for_spectra else SUITED
+        return setting_summary(self.setting, unsaid)
 
     def rows_figure(self) -> Figure:
         if not (self.display.arrows and isinstance(self.run, LinearRun) and len(self.outputs) > 1):

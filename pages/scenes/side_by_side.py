@@ -8,6 +8,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.families import Run
+from core.project.by_hand import as_trained
 from core.project.project import Project
 from core.project.settings import setting_for
 from core.project.state import Display, Setting, State
@@ -41,7 +42,7 @@ class SideBySide(Scene):
         if key in self.pins:
             scene = pinned_scene(project, self.pins[key])
         else:
-            setting = setting_for(project.state, "projection", key)
+            project, setting = as_trained(project), setting_for(project.state, "projection", key)
             if not (run := training.ready_run(project, setting, kind=f"compared-{key}")):
                 self.jobs = [*self.jobs, training.start_training(project, setting, kind=f"compared-{key}").name]
                 return None

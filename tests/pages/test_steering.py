@@ -46,6 +46,13 @@ def test_a_view_by_hand_is_stored_and_back_finds_the_trained_one_as_it_was(visit
     assert back["controls"] == trained["controls"]
 
 
+def test_compare_shows_the_method_itself_while_a_view_by_hand_stands_in_for_it(visitor):
+    trained = after(visitor)
+    after(visitor, hand_weights=WEIGHTS)
+    np.testing.assert_allclose(rows_of(unpacked(visitor.ask("compare"))), rows_of(trained))
+    assert "by hand" in after(visitor)["slots"]["main"]["title"]
+
+
 def test_a_pinned_view_by_hand_outlasts_the_way_back(visitor, server):
     after(visitor)
     after(visitor, hand_weights=WEIGHTS)
