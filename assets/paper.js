@@ -8,6 +8,8 @@ const MOST_VECTOR_POINTS = 20000;
 const BITMAP_PIXELS = 2880;
 /** Markers have their full size in a plotting area of this many square pixels. */
 const FULL_AREA = 900 * 650;
+/** Of a strip of the plot that has a heading, the heading may take this much. */
+const HEADING_SHARE = 0.32;
 const TICK_TEXTS = ".xtick text, .ytick text";
 
 /**
@@ -56,6 +58,14 @@ function withTextsFitted(trace, { names, range }, width) {
   return { ...trace, text: texts.map((text, n) => literal(wrapped(text, rooms[n], { most: 2 }).join("\n"))) };
 }
 
+/** Wrapped, unless it is one of so many captions `across`, which have a fixed height. @param {any} annotation @param {number} width @param {number} [across] */
+function annotationOnPaper(annotation, width, across) {
+  const sized = { ...annotation, font: { ...annotation.font, size: TEXT_PIXELS } };
+  if (across) return withinRoom(sized, width / across);
+  const lines = wrapped(spoken(annotation.text), width - 6, { bold: sized.font.weight > 500 });
+  return { ...sized, text: literal(lines.join("\n")), align: annotation.xanchor === "left" ? "left" : "center" };
+}
+
 /** Wrap the names up the side. Returns the height in which each tick and each heading has its lines. @param {any} layout @param {any[]} data @param {number} room */
 function heightForLines({ yaxis, annotations = [] }, data, room) {
   if (yaxis.names) yaxis.ticktext = toldApart(yaxis.names.map(spoken), [2, 3, 4, 6], (name, most) => wrapped(name, room, { most }));
@@ -63,8 +73,9 @@ function heightForLines({ yaxis, annotations = [] }, data, room) {
   const beside = data.filter(({ mode }) => mode === "text").flatMap(({ text }) => text);
   const lines = Math.max(1, ...[...yaxis.ticktext, ...beside].map((/** @type {string} */ text) => text.split("<br>").length));
   const slots = yaxis.names && yaxis.range ? Math.abs(yaxis.range[1] - yaxis.range[0]) : yaxis.ticktext.length;
-  const headings = new Set(annotations.filter((/** @type {any} */ { yref }) => yref !== "paper").map((/** @type {any} */ { y }) => y));
-  return (slots + 2 * headings.size) * (lines * LINE_PIXELS + 4);
+  /** @type {number[]} */
+  const headings = annotations.filter((/** @type {any} */ { yref }) => yref !== "paper").map((/** @type {any} */ { text }) => text.split("<br>").length);
+  return Math.max(slots * lines * (LINE_PIXELS + 3), (headings.length * (Math.max(0, ...headings) * LINE_PIXELS + 10)) / HEADING_SHARE);
 }
 
 /**
@@ -83,13 +94,15 @@ function plotOf({ figure, view }, width, { cell, tallest, fills }) {
   const data = inOneSize(figure.data)
     .filter((trace) => !view.hidden.includes(trace.meta?.class) && !trace.marker?.colorbar)
     .map((trace) => (trace.type === "bar" ? { ...trace, constraintext: "none" } : trace.mode === "text" ? withTextsFitted(trace, across, width) : trace));
+  layout.annotations = (layout.annotations ?? []).map((/** @type {any} */ each) => annotationOnPaper(each, width, layout.meta?.captionsAcross));
   const least = heightForLines(layout, data, Math.max(0.22 * cell, Math.min(0.38 * cell, cell - 20 - (LINE_PIXELS + 3) * (across.names?.length ?? 0))));
   const visible = { x: across.range ?? [0, 1], y: up.range ?? [0, 1] };
   let height = Math.max(least, SMALLEST_AREA, fills ? tallest : Math.min(tallest, width * (figure.paper ?? USUAL_SHAPE)));
-  if (up.names && !across.names && !fills) height = Math.max(least, Math.min(height, 1.5 * least));
+  const roomy = Math.max(least, Math.min(1.5 * least, fills ? tallest : 0.7 * tallest));
+  if (up.names && !across.names && !fills) height = roomy;
   if (yaxis.scaleanchor) {
     const shape = Math.abs((visible.y[1] - visible.y[0]) / (visible.x[1] - visible.x[0]));
-    height = Math.max(least, Math.min(width * shape, least ? 1.5 * least : tallest));
+    height = Math.max(least, Math.min(width * shape, least ? roomy : tallest));
     width = Math.min(width, height / shape);
   }
   [width, height] = [Math.floor(width), Math.ceil(height)];
@@ -97,7 +110,6 @@ function plotOf({ figure, view }, width, { cell, tallest, fills }) {
   if (figure.panels && across.ticktext) across.ticktext = across.ticktext.map((/** @type {string} */ text) => cutToPanel(text, width / across.ticktext.length));
   if (figure.panels && up.ticktext) up.ticktext = up.ticktext.map((/** @type {string} */ text) => cutToPanel(text, height / up.ticktext.length));
   across.tickangle ??= 0;
-  layout.annotations = (layout.annotations ?? []).map((/** @type {any} */ each) => withinRoom({ ...each, font: { ...each.font, size: TEXT_PIXELS } }, width / (layout.meta?.captionsAcross ?? 1)));
   return { data, layout: { ...layout, width: width + 2 * SPARE_MARGIN, height: height + 2 * SPARE_MARGIN }, width, height, visible };
 }
 
@@ -151,9 +163,10 @@ function reachOf(texts, { width, height }) {
 /** A figure's layers for a plot, with markers in proportion to it. @param {Subject} subject @param {Plot} plot */
 function layersOn({ figure, view, moment }, { width, height, visible }) {
   const scale = Math.min(1, ((width * Math.max(height, width / 2)) / FULL_AREA) ** 0.3);
-  const layers = figure.layers.map((layer) =>
-    layer.kind === "points" ? { ...layer, scale: scale * (layer.scale ?? 1) } : layer.kind === "dots" ? { ...layer, size: scale * layer.size } : layer,
-  );
+  const layers = figure.layers.map((layer) => {
+    if (layer.kind === "points") return { ...layer, scale: scale * (layer.scale ?? 1) };
+    return layer.kind === "dots" ? { ...layer, size: Math.max(2, scale * layer.size) } : layer;
+  });
   const placed = placedLayers({ ...figure, layers }, view, visible, moment, []);
   return { placed, scale, survey: surveyOf(placed, view.hidden, width, height) };
 }
@@ -176,7 +189,7 @@ function withLayers(subject, plot, texts) {
   });
   const data = layers.flatMap(({ layer, spots: { x, y }, box }) => {
     if (layer.kind === "lines") {
-      const line = { color: layer.colour, width: layer.width ?? 0, simplify: false };
+      const line = { color: layer.colour, width: Math.sqrt(scale) * (layer.width ?? 0), simplify: false };
       return trace(x, y, { mode: "lines", line, ...(layer.fill && { fill: "toself", fillcolor: layer.fill }) });
     }
     if (layer.kind === "dots") return trace(x, y, { marker: { color: layer.colour, size: layer.size } });

@@ -191,7 +191,8 @@ class Picture {
     if (zoom) [layout.xaxis.range, layout.yaxis.range] = [[...zoom.x], [...zoom.y]];
     cutToScreen(layout);
     if (layout.meta?.legendFromWidth) layout.showlegend = width >= layout.meta.legendFromWidth;
-    const data = figure.data.map((trace) => ({ ...trace, visible: view.hidden.includes(trace.meta?.class) ? "legendonly" : true }));
+    // Plotly writes into a colour bar, which would then pass for that of another picture.
+    const data = figure.data.map((trace) => ({ ...trace, marker: structuredClone(trace.marker), visible: view.hidden.includes(trace.meta?.class) ? "legendonly" : true }));
     return { data, layout };
   }
 

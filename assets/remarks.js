@@ -134,6 +134,7 @@ function roomNear({ x, y, text, beside, isName }, taken, { crowding }, width, he
   const distances = beside && !isName ? [HEAP_GAP] : NAME_DISTANCES;
   const tries = distances.flatMap((distance) => NAME_DIRECTIONS.map(([u, v]) => ({ distance, u, v })));
   let best;
+  if (2 * halfWidth > width) return best;
   for (const { distance, u, v } of beside ? tries : [{ distance: 0, u: 0, v: 0 }, ...tries]) {
     if (best && best.cost <= distance) break;
     const middleX = Math.min(width - halfWidth, Math.max(halfWidth, x + u * distance + Math.sign(u) * halfWidth));
@@ -158,7 +159,7 @@ function roomNear({ x, y, text, beside, isName }, taken, { crowding }, width, he
  */
 function withRemarks(figure, placed, survey, hidden, { width, height }, taken = []) {
   /** @type {Wish[]} */
-  const wishes = wishesOf(figure, placed, survey, hidden).map((wish) => ({ ...wish, x: wish.x * width, y: (1 - wish.y) * height, text: shortened(wish.text, 0.6 * width) }));
+  const wishes = wishesOf(figure, placed, survey, hidden).map((wish) => ({ ...wish, x: wish.x * width, y: (1 - wish.y) * height }));
   const tips = placed.flatMap(({ layer, spots }) => (layer.kind === "lines" && layer.keptClear ? Array.from(spots.x, (x, i) => ({ x: x * width, y: (1 - spots.y[i]) * height })) : []));
   const blocked = [...taken, ...[...tips.filter(({ x }) => !Number.isNaN(x)), ...wishes.filter(({ beside }) => beside)].map(({ x, y }) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 }))];
   /** @type {[Path, Path, string[]]} */

@@ -32,7 +32,11 @@ const lettered = (lines, x, top, more = {}) =>
   lines.map((line, n) => svgElement("text", { x, y: top + n * LINE_PIXELS + 11, ...more }, line.toWellFormed().replace(/[\0-\x1f\ufffe\uffff]/g, " ")));
 
 /** @param {Subject} subject @param {"xaxis" | "yaxis"} axis @param {number} length */
-const axisTitleOf = ({ figure: { layout } }, axis, length) => (layout[axis]?.visible === false ? [] : wrapped(spoken(layout[axis]?.title?.text), length, { most: 4 }));
+function axisTitleOf({ figure: { layout } }, axis, length) {
+  const title = layout[axis]?.visible === false ? "" : spoken(layout[axis]?.title?.text);
+  // In a small panel the bare percentage, as papers give it, saves a line.
+  return wrapped(textWidth(title) > length ? title.replace("% of the variance)", "%)") : title, length, { most: 4 });
+}
 
 /** @param {string[]} lines */
 const heightOfLines = (lines) => (lines.length ? lines.length * LINE_PIXELS + 4 : 0);

@@ -69,13 +69,14 @@ def as_latex(table: pd.DataFrame) -> str:
     """A tabular that needs no package. A column of SETTINGS, too long for a cell, becomes notes beneath the rule."""
     stated = zip(table.iloc[:, 0], table[SETTINGS], strict=True) if SETTINGS in table else ()
     table = table.drop(columns=SETTINGS, errors="ignore")
-    note = rf"\multicolumn{{{table.shape[1]}}}{{p{{0.95\linewidth}}}}{{\footnotesize "
+    note = rf"\multicolumn{{{table.shape[1]}}}{{p{{0.95\linewidth}}}}{{"
     notes = [note + f"{name}: {settings}.".translate(_LATEX) + r"} \\" for name, settings in stated]
     header, *body = (
         " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\" for row in [table.columns, *table.to_numpy()]
     )
     opening = rf"\begin{{tabular}}{{l{'r' * (table.shape[1] - 1)}}}"
-    return "\n".join([opening, r"\hline", header, r"\hline", *body, r"\hline", *notes, r"\end{tabular}", ""])
+    ruled = [r"\hline", header, r"\hline", *body, r"\hline", *notes]
+    return "\n".join([r"{\footnotesize\setlength{\tabcolsep}{3pt}%", opening, *ruled, r"\end{tabular}}", ""])
 
 
 def _mean_text(mean: float, deviation: float) -> str:

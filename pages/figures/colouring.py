@@ -48,6 +48,11 @@ class Colouring:
         return len(self.styles) == 1
 
     @property
+    def classes(self) -> list[str]:
+        """The names of the styles that stand for one class each."""
+        return [style.name for style in self.styles[:-1] if style.name and style.colour != OTHERS]
+
+    @property
     def indexes(self) -> np.ndarray:
         """Each row's place in `styles`, which unlike its code is never negative."""
         return np.where(self.codes < 0, len(self.styles) - 1, self.codes)

@@ -17,6 +17,7 @@ from pages.figures.theme import GREY, HIDDEN_AXIS, INK, LONGEST_ON_PAPER, Range,
 
 PADDING = 0.05
 PANEL_PITCH = 1.08
+ELLIPSE_RADIUS, FEWEST_OUTLINED = np.sqrt(-2 * np.log(0.05)), 3  # as assets/remarks.js draws them
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ class Bounds:
         low, high = frame_of(coordinates if far_out.all() or not far_out.any() else coordinates[~far_out])
         room = np.where(high > low, (high - low) * PADDING, 0.5)
         return cls(low - room, high + room)
+
+    def with_ellipses(self, coordinates: np.ndarray, codes: np.ndarray) -> "Bounds":
+        """Widened, within reason, to hold the ellipse of each class. Rows whose code is −1 have none."""
+        sizes = np.bincount(places := codes.astype(np.intp) + 1)
+        drawn = 1 + np.flatnonzero(sizes[1:] >= FEWEST_OUTLINED)
+        middle, span, n = (self.low + self.high) / 2, self.high - self.low, sizes[drawn]
+        reach = np.full((2, len(span)), 0.5)
+        for output, shares in enumerate(((coordinates - middle) / span).T):
+            mean, square = (np.bincount(places, each)[drawn] / n for each in (shares, shares**2))
+            radius = ELLIPSE_RADIUS * np.sqrt(np.abs(square - mean**2) * n / (n - 1)) + 0.01
+            reach[:, output] = np.max([radius - mean, radius + mean], axis=1, initial=0.5).clip(max=0.8)
+        return Bounds(middle - reach[0] * span, middle + reach[1] * span)
 
     @property
     def to_shares(self) -> np.ndarray:

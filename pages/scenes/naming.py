@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from core.project.cloud import Cloud
 from core.project.dataset import Dataset
 from core.project.files import ProjectFiles
 from core.project.labelling import MOST_NAMES
@@ -17,6 +18,8 @@ from core.projections.shares import variance_shares
 from core.sampling import sample_rows
 from core.tables import Recipe
 from core.text import cell_text
+from pages.figures.colouring import Colouring
+from pages.figures.theme import Figure
 
 MOST_OUTLYING = 10
 OUTLYING_DISTANCE = 2.72  # 2.5% of a normal distribution in the plane lies further out
@@ -54,6 +57,18 @@ def row_names(project: Project, ids: np.ndarray, outlying: Callable[[], np.ndarr
     rows = rows[ids[np.searchsorted(ids, rows).clip(max=len(ids) - 1)] == rows][:MOST_NAMES]
     named = zip(rows.tolist(), _names(project, column, rows), strict=True)
     return [(row, " ".join(name.split())[:LONGEST_NAME]) for row, name in named if name.strip()]
+
+
+def remarks_on(project: Project, cloud: Cloud, places: np.ndarray, colouring: Colouring, moving: bool) -> Figure:
+    """What assets/remarks.js draws about the rows. Outlying ones are looked for only at rest."""
+    classes, shape = colouring.classes, project.state.labelling.outlines
+
+    def outlying() -> np.ndarray:
+        return outlying_rows(places, colouring.indexes if classes else np.zeros(len(places), int), cloud.far_out)
+
+    outlined = classes and shape != "none" and places.shape[1] > 1
+    names = row_names(project, cloud.ids, None if moving else outlying)
+    return {"names": names} | ({"outlines": {"shape": shape, "classes": classes}} if outlined else {})
 
 
 def _names(project: Project, column: str | None, rows: np.ndarray) -> list[str]:

@@ -23,7 +23,7 @@ from core.project.project import Project, as_map
 from core.project.state import Display, Setting, Zoom
 from core.text import counted
 from pages.figures import layouts
-from pages.figures.colouring import OTHERS, Colouring, by_unit, by_value, plain
+from pages.figures.colouring import Colouring, by_unit, by_value, plain
 from pages.figures.layers import Layer, packed
 from pages.figures.layouts import AxisTitle, Bounds, Plane
 from pages.figures.learning import rule_figure
@@ -36,7 +36,7 @@ from pages.scenes.controls import Control, parameter_controls
 from pages.scenes.gestures import Gesture
 from pages.scenes.labelling import axis_controls, labelling_controls, retitled
 from pages.scenes.monitor_marks import BY_SCORE, by_score, path_controls, path_through, scoring_jobs, verdict_at_hand
-from pages.scenes.naming import outlying_rows, row_names, share_notes
+from pages.scenes.naming import remarks_on, share_notes
 from pages.scenes.placing import LinearPlacing, Placing
 from pages.scenes.points import MOST_DRAWN, filling_layer, point_layer
 from pages.scenes.scene import Declared, Scene, Viewing, Waiting
@@ -137,10 +137,16 @@ class RunScene(Scene, ABC, Generic[Trained]):
     def plane(self) -> Plane:
         names, typed = self.placing.names, self.display.axis_titles
         titles = [AxisTitle(name, typed.get(name, ""), note) for name, note in zip(names, self._shares(), strict=True)]
-        if len(names) <= 2:
-            return layouts.pair(self.bounds, titles) if len(names) == 2 else layouts.strip(self.bounds, titles[0])
+        if len(names) == 1:
+            return layouts.strip(self.bounds, titles[0])
+        bounds, marking = self.bounds, self.marking
+        if self.project.state.labelling.outlines == "ellipse" and marking.colouring.classes:
+            codes = np.where(marking.marks == Mark.NONE, marking.colouring.codes, -1)
+            bounds = bounds.with_ellipses(self.coordinates, codes)
+        if len(names) == 2:
+            return layouts.pair(bounds, titles)
         lay_out = layouts.matrix if self.display.layout == "matrix" else layouts.cube
-        return lay_out(self.bounds, [title.text for title in titles])
+        return lay_out(bounds, [title.text for title in titles])
 
     def _shares(self) -> list[str]:
         """Left out while the hand moves, and where the axes are simply the table's two columns."""
@@ -176,6 +182,10 @@ class RunScene(Scene, ABC, Generic[Trained]):
         return verdict_at_hand(self.project)
 
     def colouring(self, cloud: Cloud) -> Colouring:
+        colouring, state = self._colouring(cloud), self.project.state
+        return replace(colouring, title=state.labelling.legend_titles.get(state.colour, colouring.title))
+
+    def _colouring(self, cloud: Cloud) -> Colouring:
         choice = self.project.state.colour
         if choice == "unit" and (grid := self.map_run):
             return by_unit(assigned(cloud, grid).units, grid.lattice)
@@ -193,9 +203,7 @@ class RunScene(Scene, ABC, Generic[Trained]):
         marks[cloud.n_known :] = Mark.NEW
         if self.monitored:
             marks[cloud.n_known :][self.monitored.flags[cloud.ids[cloud.n_known :]]] = Mark.UNUSUAL
-        colouring, state = self.colouring(cloud), self.project.state
-        colouring = replace(colouring, title=state.labelling.legend_titles.get(state.colour, colouring.title))
-        return Marking(colouring, marks, None if selected is None else selected[cloud.ids])
+        return Marking(self.colouring(cloud), marks, None if selected is None else selected[cloud.ids])
 
     def _point_layers(self) -> list[Layer]:
         cloud, drawn, placed = self.cloud, self.cloud.sample(MOST_DRAWN), self.on_plane(self.coordinates)
@@ -227,22 +235,8 @@ class RunScene(Scene, ABC, Generic[Trained]):
         if self.run.flaw:  # the page says more; this much must go wherever the figure goes
             drawn["layout"]["annotations"] = [stamp(self.run.flaw)]
         steps = self.steps if any(layer.get("frames") for layer in layers) else None
-        return (
-            drawn | self._remarks() | {"axes": self.axes, "steps": steps, "sampled": len(self.whole.ids) > MOST_DRAWN}
-        )
-
-    def _remarks(self) -> Figure:
-        """What assets/remarks.js draws about the rows."""
-        cloud, colouring, shape = self.cloud, self.marking.colouring, self.project.state.labelling.outlines
-        classes = [style.name for style in colouring.styles[:-1] if style.name and style.colour != OTHERS]
-
-        def outlying() -> np.ndarray:
-            codes = colouring.indexes if classes else np.zeros(len(cloud.ids), int)
-            return outlying_rows(self.coordinates, codes, cloud.far_out)
-
-        names = row_names(self.project, cloud.ids, None if self.viewing.moving else outlying)
-        outlined = classes and shape != "none" and len(self.placing.names) > 1
-        return {"names": names} | ({"outlines": {"shape": shape, "classes": classes}} if outlined else {})
+        remarks = remarks_on(self.project, self.cloud, self.coordinates, self.marking.colouring, self.viewing.moving)
+        return drawn | remarks | {"axes": self.axes, "steps": steps, "sampled": len(self.whole.ids) > MOST_DRAWN}
 
     def rows_at(self, gesture: Gesture) -> np.ndarray:
         taken = gesture.takes(self.on_plane(self.placing.coordinates(self.cloud, self.frame)))

@@ -10,7 +10,7 @@ from core.project import grouping
 from core.project.project import Project
 from core.project.settings import pin
 from pages.scenes.naming import outlying_rows
-from tests.support import point_layers, unpacked
+from tests.support import places, point_layers, unpacked
 
 RED = "#aa0000"
 
@@ -69,6 +69,15 @@ def test_axes_state_their_shares_at_rest_and_a_pin_keeps_its_titles(server, visi
     plain = drawn(visitor, {"axis_title.PC 1": " ", "labels.shares": []})
     assert plain["layout"]["xaxis"]["title"]["text"] == "PC 1" and plain["axes"] == figure["axes"]
     assert drawn(visitor, page="compare")["layout"]["xaxis"]["title"]["text"] == "Size &lt;b&gt;"
+
+
+def test_the_frame_holds_every_ellipse(visitor, samples):
+    figure = drawn(visitor, {"labels.outlines": "ellipse"})
+    by_kind = pd.DataFrame(places(point_layers(figure)[0])).groupby(samples["kind"])
+    low, high = np.transpose([figure["layout"][axis]["range"] for axis in ("xaxis", "yaxis")])
+    assert figure["outlines"] == {"shape": "ellipse", "classes": ["ash", "elm", "oak"]}
+    assert (by_kind.mean() - 2.4477 * by_kind.std() > low).all(axis=None)
+    assert (by_kind.mean() + 2.4477 * by_kind.std() < high).all(axis=None)
 
 
 def test_a_chosen_colour_and_the_legend_title_hold_on_every_page(visitor, samples):

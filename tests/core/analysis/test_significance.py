@@ -64,4 +64,9 @@ def test_the_table_pairs_by_fold_and_drops_an_empty_measure():
 def test_latex_keeps_names_as_text():
     latex = as_latex(pd.DataFrame({"Method": [r"\input{x} 5% α_1 & b"], "CE": ["1 ± 2"], "p": ["< 0.001"]}))
     assert r"\textbackslash{}input\{x\} 5\% $\alpha$\_1 \& b & 1 $\pm$ 2 & $<$ 0.001 \\" in latex
-    assert latex.startswith(r"\begin{tabular}{lrr}")
+    assert r"\begin{tabular}{lrr}" in latex
+
+
+def test_latex_states_settings_beneath_the_table():
+    latex = as_latex(pd.DataFrame({"Method": ["SIM"], "CE": ["1"], "Settings": ["α = 3"]}))
+    assert r"SIM & 1 \\" in latex and r"\multicolumn{2}{p{0.95\linewidth}}{SIM: $\alpha$ = 3.}" in latex
