@@ -11,6 +11,7 @@ import pages.site  # noqa: F401 (which declares every live page)
 from benchmarks.driver import User
 from core.project import grouping, settings
 from core.project.project import Project
+from core.project.state import Display
 from pages.figures.comparison import box_figure, learning_curve_figure
 from pages.figures.layers import to_json
 from pages.scenes.scene import LIVE_PAGES
@@ -50,6 +51,7 @@ class Author(User):
     def start(self, server, path):
         self.open()
         self.upload(path)
+        self.page.evaluate(f"() => {{ {Path(__file__).with_name('paper.js').read_text('utf-8')} }}")
         self.files = server.files_of(self.page.evaluate("betascope.project()"))
         with Project.editing(self.files) as project:
             project.state.labelling.named, project.state.labelling.outlines = ["outlying", "all"], "ellipse"
@@ -59,12 +61,10 @@ class Author(User):
             project.state.colour = f"column:{project.state.label}"
 
     def change_to(self, page, changes):
-        self.open(f"/{page}")
-        if changes:
-            self.page.evaluate("(changes) => { currentLivePage().change(changes) }", changes)
-            self.settle()
-            self.open(f"/{page}")  # which may now have other cards
-        self.page.evaluate(f"() => {{ {Path(__file__).with_name('paper.js').read_text('utf-8')} }}")
+        ask = {"project": self.files.id, "page": page, "changes": changes, "slots": {}}
+        self.page.evaluate("(ask) => betascope.ask('live', { method: 'POST', body: JSON.stringify(ask) })", ask)
+        with self.new_page_shown():
+            self.page.evaluate("(path) => betascope.visit(path)", f"/{page}")
 
     def keys(self):
         """A page has a slot, in sight or not, for each figure that it declares."""
@@ -105,18 +105,26 @@ def test_every_declared_figure_is_legible_at_every_size(author_of, page):
         assert TITLE in " ".join(sheet["texts"])
 
 
+@pytest.mark.parametrize("page", ["projection", "groups", "monitor"])
+def test_the_curves_of_spectra_are_legible(author_of, page):
+    author = author_of(spectra)
+    author.change_to(page, {})
+    author.check(f"spectra {page}", keys=author.keys(), curvesOnly=True)
+
+
 @pytest.mark.parametrize("table", [measurements, spectra])
 def test_the_figures_of_one_group_are_legible(author_of, table):
     author = author_of(table)
     author.change_to("groups", {"explained": f"group:{Project(author.files).state.groups[0].id}"})
     author.check(f"group of {table.__name__}", keys=author.keys()[:3])
-    author.change_to("groups", {"explained": ""})
+    with Project.editing(author.files) as project:
+        project.state.explained = ""
 
 
 @pytest.mark.parametrize(
     ("page", "changes", "key"),
     [
-        ("projection", {"display.layout": "matrix", "param.n_components": 4}, "projection"),
+        ("projection", {"display.layout": "matrix"}, "projection"),
         ("projection", {"display.layout": "3d"}, "projection"),
         ("map", {"display.units": "u_matrix"}, "units"),
     ],
@@ -125,7 +133,8 @@ def test_other_ways_to_draw_are_legible(author_of, page, changes, key):
     author = author_of(measurements)
     author.change_to(page, changes)
     author.check(next(iter(changes.values())), keys=[key])
-    author.change_to(page, {"display.layout": "pair"})
+    with Project.editing(author.files) as project:
+        project.state.page(page).display = Display()
 
 
 def test_pins_and_projections_are_lettered_panels_with_one_legend(author_of):
