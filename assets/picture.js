@@ -192,7 +192,7 @@ class Picture {
     cutToScreen(layout);
     if (layout.meta?.legendFromWidth) layout.showlegend = width >= layout.meta.legendFromWidth;
     // Plotly writes into a colour bar, which would then pass for that of another picture.
-    const data = figure.data.map((trace) => ({ ...trace, marker: structuredClone(trace.marker), visible: view.hidden.includes(trace.meta?.class) ? "legendonly" : true }));
+    const data = figure.data.map((trace) => ({ ...structuredClone(trace), visible: view.hidden.includes(trace.meta?.class) ? "legendonly" : true }));
     return { data, layout };
   }
 
