@@ -9,10 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.project.state import State
+from core.project.table_state import Model
 from core.tables import Column, Recipe
 
 ABOUT_COLUMNS = {"columns", "recipe"}
 NO_COLUMNS = b'{"columns":[],"recipe":{"features":[]},'
+
+
+class _AboutColumns(Model):
+    columns: list[Column]
+    recipe: Recipe
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,12 @@ def outline_of(state: State) -> bytes:
 
 
 def state_from(text: bytes) -> State:
-    for line in list(_recent):
-        if text.startswith(line.text):
-            state = State.model_validate_json(NO_COLUMNS + text[len(line.text) :])
-            return state.model_copy(update={"columns": list(line.columns), "recipe": line.recipe})
-    state = State.model_validate_json(text)
-    first = text[: text.find(b"\n") + 1]
-    if first.startswith(b'{"columns":') and first.endswith(b"},\n"):
-        _recent.appendleft(_Line(list(state.columns), state.recipe, first))
-    return state
+    line = next((line for line in list(_recent) if text.startswith(line.text)), None)
+    if not line:
+        first = text[: text.find(b"\n") + 1]
+        if not (first.startswith(b'{"columns":') and first.endswith(b"},\n")):  # as format 1 wrote it
+            return State.model_validate_json(text)
+        read = _AboutColumns.model_validate_json(first[:-2] + b"}")
+        _recent.appendleft(line := _Line(read.columns, read.recipe, first))
+    state = State.model_validate_json(NO_COLUMNS + text[len(line.text) :])
+    return state.model_copy(update={"columns": list(line.columns), "recipe": line.recipe})

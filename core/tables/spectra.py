@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Spectrum:
 
     channels: tuple[str, ...]
     unit: str = ""
+    numbered: bool = False  # from 0 or 1, rather than named by wavelength
 
     @cached_property
     def wavelengths(self) -> np.ndarray:
@@ -42,10 +43,10 @@ class Spectrum:
     def axis_title(self) -> str:
         if self.unit in AXES:
             return f"{AXES[self.unit]} ({self.unit})"
-        return "Channel" if self.wavelengths.min() in (0, 1) else "Wavelength"
+        return "Channel" if self.numbered else "Wavelength"
 
     def only(self, kept: Sequence[bool] | np.ndarray) -> "Spectrum":
-        return Spectrum(tuple(name for name, keep in zip(self.channels, kept, strict=True) if keep), self.unit)
+        return replace(self, channels=tuple(name for name, keep in zip(self.channels, kept, strict=True) if keep))
 
     def stretch(self, first: float, last: float) -> str:
         """Such as "924–936 nm"."""
@@ -72,7 +73,7 @@ def numbered_series(names: Sequence[str]) -> Spectrum | None:
         return None
     words = " ".join(around).lower()
     units = (unit for unit, spelt in _UNITS.items() if re.search(rf"(?<![a-z])({spelt})(?![a-z])", words))
-    return Spectrum(tuple(channels), next(units, ""))
+    return Spectrum(tuple(channels), next(units, ""), numbers[channels[0]] in (0, 1) and bool((steps == 1).all()))
 
 
 def is_smooth(frame: pd.DataFrame, series: Spectrum) -> bool:

@@ -1,6 +1,6 @@
 """The steps of a preparation that treat a row as a whole, as spectra and counts need."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from math import factorial
 from typing import Any
@@ -64,7 +64,7 @@ class Steps:
                 f"These steps need {needed} channels, but the range holds {len(kept.channels)}. "
                 f"The spectra cover {whole}: widen the range, or smooth less."
             )
-        return Spectrum(kept.channels, self.wavelength_unit or kept.unit)
+        return replace(kept, unit=self.wavelength_unit or kept.unit)
 
 
 def interpolate_gaps(curves: np.ndarray, wavelengths: np.ndarray) -> None:

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.project import mending, preparing
 from core.project.project import Project
 from core.project.state import COLUMN
+from core.project.table_state import MOST_OFFERED
 from core.tables import ROLES, Column
 from core.text import counted, quoted
 from pages.data.advice import advice_on
@@ -94,7 +95,6 @@ def columns_section(project: Project) -> html.Div:
         *(button(role.capitalize(), give_role, role) for role in ROLES),
         html.Span("or use them as", className="muted"),
         *(button(label.capitalize(), treat, key) for key, label in TREATMENTS.items()),
-        button("Colour by it", colour_by),
     ]
     coding = [
         html.Span("In the ticked columns, the value", className="muted"),
@@ -109,7 +109,8 @@ def columns_section(project: Project) -> html.Div:
             dcc.Input(id="column-search", placeholder="Find columns by name", debounce=0.4, style={"width": 220}),
             **data(label="Find columns"),
         ),
-        html.Span(_listing_note(project, ""), id="columns-listed", className="muted"),
+        html.Span(_listing_note(project, ""), id="columns-listed", className="muted grow"),
+        button("Colour by the ticked one", colour_by),
     ]
     gaps = [
         html.Span("Gaps", className="muted"),
@@ -122,7 +123,7 @@ def columns_section(project: Project) -> html.Div:
             html.Div(_advice(project), id="advice", className="stack", role="status"),
             html.Div(bulk, className="row"),
             html.Div(
-                search, className="row", style={} if len(project.state.columns) > MOST_LISTED else {"display": "none"}
+                search, className="row", style={} if len(project.state.columns) > MOST_OFFERED else {"display": "none"}
             ),
             grid,
             html.Div(coding, className="row"),
