@@ -10,8 +10,8 @@ from sklearn.utils import check_array
 
 from core.errors import InputError
 from core.scaling import ROUNDING
+from core.tables.feature_encodings import MOST_LEVELS
 from core.tables.frames import is_numeric
-from core.tables.preparation import MOST_LEVELS
 from core.text import cell_text, quoted
 
 Rows: TypeAlias = pd.DataFrame | np.ndarray
@@ -77,14 +77,16 @@ class Encoder:
     def fit(cls, X: Rows) -> "Encoder":
         if isinstance(X, np.ndarray):
             return cls(np.flatnonzero(np.isfinite(X).sum(axis=0) >= FEWEST_ROWS), {})
-        measured, categories = [], {}
-        for j, (_, column) in enumerate(X.items()):
-            column = column.infer_objects()
+        plain, categories = _plain(X), {}
+        enough = np.isfinite(X.iloc[:, plain].to_numpy(np.float64)).sum(axis=0) >= FEWEST_ROWS
+        measured = np.flatnonzero(plain)[enough].tolist()
+        for j in np.flatnonzero(~plain).tolist():
+            column = X.iloc[:, j].infer_objects()
             if is_numeric(column) or column.dtype.kind == "b":
                 measured += [j] * bool(np.isfinite(_numbers(column)).sum() >= FEWEST_ROWS)
             elif column.dtype.kind not in "mM" and column.count() >= FEWEST_ROWS:
                 categories[j] = Categories.fit(column)
-        return cls(np.array(measured, int), categories)
+        return cls(np.array(sorted(measured), int), categories)
 
     @property
     def sources(self) -> np.ndarray:
@@ -97,13 +99,20 @@ class Encoder:
             return X if len(self.measured) == X.shape[1] else X[:, self.measured]
         frame = pd.DataFrame(X, copy=False)
         features = np.empty((len(self.sources), len(frame)))
-        for k, j in enumerate(self.measured):
-            features[k] = _numbers(frame.iloc[:, j])
+        plain = _plain(frame)[self.measured]
+        features[np.flatnonzero(plain)] = frame.iloc[:, self.measured[plain]].to_numpy(np.float64).T
+        for k in np.flatnonzero(~plain):
+            features[k] = _numbers(frame.iloc[:, self.measured[k]])
         start = len(self.measured)
         for j, each in self.categories.items():
             features[start : start + each.width + 1] = each.encode(frame.iloc[:, j]).T
             start += each.width + 1
         return features.T
+
+
+def _plain(frame: pd.DataFrame) -> np.ndarray:
+    """Which columns hold plain numbers, and so can be fetched together."""
+    return np.array([isinstance(each, np.dtype) and each.kind in "fiub" for each in frame.dtypes.tolist()], bool)
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
