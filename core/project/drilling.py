@@ -10,6 +10,7 @@ from core.project.preparing import refit
 from core.project.project import Project
 
 FEWEST_ROWS = 3
+MOST_SET_ASIDE = 8
 
 
 def drill_down(project: Project, step: Step) -> None:
@@ -29,3 +30,15 @@ def go_to_depth(project: Project, depth: int) -> None:
     state.depth = min(depth, len(state.trail))
     state.selection = state.new_selection = None
     refit(project)
+    if state.preparation:
+        _swap_views_by_hand(project)
+
+
+def _swap_views_by_hand(project: Project) -> None:
+    """No setting would train such a view again, so the one that is left waits for its rows to come back."""
+    page = project.state.projection
+    views = [run for run in page.runs() if run.by_hand]
+    here = next((run for run in views if (run.scope, run.setting) == (project.scope, page.setting)), None)
+    page.set_aside = [run for run in views if run.scope != project.scope][:MOST_SET_ASIDE]
+    if here or page.run in views:
+        page.run = here

@@ -158,7 +158,7 @@ def _take(
             take(project)
         elif not (state.groups or state.trail or state.pins):
             state.selection, state.earlier_groups, state.undone_groups = None, [], []
-            state.monitor = Monitoring()
+            state.monitor, state.named_rows = Monitoring(), []
             take(project)
         else:
             branch = state.without_rows()

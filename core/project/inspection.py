@@ -32,7 +32,7 @@ def inspect(project: Project) -> None:
         _check_tree(groups)
     for blob in state.row_sets():
         _check_rows(files.rows(blob), state.n_rows)
-    for setting in [state.projection.chosen, state.map.chosen, *(run.setting for run in state.runs())]:
+    for setting in [*(page.chosen for page in state.pages()), *(run.setting for run in state.runs())]:
         _require(setting.values == setting.declared.checked(setting.values))
     if state.new_rows:
         _require(project.new_frame.columns.is_unique)
@@ -86,7 +86,8 @@ def _check_run(run: Run, stored: StoredRun, dataset: Dataset) -> None:
         _require(run.weights.shape == shape and all(stack.shape[1:] == shape for stack in stacks))
         _require(np.isfinite(run.weights).all() and np.isfinite(run.assign(some).errors).all())
         return
-    _require(len(run.axis_names) == run.n_outputs == setting.values["n_components"])
+    _require(len(run.axis_names) == run.n_outputs)
+    _require(run.n_outputs in (1, 2) if stored.by_hand else run.n_outputs == setting.values["n_components"])
     if isinstance(run, EmbeddedRun):
         _check_rows(run.embedded_rows, len(dataset.ids))
         axes, n_landmarks = run.landmarks.axes, len(run.embedded_rows)

@@ -54,6 +54,7 @@ def take_reading(project: Project, table: Table) -> None:
         name = names.get(state.colour.removeprefix(COLUMN), state.label)
         state.colour = "none" if name is None else COLUMN + name
     state.projection.run = state.map.run = None
+    state.projection.set_aside = []
     refit(project)
     if not recipe_outlasts:
         _scale_to_suit(project)

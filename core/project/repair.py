@@ -21,6 +21,7 @@ from core.project.project import Project
 from core.project.state import State, StoredRun
 from core.project.table_state import Blob
 from core.tables import table_from_frame
+from core.tables.variants import respelt
 from core.text import listed, quoted
 
 TABLE_GONE = "This project's table is damaged beyond repair, so it cannot be opened. Drop the original file here again."
@@ -62,13 +63,15 @@ def mend(project: Project, trusted: bool = True) -> None:
     state, gone = project.state, damaged_blobs(project.files, project.state)
     if not gone:
         return
+    scope = state.table, state.subset
     if state.table in gone:
         _read_table_again(project, gone)
     losses = [
         *_mend_table(state, gone),
         *_mend_row_sets(state, gone),
     ]
-    refit(project)
+    if state.preparation in gone or scope != (state.table, state.subset):
+        refit(project)
     losses += _mend_runs(project, damaged_blobs(project.files, state), trusted)
     state.losses += losses or ["All of it has been restored."] * (not state.losses)
 
@@ -81,19 +84,26 @@ def _read_table_again(project: Project, gone: set[Blob]) -> None:
     frame = frame_from_originals(files, state)
     if (len(frame), list(frame.columns)) != (state.n_rows, [column.name for column in state.columns]):
         raise InputError(TABLE_GONE)
+    for name in state.recipe.spellings:
+        frame[name] = respelt(frame[name], state.recipe.spellings[name])
     state.table = files.put_frame(frame)
     gone.discard(state.table)
 
 
 def _mend_table(state: State, gone: set[Blob]) -> list[str]:
     losses = []
-    if gone & state.originals():
-        state.drop_originals()
-        losses.append("The original file is gone, so the table cannot be read with other options.")
-    if state.written in gone:
-        state.written = None
-        losses.append("The wording of cells such as “<0.3” is gone; their values remain.")
-    if state.new_rows and gone & {state.new_rows.table, state.new_rows.written}:
+    for file in filter(None, [state, *state.added, state.new_rows]):
+        if file.source in gone:
+            file.source = None
+            losses.append(f"The original file of {quoted(file.name)} is gone, so it cannot be read with other options.")
+        if file.excerpt in gone:
+            file.excerpt = None
+            losses.append(f"The preview of the lines of {quoted(file.name)} is gone.")
+    for table in (state, state.new_rows):
+        if table and table.written in gone:
+            table.written = None
+            losses.append(f"In {quoted(table.name)}, the wording of cells such as “<0.3” is gone; their values remain.")
+    if state.new_rows and state.new_rows.table in gone:
         losses.append(f"The new rows from {quoted(state.new_rows.name)} are gone: drop that file again.")
         state.new_rows = None
     return losses
@@ -132,7 +142,10 @@ def _mend_runs(project: Project, gone: set[Blob], retrain: bool) -> list[str]:
             run.record = project.files.put_record(project.dataset_for(run.scope).train(run.setting))
             gone = gone - {run.record}
             losses.append(f"The pinned {run.setting.declared.label} is trained again from its settings.")
-    for page in (state.projection, state.map):
+    for page in state.pages():
+        if any(map(is_lost, page.set_aside)):
+            page.set_aside = [run for run in page.set_aside if not is_lost(run)]
+            losses.append("A view made by hand at another depth of the drill-down is gone.")
         if page.run and is_lost(page.run):
             fate = (
                 "view made by hand is gone"

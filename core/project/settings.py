@@ -94,8 +94,12 @@ def current_run(project: Project, family: Family) -> StoredRun:
 def pin(project: Project, family: Family) -> None:
     state = project.state
     run, display = current_run(project, family), state.page(family).display
-    if any((pin.run, pin.display) == (run, display) for pin in state.pins):
+    backdrop = None
+    if display.backdrop == "projection":
+        page = state.projection
+        backdrop = Page(chosen=page.setting, display=page.display.model_copy(), run=project.stored(page.setting))
+    if any((pin.run, pin.display, pin.backdrop) == (run, display, backdrop) for pin in state.pins):
         return
     if len(state.pins) >= MOST_PINS:
         raise InputError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")
-    state.pins.append(Pin(id=new_id(), run=run, display=display.model_copy()))
+    state.pins.append(Pin(id=new_id(), run=run, display=display.model_copy(), backdrop=backdrop))

@@ -103,16 +103,11 @@ class StoredRun(Model):
     by_hand: Name = ""
 
 
-class Pin(Model):
-    id: Name
-    run: StoredRun
-    display: Display = Display()
-
-
 class Page(Model):
     """`earlier` keeps each other method's values, so that going back to a method finds them again.
 
     While it is `automatic`, the sphered components and steps are chosen anew whenever the columns change.
+    `set_aside` are the views made by hand at other depths of the drill-down.
     """
 
     chosen: Setting
@@ -120,6 +115,10 @@ class Page(Model):
     earlier: dict[str, Values] = {}
     display: Display = Display()
     run: StoredRun | None = None
+    set_aside: list[StoredRun] = []
+
+    def runs(self) -> list[StoredRun]:
+        return [run for run in (self.run, *self.set_aside) if run]
 
     @property
     def setting(self) -> Setting:
@@ -134,6 +133,15 @@ class Page(Model):
         self.chosen, self.automatic = setting, False
         if self.run and self.run.by_hand:
             self.run = None
+
+
+class Pin(Model):
+    """A map that was drawn over the projection keeps that page as it was, as its `backdrop`."""
+
+    id: Name
+    run: StoredRun
+    display: Display = Display()
+    backdrop: Page | None = None
 
 
 class Zoom(Model):
@@ -198,8 +206,11 @@ class State(TableState, GroupState):
             self.model_dump(exclude={*GroupState.model_fields, "pins", "new_rows", "monitor", "named_rows"})
         )
 
+    def pages(self) -> list[Page]:
+        return [self.projection, self.map, *(pin.backdrop for pin in self.pins if pin.backdrop)]
+
     def runs(self) -> list[StoredRun]:
-        return [run for run in (self.projection.run, self.map.run, *(pin.run for pin in self.pins)) if run]
+        return [*(run for page in self.pages() for run in page.runs()), *(pin.run for pin in self.pins)]
 
     def row_sets(self) -> set[Blob]:
         return super().row_sets() | {run.scope.subset for run in self.runs() if run.scope.subset}

@@ -13,6 +13,7 @@ from core.families import Run
 from core.groups import GapTest
 from core.influence import RuleCurve
 from core.maps import Assignment, MapRun, estimated_seconds, measures
+from core.project.by_hand import is_by_hand
 from core.project.cloud import Cloud
 from core.project.project import Project, as_map
 from core.project.results import codebook_table, possible_weights
@@ -25,7 +26,8 @@ from pages.figures.theme import Figure
 from pages.figures.units import PlaneLayout, Units, component_planes_figure, majority_figure, pie_figure, value_figure
 from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
-from pages.scenes.placing import LinearPlacing, Placing, placing_of
+from pages.scenes.placing import LinearPlacing, Placing
+from pages.scenes.projection import ProjectionScene
 from pages.scenes.run import (
     RunScene,
     assigned,
@@ -77,7 +79,9 @@ class MapScene(RunScene[MapRun]):
     def placing(self) -> Placing:
         run = other_run(self.project, "projection") if self.display.backdrop == "projection" else None
         if run and not isinstance(run, MapRun) and run.n_outputs > 1:
-            placing = placing_of(run, self.project.state.projection.display.axes(run.n_outputs)[:2])
+            page = self.project.state.projection
+            pair = page.display.model_copy(update={"layout": "pair"})
+            placing = ProjectionScene(self.project, page.setting, run, self.viewing, pair).placing
             return replace(placing, frames=None) if isinstance(placing, LinearPlacing) else placing
         names, scaling = list(self.dataset.preparation.axis_names), self.training.scaling
         if len(names) == 2:
@@ -256,7 +260,7 @@ def _without_projection(project: Project) -> str:
     setting = project.state.projection.setting
     if project.is_slow(setting) and not project.stored(setting):
         return "Open the Projection page first: it is not trained yet."
-    return "Your projection has only one output." if setting.values["n_components"] == 1 else ""
+    return "Your projection has only one output." * (setting.values["n_components"] == 1 and not is_by_hand(project))
 
 
 def _controls(project: Project) -> list[Control]:

@@ -4,7 +4,7 @@ from core.families import Family, Run
 from core.maps import MapRun
 from core.project.project import Project, as_projection
 from core.project.settings import current_run
-from core.project.state import Arrangement, Display, Pin, Setting
+from core.project.state import Arrangement, Display, Page, Pin, Setting
 from pages.scenes.map import MapScene
 from pages.scenes.monitor_marks import verdict_at_hand
 from pages.scenes.projection import ProjectionScene
@@ -40,7 +40,9 @@ def projection_scene(project: Project) -> ProjectionScene:
 
 def pinned_scene(project: Project, pin: Pin) -> MapScene | ProjectionScene:
     """A pinned run on its own rows and columns, as it was shown, but in today's colours."""
-    then = Project(project.files, project.state.model_copy(update={"new_rows": None}), pin.run.scope)
+    pages = {"projection": pin.backdrop} if pin.backdrop else {}
+    pages[pin.run.setting.family] = Page(chosen=pin.run.setting, display=pin.display, run=pin.run)
+    then = Project(project.files, project.state.model_copy(update={"new_rows": None, **pages}), pin.run.scope)
     scene = scene_of(then, pin.run.setting, project.load(pin.run), display=pin.display)
-    scene.by_hand, scene.monitored = pin.run.by_hand, verdict_at_hand(project)
+    scene.monitored = verdict_at_hand(project)
     return scene

@@ -4,6 +4,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from benchmarks.generated import blobs
+from core.project.drilling import drill_down, go_to_depth
+from core.project.group_state import Step
 from core.project.project import Project
 from core.project.settings import pin
 from tests.support import drawn_rows, unpacked
@@ -121,3 +123,42 @@ def test_the_title_names_only_what_the_user_chose(visitor):
     assert reply["slots"]["main"]["title"] == "Beta Hebbian Learning (α = 2.5, β = 4)"
     assert reply["values"]["param.sphere"] != 3
     assert "sphered components = 4" in after(visitor, param_sphere=4)["slots"]["main"]["title"]
+
+
+def test_a_view_by_hand_is_there_again_after_a_drill_down(visitor, server):
+    files, turned = server.files_of(visitor.project), after(visitor, hand_weights=WEIGHTS)
+    with Project.editing(files) as project:
+        drill_down(project, Step(name="some", rows=files.put_rows(np.arange(100))))
+    assert "by hand" not in after(visitor)["slots"]["main"]["title"]
+    inner = after(visitor, hand_weights=WEIGHTS[::-1])
+    for depth, expected in ((0, turned), (1, inner)):
+        with Project.editing(files) as project:
+            go_to_depth(project, depth)
+        np.testing.assert_allclose(rows_of(after(visitor)), rows_of(expected))
+
+
+def test_a_map_lies_over_the_view_on_screen_and_stays_there_when_pinned(visitor, server):
+    after(visitor, display_across=1)
+    turned = rows_of(after(visitor, hand_weights=WEIGHTS))
+    np.testing.assert_allclose(rows_of(unpacked(visitor.ask("map", {"display.backdrop": "projection"}))), turned)
+    with Project.editing(server.files_of(visitor.project)) as project:
+        pin(project, "map")
+    after(visitor, param_alpha=7)
+    np.testing.assert_allclose(rows_of(unpacked(visitor.ask("compare", {"compared": []}))), turned)
+
+
+def test_a_pin_keeps_its_own_layout_and_decision_regions(visitor, server):
+    def kinds_of_layers():
+        [first] = (f"pin-{each.id}" for each in files.read().pins)
+        reply = unpacked(visitor.ask("compare", {"compared": []}, slots=[first]))
+        return [layer["kind"] for layer in reply["slots"][first]["figure"]["layers"]]
+
+    files = server.files_of(visitor.project)
+    for layout, later in (("3d", "pair"), ("pair", "3d")):
+        after(visitor, display_regions="svm", display_layout=layout)
+        with Project.editing(files) as project:
+            project.state.pins = []
+            pin(project, "projection")
+        as_pinned = kinds_of_layers()
+        after(visitor, display_layout=later)
+        assert kinds_of_layers() == as_pinned

@@ -11,7 +11,7 @@ import pytest
 
 from core.declarations import Number
 from core.errors import InputError
-from core.project import archive, grouping, settings
+from core.project import archive, by_hand, grouping, settings
 from core.project.archive import open_project, save_project
 from core.project.dataset import Dataset
 from core.project.project import Project
@@ -141,3 +141,13 @@ def test_fuzzed_files_open_or_give_a_clear_error(tmp_path):
     assert fuzzed.returncode == 0, fuzzed.stderr[-3000:]
     opened, refused = map(int, fuzzed.stdout.split())
     assert opened > 5 and refused > 100
+
+
+@pytest.mark.parametrize("n_outputs", [1, 3])
+def test_a_view_by_hand_opens_whatever_the_outputs_of_the_setting(user_folder, files, tmp_path, n_outputs):
+    with Project.editing(files) as project:
+        settings.set_parameter(project.state.projection, "n_components", n_outputs)
+        by_hand.show_weights(project, np.eye(2, 6))
+    save_project(files, tmp_path / "saved")
+    opened = Project(open_project(user_folder, tmp_path / "saved"))
+    np.testing.assert_array_equal(opened.projection_run().weights, np.eye(2, 6))

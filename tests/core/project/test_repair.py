@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.project import grouping, settings
+from core.project import grouping, mending, settings
 from core.project.archive import open_project, save_project
 from core.project.drilling import drill_down
 from core.project.group_state import Step
+from core.project.importing import add_new_rows, import_file
 from core.project.project import Project
 from core.project.repair import damaged_blobs, repair
-from tests.core.project.test_archive import rewritten
+from tests.core.project.test_archive import VERSION_1, rewritten
+from tests.core.project.test_columns import lab_frame
 from tests.support import settle
 
 
@@ -87,3 +89,36 @@ def test_a_project_file_that_lacks_a_run_opens_without_it(user_folder, files, wo
     rewritten(tmp_path / "saved", lambda _, members: members.pop(f"{worked_on.map.run.record}.parquet"))
     state = open_project(user_folder, tmp_path / "saved").read()
     assert state.groups == worked_on.groups and state.losses == ["The map is trained again from its settings."]
+
+
+@pytest.fixture
+def lab(user_folder, tmp_path):
+    for name, frame in (("table", lab_frame()), ("new", lab_frame()[2:11])):
+        frame.to_csv(tmp_path / name, index=False)
+    files = import_file(user_folder, tmp_path / "table", "table.csv")
+    add_new_rows(files, tmp_path / "new", "new.csv")
+    return files
+
+
+def test_a_table_that_is_read_again_keeps_its_merged_spellings(lab):
+    with Project.editing(lab) as project:
+        mending.merge_variants(project, "class", True)
+    lab.path(project.state.table).unlink()
+    repair(lab)
+    assert set(lab.frame(lab.read().table)["class"]) == {"ill", "well"}
+
+
+@pytest.mark.parametrize("part", ["source", "excerpt", "written"])
+def test_a_lesser_file_of_the_new_rows_costs_only_itself(lab, part):
+    before = lab.read()
+    lab.path(lost := getattr(before.new_rows, part)).unlink()
+    repair(lab)
+    assert lab.read().blobs() == before.blobs() - {lost}
+
+
+def test_a_lost_group_costs_a_project_of_format_1_no_run(user_folder):
+    files = open_project(user_folder, VERSION_1)
+    state = files.read()
+    files.path(next(group.rows for group in state.groups if group.rows != state.subset)).unlink()
+    repair(files)
+    assert Project(files).stored(state.projection.setting) == state.projection.run

@@ -107,3 +107,9 @@ def test_going_back_to_a_method_finds_its_values_and_shared_ones_follow(files):
     state.map.setting = Setting.checked("map", "som", {"rows": 4})
     values = setting_for(state, "map", "beta_sim").values
     assert (values["alpha"], values["rows"]) == (7, 4)
+
+
+def test_names_kept_on_rows_do_not_pass_to_other_rows(user_folder, files):
+    with files.editing() as state:
+        state.named_rows = [4, 299]
+    assert read_again(user_folder, files, ReadOptions(header_row=3)).read().named_rows == []
