@@ -106,6 +106,8 @@ class Monitor(OutlierMixin, BaseEstimator):
         self.reference_unusualness_ = np.where(usable, self._in_typical_units(squares), np.nan)
         if not self.clean:
             normal[normal] = within_fence(self.reference_unusualness_[normal], self.ordered)
+            highest = Limits.fit(self.reference_unusualness_[normal], self.ordered).below_gap()
+            normal &= self.reference_unusualness_ <= highest
         self._limits = Limits.fit(self.reference_unusualness_[normal], self.ordered)
         self._novelty = self._typical * (2 * self._limits.at(RAREST)) ** 2
         self.limit_ = self.limit(self.false_alarms)

@@ -8,6 +8,7 @@ from core.monitor.dynamics import independent_values
 
 RAREST = 1e-9
 TAIL_SHARE, HIGHEST_SHARE = 0.1, 0.02
+APART_SHARE, GAP_CHANCE = 0.002, 0.001
 TIES = 1 + 1e-6
 
 
@@ -26,6 +27,12 @@ class Limits:
         independent = independent_values(highest[:, None] * 1.0)[0] if ordered else len(scores)
         tail = np.median(top[1:] - top[0]) / np.log(2) if len(top) > 1 else 0.0  # an exponential's mean, robustly
         return cls(ascending, float(independent), float(tail), ordered)
+
+    def below_gap(self) -> float:
+        """The highest score that no gap parts from the rest. Those above it would hide behind the limit they set."""
+        top = self.scores[-1 - max(int(APART_SHARE * len(self.scores)), 1) :]
+        wide = np.flatnonzero(np.diff(top) > -self.tail * np.log(GAP_CHANCE))
+        return float(top[wide[0] if len(wide) else -1])
 
     def at(self, false_alarms: float) -> float:
         """A new score exceeds the k-th largest of n with probability k / (n + 1), whatever their distribution."""

@@ -41,6 +41,8 @@ def detail(verdict: Verdict, rested: Verdict | None = None) -> str:
     """What follows the headline. Episodes may be taken from the verdict as it `rested`, which knows them already."""
     tally, rested = verdict.tally, rested or verdict
     if not tally.beyond_chance and tally.judged > 1:
+        if not verdict.watch.clean and not verdict.watches_new_rows:
+            return "They set their own limit, so a common fault would not show. To find one, say what is normal."
         passing = f"{counted(tally.unusual, 'row')} {'passes' if tally.unusual == 1 else 'pass'} the limit"
         return (
             f"{passing if tally.unusual else 'No row passes the limit'}; chance alone would give {_expected(verdict)}."

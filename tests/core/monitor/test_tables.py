@@ -33,6 +33,14 @@ def test_one_far_row_or_a_few_too_many_are_beyond_chance():
     assert (found.judged, found.far, found.too_many) == (1000, 1, False)
 
 
+def test_a_far_row_does_not_hide_behind_the_limit_that_it_sets():
+    rng = np.random.default_rng(0)
+    X = noise(0, 3000) * rng.lognormal(0, 1.5, (3000, 1)).clip(max=10)  # so varied that the fence is far away
+    X[-1, 0] = 120
+    monitor = Monitor(clean=False).fit(X)
+    assert tally(monitor, monitor.reference_unusualness_, 0.01).far == 1
+
+
 def test_findings_name_each_rows_verdict_episode_and_columns():
     cells = pd.DataFrame(noise(0, 700), columns=list("abcdef"))
     cells.loc[500:519, "b"] += 9
