@@ -36,10 +36,12 @@ class Condition:
         return (values.isin(self.levels) if self.levels else values.isna()).to_numpy() == self.holds
 
     def __str__(self) -> str:
+        # A wavelength for a name would read as a sum: "103 ≤ 0.198".
+        name = f"the value at {self.column}" if self.column.replace(".", "", 1).isdecimal() else self.column
         if self.threshold is not None:
-            return f"{self.column} {'>' if self.holds else '≤'} {number_text(self.threshold)}"
+            return f"{name} {'>' if self.holds else '≤'} {number_text(self.threshold)}"
         what = either_text(self.levels) if self.levels else "missing"
-        return f"{self.column} {'is' if self.holds else 'is not'} {what}"
+        return f"{name} {'is' if self.holds else 'is not'} {what}"
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,8 @@ def _is_skewed(ordered: np.ndarray) -> bool:
     """A long tail to the right, of the kind that a logarithm mends."""
     if len(ordered) < 3 or ordered[0] < -1 or ordered[-1] <= max(ordered[0], 1e-300):
         return False
+    if ordered[-1] / 3 < ordered[len(ordered) // 2]:  # over so narrow a span a logarithm is nearly straight
+        return False
     centred = ordered / max(ordered[-1], -ordered[0])
     centred = centred - centred.mean()
     squares = centred * centred

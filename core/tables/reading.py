@@ -68,7 +68,10 @@ def check_trainable(table: Table) -> None:
     if len(table.frame) < 2:
         problem = "The table has only one row of data. At least two are needed, one for each sample."
     elif not any(is_numeric(column) for _, column in table.frame.items()):
-        problem = "No column holds numbers, as the file was read. At least one column of measurements is needed."
+        problem = (
+            "No column holds numbers, as the file was read. At least one column of measurements is needed. "
+            "If this file describes the samples of another table, open that one and press “Add a file”."
+        )
     else:
         return
     error = UnreadTable(problem)

@@ -100,7 +100,7 @@ class ProjectionScene(RunScene[ProjectionRun]):
 
     def convergence_figure(self) -> Figure:
         if not self.learning:
-            return notice("This method has no training steps to show.")
+            return notice(f"This {'view' if self.by_hand else 'method'} has no training steps to show.")
         return convergence_figure(self.learning.steps, self.learning.convergence)
 
     def convergence_numbers(self) -> pd.DataFrame:

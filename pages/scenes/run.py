@@ -304,7 +304,9 @@ def trained(dataset: Dataset, setting: Setting, watch: bool) -> Run:
 
 
 def _rule(scene: RunScene[Run]) -> Figure:
-    return rule_figure(scene.rule_curve) if scene.rule_curve else notice("This method has no learning rule to show.")
+    if scene.rule_curve:
+        return rule_figure(scene.rule_curve)
+    return notice("No learning rule made this view." if scene.by_hand else "This method has no learning rule to show.")
 
 
 def _rule_numbers(scene: RunScene[Run]) -> pd.DataFrame:

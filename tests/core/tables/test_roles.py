@@ -92,6 +92,12 @@ def test_network_flows(read):
     assert [column.name for column in table.columns if column.skewed] == ["bytes"]
 
 
+def test_a_tail_that_a_logarithm_would_not_shorten_asks_for_none(read):
+    tail = np.random.default_rng(0).random(N) + 5 * (COUNT % 20 == 0)
+    table = read(pd.DataFrame({"raw": tail, "already logged": tail + 6}).to_csv(index=False))
+    assert [column.name for column in table.columns if column.skewed] == ["raw"]
+
+
 @pytest.mark.parametrize("load", [load_digits, load_wine])
 @pytest.mark.parametrize("label_first", [False, True])
 def test_coded_classes_are_found_without_a_header(read, load, label_first):
