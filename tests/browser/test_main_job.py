@@ -57,6 +57,8 @@ def test_dragging_alpha_moves_the_map_and_ends_on_the_right_model(user, blobs_cs
 
 def test_the_canvas_puts_each_point_where_plotly_would(user):
     user.go("Projection")
+    with user.redrawn():
+        user.page.get_by_role("checkbox", name="Arrows").uncheck()
     covered = user.page.locator(MAIN_PLOT).evaluate(
         """(plot, places) => {
             const { xaxis, yaxis } = plot._fullLayout;
@@ -140,7 +142,7 @@ def test_a_cube_brings_its_own_third_output_and_turns_when_dragged(user):
 
 @pytest.mark.parametrize(
     ("name", "typed", "shown"),
-    [("alpha", "999", "20"), ("alpha", "2,5", "2.5"), ("alpha", "4.26", "4.3"), ("learning_rate", "50", "1")],
+    [("alpha", "999", "20"), ("alpha", "2,5", "2.5"), ("alpha", "4.267", "4.27"), ("learning_rate", "50", "1")],
 )
 def test_a_typed_value_ends_up_the_same_in_its_box_and_in_the_picture(user, name, typed, shown):
     user.go("Projection")
