@@ -179,14 +179,14 @@ def _regions(cloud: Cloud, classifier: str, view: np.ndarray, codes: np.ndarray,
 def judges_groups(project: Project) -> bool:
     """Whether the classes to tell apart are the groups rather than the label: they follow the colours."""
     state = project.state
-    return bool(state.groups) and (state.colour == "groups" or state.label is None)
+    return bool(state.groups) and (state.colour in ("groups", "subgroups") or state.label is None)
 
 
 def target(project: Project) -> tuple[Classes, Colouring]:
     """The classes to tell apart and their colours, for the dataset's rows. Rows in no group are a class too."""
     ids = project.dataset.ids
     if judges_groups(project):
-        groups = by_group(project).of(ids)
+        groups = by_group(project, innermost=project.state.colour == "subgroups").of(ids)
         return Classes(groups.indexes, tuple(style.name for style in groups.styles)), groups
     if not (labels := project.labels):
         raise InputError("Choose a label with classes on the Data page, or make some groups first.")

@@ -42,12 +42,16 @@ def _placed_new_rows(files: ProjectFiles, state: State, family: Family) -> pd.Da
 
 @dataclass(frozen=True)
 class Listing:
-    """The rows `ids` under the names `columns`. Ids past the `table`'s last row are those of the `new` rows."""
+    """The rows `ids` under the names `columns`. Ids past the `table`'s last row are those of the `new` rows.
+
+    The first `n_added` columns are findings, which may share a name with one of the user's.
+    """
 
     ids: np.ndarray
     table: pd.DataFrame
     new: pd.DataFrame
     columns: pd.Index
+    n_added: int = 0
 
     def cells(self, ids: np.ndarray) -> np.ndarray:
         is_new, columns = ids >= len(self.table), self.columns[:MOST_COLUMNS]
@@ -69,7 +73,7 @@ def _listing(project: Project, source: str) -> Listing:
             added, verdict = new_rows_table(project, family)[["Group"]], verdict_at_hand(project)
             added = added.join(verdict.findings(new_rows=True)[[UNUSUAL, LEADING]]) if verdict else added
             new = side_by_side(added, new, "your file")
-            return Listing(np.arange(state.n_rows, project.n_ids), table, new, new.columns)
+            return Listing(np.arange(state.n_rows, project.n_ids), table, new, new.columns, added.shape[1])
     if source == SELECTED and project.selected is not None:
         ids = np.flatnonzero(project.selected)
     else:
@@ -145,8 +149,12 @@ def _sorted(files: ProjectFiles, state: State, source: str, field: str, ascendin
     listing = _listing(project, source)
     if field == "row":
         return listing.ids[:: 1 if ascending else -1]
-    name = listing.columns[int(field[1:])]
-    column = next((column for column in state.columns if column.name == name), None)
+    place = int(field[1:])
+    name, column = listing.columns[place], None
+    if place >= listing.n_added:
+        own_name = project.new_frame.columns[place - listing.n_added] if listing.n_added else name
+        column = next((column for column in state.columns if column.name == own_name), None)
+        name = column.name if column else name
 
     def sortable(is_new: bool) -> pd.Series:
         """Times sort as times, and numbers as numbers, however they were written."""
