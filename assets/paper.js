@@ -8,8 +8,6 @@ const MOST_VECTOR_POINTS = 20000;
 const BITMAP_PIXELS = 2880;
 /** Markers have their full size in a plotting area of this many square pixels. */
 const FULL_AREA = 900 * 650;
-/** Of a strip of the plot that has a heading, the heading may take this much. */
-const HEADING_SHARE = 0.32;
 const TICK_TEXTS = ".xtick text, .ytick text";
 
 /**
@@ -73,9 +71,10 @@ function heightForLines({ yaxis, annotations = [] }, data, room) {
   const beside = data.filter(({ mode }) => mode === "text").flatMap(({ text }) => text);
   const lines = Math.max(1, ...[...yaxis.ticktext, ...beside].map((/** @type {string} */ text) => text.split("<br>").length));
   const slots = yaxis.names && yaxis.range ? Math.abs(yaxis.range[1] - yaxis.range[0]) : yaxis.ticktext.length;
-  /** @type {number[]} */
-  const headings = annotations.filter((/** @type {any} */ { yref }) => yref !== "paper").map((/** @type {any} */ { text }) => text.split("<br>").length);
-  return Math.max(slots * lines * (LINE_PIXELS + 3), (headings.length * (Math.max(0, ...headings) * LINE_PIXELS + 10)) / HEADING_SHARE);
+  // An annotation at a height heads one of several strips, each 1 high, and has the rest of its strip.
+  const headings = /** @type {any[]} */ (annotations).filter(({ yref, y }) => yref !== "paper" && y % 1);
+  const strips = headings.map(({ text, y }) => (text.split("<br>").length * LINE_PIXELS + 6) / Math.max(0.2, Math.ceil(y) - y));
+  return Math.max(slots * lines * (LINE_PIXELS + 3), headings.length * Math.max(0, ...strips));
 }
 
 /**
@@ -102,7 +101,8 @@ function plotOf({ figure, view }, width, { cell, tallest, fills }) {
   if (up.names && !across.names && !fills) height = roomy;
   if (yaxis.scaleanchor) {
     const shape = Math.abs((visible.y[1] - visible.y[0]) / (visible.x[1] - visible.x[0]));
-    height = Math.max(least, Math.min(width * shape, least ? roomy : tallest));
+    const most = layout.meta?.captionsAcross ? Infinity : least ? roomy : tallest; // captions cannot shrink with their maps
+    height = Math.max(least, Math.min(width * shape, most));
     width = Math.min(width, height / shape);
   }
   [width, height] = [Math.floor(width), Math.ceil(height)];

@@ -2,7 +2,7 @@
 
 const MM_PER_PIXEL = 25.4 / 96;
 const NARROWEST_FILE = 300;
-const KEY_ALLOWANCE = 30;
+const KEY_ALLOWANCE = 50;
 /** @type {Record<string, PaperSize>} */
 const PAPER_SIZES = {
   column: { mm: 89, points: 7, tallest: 1.3 },
@@ -22,11 +22,13 @@ function paperSize(name, slots) {
 
 /**
  * A live page's figures, asked for again, since they may depend on their size.
- * @param {LivePage} page @param {string[]} slots @param {PaperSize} size @returns {Promise<Reply["slots"]>}
+ * @param {LivePage} page @param {HTMLElement[]} slots @param {PaperSize} size @returns {Promise<Reply["slots"]>}
  */
 async function redrawnFor(page, slots, size) {
   const [across, parts] = [pixelsAcross(size), new Map(page.parts)];
-  const sizes = Object.fromEntries(slots.map((slot) => [slot, [across - 4 * SHEET_EDGE, across * size.tallest - KEY_ALLOWANCE]]));
+  /** @param {HTMLElement} slot */
+  const heightOf = (slot) => Math.min(across * size.tallest - KEY_ALLOWANCE, across * (pictureIn(slot).figure.paper ?? Infinity));
+  const sizes = Object.fromEntries(slots.map((slot) => [slot.dataset.figure, [across - 4 * SHEET_EDGE, heightOf(slot)]]));
   const ask = { ...page.address, slots: sizes, watch: page.watching, parts: [...parts.keys()] };
   const response = await betascope.ask("live", { method: "POST", body: JSON.stringify(ask) });
   return unpacked(await response.text(), parts).slots;
@@ -41,7 +43,7 @@ async function subjectsIn(slots, size) {
   await page?.exchanging;
   for (const slot of slots) await pictureIn(slot).settled();
   if (slots.some((slot) => !pictureIn(slot).framed.whole || slot.closest('[data-stale="true"]'))) throw new Error("Wait for the picture, then download it.");
-  const redrawn = page ? await redrawnFor(page, slots.map(({ dataset }) => dataset.figure ?? ""), size) : {};
+  const redrawn = page ? await redrawnFor(page, slots, size) : {};
   return slots.map((slot) => {
     const [{ figure, view, moment, stepText }, { value, placeholder }] = [pictureIn(slot), titleFieldOf(slot)];
     return { figure: redrawn[slot.dataset.figure ?? ""]?.figure ?? figure, view, moment, stepText, title: value.trim() || placeholder.replace(/^Pinned: /, "") };

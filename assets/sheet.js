@@ -76,7 +76,7 @@ async function panelBlock({ subject, plot, texts, reach, across, up, indent }, m
   const upright = svgElement("g", { transform: "rotate(-90)" }, ...lettered(up, -plot.height / 2, -reach.left - heightOfLines(up), middle));
   const labels = painted.labels.flatMap(({ text, x, y }) => {
     const width = textWidth(text);
-    const backing = svgElement("rect", { x: x - width / 2, y: y - 6, width, height: 12, rx: 3, fill: "#fff", "fill-opacity": 0.6 });
+    const backing = svgElement("rect", { x: x - width / 2, y: y - 6, width, height: 12, rx: 3, fill: "#fff", "fill-opacity": 0.75 });
     return [backing, ...lettered([text], x, y - LINE_PIXELS / 2, middle)];
   });
   const plotted = await plotDrawing(painted.plot);
@@ -124,8 +124,9 @@ async function sheetOf(subjects, title, size) {
   const tallest = Math.floor(pixels * size.tallest) - top - SHEET_EDGE;
 
   // A key goes beside a single wide plot, where that is as tall; otherwise beneath.
-  const column = width >= KEY_BESIDE_FROM && subjects.length === 1 && keyBlock(subjects, Math.round(0.24 * width), true);
   const [{ figure }] = subjects;
+  const needsItsWidth = subjects.length > 1 || figure.layout.meta?.captionsAcross;
+  const column = width >= KEY_BESIDE_FROM && !needsItsWidth && keyBlock(subjects, Math.round(0.24 * width), true);
   const likely = size.fills ? tallest : Math.min(tallest, 0.7 * width * (figure.paper ?? USUAL_SHAPE));
   const beside = column && column.height > 0 && column.height <= likely;
   const key = beside ? column : keyBlock(subjects, width, false);

@@ -17,7 +17,7 @@ ALONG_THE_BOTTOM = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "y
 CAPTION = {"yanchor": "bottom", "showarrow": False, "font": {"size": 10, "color": MUTED}, "borderpad": 0}
 LONGEST_SPAN, SUFFIXES = 15, {0: "", 3: "k", 6: "M"}
 ARC_POINTS = 17
-CAPTION_PIXELS, NARROWEST_PLANE, SMALLEST_PLANE, BAR_PIXELS = 36, 95, 16, 40
+CAPTION_PIXELS, NARROWEST_PLANE, SMALLEST_PLANE, BAR_PIXELS = 36, 92, 16, 40
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,16 @@ function faultsIn(markup, { mm, points }) {
 /** For each size, each of the live page's `keys` or the still `figures`; or, `together`, all as panels. */
 window.laidOut = async ({ keys = [], figures = [], title = "", together = false, curvesOnly = false }) => {
   const results = [];
+  const slots = currentLivePage().slots.filter(({ dataset }) => keys.includes(dataset.figure));
   const small = { mm: NARROWEST_FILE * MM_PER_PIXEL, points: 9, tallest: 1.4 };
   for (const [sizeName, size] of Object.entries({ ...PAPER_SIZES, screen: small })) {
-    const shown = keys.length ? Object.values(await redrawnFor(currentLivePage(), keys, size)) : figures.map((each) => unpacked(each));
+    const shown = keys.length ? Object.values(await redrawnFor(currentLivePage(), slots, size)) : figures.map((each) => unpacked(each));
     const subjects = shown.filter(({ figure }) => !curvesOnly || !figure.picture).map((each) => ({ ...each, view: { zoom: null, hidden: [], turn: 30, tilt: 20 }, moment: null, stepText: "" }));
     for (const panels of together ? [subjects] : subjects.map((each) => [each])) {
       const { markup } = await sheetOf(panels, title, size);
-      results.push({ name: `${together ? "panels" : panels[0].key} ${sizeName}`, mm: size.mm, ...faultsIn(markup, size) });
+      const found = faultsIn(markup, size);
+      if (panels[0].figure.layout.meta?.captionsAcross && /class="annotation"[^>]*transform/.test(markup)) found.faults.push("a caption was moved onto its map");
+      results.push({ name: `${together ? "panels" : panels[0].key} ${sizeName}`, mm: size.mm, ...found });
     }
   }
   return results;

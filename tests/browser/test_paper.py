@@ -124,8 +124,8 @@ def test_the_figures_of_one_group_are_legible(author_of, table):
 @pytest.mark.parametrize(
     ("page", "changes", "key"),
     [
-        ("projection", {"display.layout": "matrix"}, "projection"),
-        ("projection", {"display.layout": "3d"}, "projection"),
+        ("projection", {"display.layout": "matrix"}, "main"),
+        ("projection", {"display.layout": "3d"}, "main"),
         ("map", {"display.units": "u_matrix"}, "units"),
     ],
 )
