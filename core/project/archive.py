@@ -1,4 +1,4 @@
-"""The project file: a zip of project.json and Parquet files. docs/exports.md describes it."""
+"""The project file: a zip of project.json and Parquet files. docs/project-file.md describes it."""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""Everything about a project but its bulk, as stored in project.json. docs/exports.md describes it."""
+"""Everything about a project but its bulk, as stored in project.json. docs/project-file.md describes it."""
 
 from typing import Annotated, Any, Literal, Self
 
