@@ -145,7 +145,7 @@ def _compare_values(a: np.ndarray, b: np.ndarray, kind: Kind, effect: float) -> 
         return rounded_text(value, detail)
 
     if kind is Kind.SPREAD:
-        direction = _direction(effect, "more spread out", "in the middle")
+        direction = _direction(effect, "more spread out", "less spread out")
         ranges = f"{text(low_a)} to {text(high_a)} in the group, against {text(low_b)} to {text(high_b)}"
         return direction, f"{direction.capitalize()}: the central half runs from {ranges}."
 

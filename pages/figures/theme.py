@@ -27,7 +27,7 @@ CLEAR = "rgba(0,0,0,0)"
 # Okabe and Ito's colours, then Tol's, all told apart with any common colour blindness.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#332288", "#999933", "#882255", "#44aa99"),
+    *("#332288", "#999933", "#44aa99", "#882255"),  # the tenth has the third's shape, so it is not the other green
 )
 # For further classes, so that none shares a colour with one of the first ten.
 LATER_PALETTE = (

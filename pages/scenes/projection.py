@@ -210,7 +210,7 @@ def _controls(project: Project) -> list[Control]:
     flat = project.dataset.matrix.shape[1] < 3 and display.layout == "pair"
     borrowed = "This trains a third output. Pair brings your view back." if page.setting != page.chosen else ""
     layout = Control("switch", "display.layout", "Show", display.layout, "display", LAYOUTS, help=borrowed)
-    reason = "A view by hand has two axes." if is_by_hand(project) else "There are only two columns." * flat
+    reason = "This view has only two axes." if is_by_hand(project) else "There are only two columns." * flat
     controls = [*run_controls(project, "projection"), replace(layout, reason=reason), *steering.controls(project)]
     if display.layout == "3d":
         outputs = {output: f"No. {output + 1}" for output in range(n_outputs)}

@@ -61,7 +61,7 @@ def test_one_fact_has_one_effect_as_number_text_code_or_gap():
 def test_a_group_in_the_middle_is_seen_and_gets_a_range():
     frame = noise(3000)
     found = explained(frame, frame["b"].between(-0.5, 0.5))
-    assert (found.differences[0].column, found.differences[0].direction) == ("b", "in the middle")
+    assert (found.differences[0].column, found.differences[0].direction) == ("b", "less spread out")
     assert found.rule.text == "-0.5 < b ≤ 0.5"
 
 
