@@ -14,6 +14,17 @@ def blobs(n_rows: int, n_columns: int, n_classes: int = 5, seed: int = 0) -> pd.
     return frame.assign(kind=np.array([f"kind {number + 1}" for number in range(n_classes)])[classes])
 
 
+def spectra(n_rows: int, n_channels: int, seed: int = 0) -> pd.DataFrame:
+    """Three kinds differ in the heights of five bands, under an offset and a path length."""
+    rng = np.random.default_rng(seed)
+    kinds, places = np.arange(n_rows) % 3, np.linspace(0, 1, n_channels)
+    bands = np.exp(-(((places - np.linspace(0.1, 0.9, 5)[:, None]) / 0.08) ** 2))
+    heights = rng.uniform(0.5, 1, (3, 5))[kinds] + rng.normal(0, 0.02, (n_rows, 5))
+    offset, length = rng.normal([0.6, 1], 0.1, (n_rows, 2)).T[..., None]
+    values = offset + length * (heights @ bands) + rng.normal(0, 0.001, (n_rows, n_channels))
+    return pd.DataFrame(values.round(4), columns=[f"{900 + channel} nm" for channel in range(n_channels)])
+
+
 def network_flows(n_rows: int, seed: int = 0) -> pd.DataFrame:
     """Identifiers, timestamps, categories, gaps and heavy tails, with a port scan and a leak among ordinary traffic."""
     rng = np.random.default_rng(seed)
