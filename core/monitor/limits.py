@@ -8,7 +8,7 @@ from core.monitor.dynamics import independent_values
 
 RAREST = 1e-9
 TAIL_SHARE, HIGHEST_SHARE = 0.1, 0.02
-APART_SHARE, GAP_CHANCE = 0.002, 0.001
+APART_SHARE, GAP_CHANCE, GAP_RATIO = 0.002, 0.001, 2
 TIES = 1 + 1e-6
 
 
@@ -31,7 +31,8 @@ class Limits:
     def below_gap(self) -> float:
         """The highest score that no gap parts from the rest. Those above it would hide behind the limit they set."""
         top = self.scores[-1 - max(int(APART_SHARE * len(self.scores)), 1) :]
-        wide = np.flatnonzero(np.diff(top) > -self.tail * np.log(GAP_CHANCE))
+        # Far out in a long tail every step is wide for an exponential one, so the score must also multiply.
+        wide = np.flatnonzero((np.diff(top) > -self.tail * np.log(GAP_CHANCE)) & (top[1:] > GAP_RATIO * top[:-1]))
         return float(top[wide[0] if len(wide) else -1])
 
     def at(self, false_alarms: float) -> float:

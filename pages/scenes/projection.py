@@ -152,7 +152,6 @@ FIGURES: Sequence[Declared[ProjectionScene]] = (
         numbers=lambda scene: weights_table(scene.dataset, scene.run),
         tab="learning",
         room=1.3,
-        paper=1.2,
     ),
     Declared(
         "convergence",
