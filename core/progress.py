@@ -2,7 +2,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 
 from core.threads import one_blas_thread
 
@@ -19,16 +19,14 @@ def unwatched(share: float) -> None:
 
 @one_blas_thread()
 def in_parallel(
-    work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched, brief: bool = False
+    work: Callable[[Item], Outcome], items: Sequence[Item], progress: Progress = unwatched
 ) -> list[Outcome]:
-    """Do `work` on every item, in order. Threads suffice because the kernels release the GIL.
-
-    joblib looks for results every 10 ms, which `brief` work, such as that under a slider, cannot wait for.
-    """
-    outcomes = []
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        parallel = Parallel(n_jobs=-1, require="sharedmem", return_as="generator")
-        for outcome in pool.map(work, items) if brief else parallel(map(delayed(work), items)):
+    """Do `work` on every item, in order. Threads suffice because the kernels release the GIL."""
+    outcomes, pool = [], ThreadPoolExecutor(cpu_count())
+    try:
+        for outcome in pool.map(work, items):
             outcomes.append(outcome)
             progress(len(outcomes) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)  # a cancelled job unwinds from `progress`
     return outcomes

@@ -55,7 +55,7 @@ def assign(X: np.ndarray, scaling: Scaling, lattice: Lattice, weights: np.ndarra
 
     starts = range(0, len(X), size)
     if len(X) * weights.size > WORTH_THREADS:
-        in_parallel(fill, starts, brief=True)
+        in_parallel(fill, starts)
     else:
         for start in starts:
             fill(start)

@@ -134,7 +134,7 @@ class WeVoS(Map):
         steps = [step for step in frame_steps(single.n_steps, max(1, n_frames // 2)) if step > 0]
         refining = replace(single, radius=handover, learning_rate=min(single.learning_rate / 2, MEMBER_RATE))
         members = [_Member(refining, training, ordered.weights, ordered.rule, steps, seed) for seed in seeds]
-        in_parallel(_Member.take_turn, members * len(members[0].stops), progress, brief=True)
+        in_parallel(_Member.take_turn, members * len(members[0].stops), progress)
 
         weights = np.array([member.frames[-1] for member in members])
         member_votes = votes(np.array([m.hits for m in members]), np.array([m.error_sums for m in members]))

@@ -211,7 +211,7 @@ class Monitor(OutlierMixin, BaseEstimator):
             blocks = np.split(rows, np.flatnonzero(breaks) + 1)
         else:
             blocks = np.split(rows, np.arange(size, len(rows), size))
-        return np.concatenate(in_parallel(partial(self._with_past, work, X), blocks, brief=True))
+        return np.concatenate(in_parallel(partial(self._with_past, work, X), blocks))
 
     def _with_past(self, work: Callable[[np.ndarray], np.ndarray], X: Rows, rows: np.ndarray) -> np.ndarray:
         if not len(rows) or not self._model.memory:

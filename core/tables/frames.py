@@ -15,7 +15,7 @@ MOST_SEPARATE = 1000
 
 
 def for_columns(work: Callable[[Item], Outcome], columns: Sequence[Item], n_rows: int) -> list[Outcome]:
-    return in_parallel(work, columns, brief=True) if n_rows >= ROWS_WORTH_THREADS else list(map(work, columns))
+    return in_parallel(work, columns) if n_rows >= ROWS_WORTH_THREADS else list(map(work, columns))
 
 
 def is_numeric(column: pd.Series | np.dtype) -> bool:
