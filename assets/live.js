@@ -215,7 +215,9 @@ class LivePage {
   /** @param {string} job */
   async follow(job) {
     this.followed.add(job);
-    const { state, message } = await betascope.follow(job);
+    let { state, message } = await betascope.follow(job);
+    // A quick setting between two slow ones cancels the job, which is then started anew under the same name.
+    if (state === "cancelled") ({ state, message } = await Promise.resolve(this.exchanging).then(() => betascope.follow(job)));
     this.followed.delete(job);
     if (!this.root.isConnected || !this.reply.jobs.includes(job)) return;
     if (state === "done") return this.request();

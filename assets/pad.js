@@ -117,7 +117,8 @@ class Pad {
       if (state === "done") this.fill();
       else this.draw({ offer: true, note: message ?? "" });
     } catch (error) {
-      this.draw({ offer: true, note: /** @type {Error} */ (error).message });
+      if (error instanceof betascope.Offline) document.addEventListener("betascope:reconnected", () => this.fill(asked), { once: true });
+      else this.draw({ offer: true, note: /** @type {Error} */ (error).message });
     }
   }
 

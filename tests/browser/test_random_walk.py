@@ -16,10 +16,10 @@ from pages.scenes.scene import LIVE_PAGES
 STEPS = 22
 METHODS = {"projection": ["PCA", "FastICA", "Beta Hebbian Learning", "Neural PCA"], "map": ["SOM", "Beta-SIM", "SIM"]}
 SHOWN_VALUES = """() => Object.fromEntries([...document.querySelectorAll("[data-control]")].map((field) => {
-    const control = field.querySelector("select, [role=slider], :checked");
-    return [field.dataset.control, control.selectedOptions?.[0].text ?? +(control.ariaValueNow ?? NaN)];
-}).map(([name, value]) => [name, Number.isNaN(value)
-    ? document.querySelector(`[data-control="${name}"] :checked`).parentElement.textContent : value]))"""
+    const [list, thumb, radio] = ["select", "[role=slider]", "[type=radio]:checked"].map((s) => field.querySelector(s));
+    const shown = list?.selectedOptions[0].text ?? radio?.parentElement.textContent ?? +thumb?.ariaValueNow;
+    return [field.dataset.control, shown];
+}))"""
 
 
 class Walk:
@@ -41,7 +41,7 @@ class Walk:
     def layout_or_axis(self):
         if self.dice.random() < 0.5 and (axis := self.enabled('[data-controls="axes"] select')):
             axis.select_option(index=self.dice.randrange(axis.locator("option").count()))
-        elif layout := self.enabled('[data-control="display.layout"] label'):
+        elif layout := self.enabled('[data-control="display.layout"] label:has(:enabled)'):
             layout.click()
 
     def slider(self):
@@ -99,7 +99,7 @@ class Walk:
         expected = {
             name: options.get(stored["values"][name], stored["values"][name])
             for name, options in labels.items()
-            if not isinstance(stored["values"][name], list)
+            if not isinstance(stored["values"][name], list | None)
         }
         assert {name: value for name, value in page.evaluate(SHOWN_VALUES).items() if name in expected} == expected
 
