@@ -70,7 +70,7 @@ def step_ms(user: User) -> float:
         user.page.evaluate("times.drawn = []")
         user.page.mouse.move(x + 2.3 * step, y)
         waits.append(next_picture_ms(user))
-        user.page.wait_for_timeout(150)
+        time.sleep(0.15 + step / 20 / MOVES_PER_SECOND)  # so that the moves fall on every part of a frame
     user.page.mouse.up()
     return statistics.median(waits)
 
@@ -80,7 +80,7 @@ def drag(user: User, is_final: str) -> tuple[float, float, float]:
     x, y = grab(user)
     session, started = user.context.new_cdp_session(user.page), time.perf_counter()
     while (elapsed := time.perf_counter() - started) < DRAG_SECONDS:
-        move = {"type": "mouseMoved", "button": "left", "buttons": 1, "x": x + 100 * elapsed / DRAG_SECONDS, "y": y}
+        move = {"type": "mouseMoved", "button": "left", "buttons": 1, "x": x - 90 * elapsed / DRAG_SECONDS, "y": y}
         session.send("Input.dispatchMouseEvent", move)
         time.sleep(max(0.0, elapsed + 1 / MOVES_PER_SECOND - (time.perf_counter() - started)))
     user.page.mouse.up()

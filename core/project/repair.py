@@ -24,13 +24,18 @@ from core.tables import table_from_frame
 from core.tables.variants import respelt
 from core.text import listed, quoted
 
+LARGEST_HASHED = 16 * 2**20
+"""A larger file is taken for sound while it is there and the table loads, since hashing would delay every start."""
+
 TABLE_GONE = "This project's table is damaged beyond repair, so it cannot be opened. Drop the original file here again."
 
 
 def repair(files: ProjectFiles) -> None:
     """Quick where nothing is wrong. What was mended is noted in the state's `losses`."""
-    with suppress(ValidationError):
-        if not damaged_blobs(files, files.read()):
+    with suppress(ValueError, OSError):  # what pydantic and Arrow raise
+        state = files.read()
+        small = (path for path in map(files.path, state.blobs()) if path.stat().st_size <= LARGEST_HASHED)
+        if all(map(_is_sound, small)) and len(Project(files, state).frame) == state.n_rows:
             return
     with FileLock(files.folder / "project.lock"):
         try:

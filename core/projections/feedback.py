@@ -9,6 +9,9 @@ from core.influence import WORKING_SPREAD, look_up
 LONGEST_STEP = 0.5
 """No row moves the weights further than this, so they stay finite however steep the rule is."""
 
+BATCH_ROWS = 32
+"""Rows are fetched this many at a time, so that the waits for a large table's memory overlap."""
+
 
 @kernel(
     float32[:, ::1],
@@ -39,12 +42,18 @@ def learn(
     zero, spread = np.float32(0), np.float32(WORKING_SPREAD)
     y, alone = np.empty(n_outputs, np.float32), np.empty(n_outputs, np.float32)
     rebuilt, pull = np.zeros(n_inputs, np.float32), np.empty(n_inputs, np.float32)
+    batch = np.empty((BATCH_ROWS, n_inputs), np.float32)
     for step in range(len(order)):
-        row = np.uint64(order[step])
+        row = step % BATCH_ROWS
+        if row == 0:
+            for ahead in range(min(BATCH_ROWS, len(order) - step)):
+                source = np.uint64(order[step + ahead])
+                for j in range(n_inputs):
+                    batch[ahead, j] = rows[source, j]
         for i in range(n_outputs):
             total = zero
             for j in range(n_inputs):
-                total += W[i, j] * rows[row, j]
+                total += W[i, j] * batch[row, j]
             y[i] = alone[i] = spread * total
         for i in range(len(lateral)):
             total = zero
@@ -61,7 +70,7 @@ def learn(
                 rebuilt[j] += y[i] * W[i, j]
         force = zero
         for j in range(n_inputs):
-            pull[j] = look_up(rule, spread * rows[row, j] - rebuilt[j])
+            pull[j] = look_up(rule, spread * batch[row, j] - rebuilt[j])
             force += pull[j] * pull[j]
 
         rate = first_rate - rate_drop * np.float32(step)

@@ -38,6 +38,7 @@ from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 from pages.scenes.weights import following_text, weights_figure, weights_title
 
 REGION_CELLS = 200
+FOLLOWED_ROWS = 5000
 NO_REGIONS = "none"
 LAYOUTS = {"pair": "Pair", "matrix": "Matrix", "3d": "3-D"}
 AXES = {"across": "Across", "up": "Up", "depth": "Depth"}
@@ -136,6 +137,7 @@ class ProjectionScene(RunScene[ProjectionRun]):
         texts = super().texts()
         kept = "" if self.by_hand else f"keeps {self.run.variance_kept:.0%}"
         ordinary = np.flatnonzero(~self.cloud.far_out[self.cloud.known])
+        ordinary = ordinary[sample_rows(len(ordinary), FOLLOWED_ROWS)]
         follows = following_text(
             self.project, self.run, self.outputs, self.coordinates[ordinary], self.cloud.ids[ordinary]
         )

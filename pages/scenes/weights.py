@@ -52,7 +52,8 @@ def following_text(project: Project, run: ProjectionRun, outputs: list[int], vie
         return ""
     if not (found := following(view, project.cells[name].to_numpy()[ids].astype(float))):
         return ""
-    text = f"The view follows {name} with R² = {max(found.r_squared, 0):.2f} (linear, cross-validated)"
+    verb = "follows" if found.r_squared >= WORTH_A_BAND else "follows little of"
+    text = f"The view {verb} {name} with R² = {max(found.r_squared, 0):.2f} (linear, cross-validated)"
     if preparation.spectrum and isinstance(run, LinearRun) and found.r_squared >= WORTH_A_BAND:
         names = leading_names(
             preparation.spectrum, pd.Series(found.slopes @ run.weights[outputs], preparation.columns), 2
