@@ -60,7 +60,8 @@ class Visit:
             act()
 
     def change_a_role(self) -> None:
-        self.page.locator('#columns [row-index="0"] input[type=checkbox]').click()
+        # A wide table lists its label first.
+        self.page.locator('#columns [row-index="1"] input[type=checkbox]').click()
         before = self.page.locator("#advice").inner_text()
         self.user.button("Ignored").click()
         self.page.wait_for_function("(text) => document.querySelector('#advice').innerText !== text", arg=before)
