@@ -13,7 +13,7 @@ from core.progress import Progress
 from core.projections.alignment import best_rotation
 from core.projections.linear import LinearProjection
 from core.projections.neighbours import as_columns, nearest_rows, square_distances
-from core.projections.sphering import bulk, leading_components
+from core.projections.sphering import leading_components, sampled_bulk
 from core.training_set import TrainingSet
 
 OUTER_SHARE = 0.02
@@ -70,9 +70,7 @@ class LinearTSNE(LinearProjection):
         inputs, variances = leading_components(training, count), training.principal(count).variances
         self.variance_kept_ = inputs.variance_kept
         rng = np.random.default_rng(seed_of(self.random_state))
-        picked = rng.choice(len(training.standard), min(self.most_rows, len(training.standard)), replace=False)
-        rows = inputs.of(training.standard[picked]).astype(np.float64)
-        rows = rows[bulk(rows, OUTER_SHARE)]
+        rows = sampled_bulk(training, inputs, self.most_rows, OUTER_SHARE, rng)
         nearest = nearest_rows(rows * variances ** ((1 - self.whitening) / 2), self.n_neighbors)
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

@@ -15,7 +15,7 @@ from core.progress import Progress
 from core.projections.alignment import best_signs
 from core.projections.linear import LinearProjection
 from core.projections.neighbours import nearest_rows
-from core.projections.sphering import bulk, leading_components, whitening
+from core.projections.sphering import leading_components, sampled_bulk, whitening
 from core.training_set import TrainingSet
 
 RIDGE = 0.01
@@ -49,9 +49,7 @@ class Pursuit(LinearProjection):
         inputs, variances = leading_components(training, count), training.principal(count).variances
         self.variance_kept_ = inputs.variance_kept
         rng = np.random.default_rng(seed_of(self.random_state))
-        picked = rng.choice(len(training.standard), min(self.most_rows, len(training.standard)), replace=False)
-        rows = inputs.of(training.standard[picked]).astype(np.float64)
-        rows = rows[bulk(rows, self.trim / 100)]
+        rows = sampled_bulk(training, inputs, self.most_rows, self.trim / 100, rng)
         rows -= rows.mean(axis=0)
         # A sample is not quite white, and its chance correlations would pass for structure.
         white = whitening(rows)

@@ -62,6 +62,15 @@ def leading_components(training: TrainingSet, count: int) -> Inputs:
     return Inputs(training.standard, principal.axes / np.sqrt(principal.variances)[:, None], None, kept)
 
 
+def sampled_bulk(
+    training: TrainingSet, inputs: Inputs, most_rows: int, left_out: float, rng: np.random.Generator
+) -> np.ndarray:
+    """The `inputs` of at most `most_rows` random rows, without the outermost share `left_out` of them."""
+    picked = rng.choice(len(training.standard), min(most_rows, len(training.standard)), replace=False)
+    rows = inputs.of(training.standard[picked]).astype(np.float64)
+    return rows[bulk(rows, left_out)]
+
+
 def _sphere(training: TrainingSet, count: int) -> Inputs:
     if count == 0:
         return Inputs(training.standard, None, None, 1.0)
