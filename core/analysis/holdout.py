@@ -1,6 +1,5 @@
 """Training a map on some rows and measuring it on others."""
 
-from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -52,9 +51,6 @@ class Split:
 
     def classification_error(self, run: MapRun) -> float:
         return run.classification_error(self.X_train, self.y_train, self.X_test, self.y_test)
-
-    def all_measures(self, run: MapRun) -> dict[str, float]:
-        return asdict(run.measure(self.X_test[self._inner])) | {"classification_error": self.classification_error(run)}
 
 
 def search_splits(X: np.ndarray, labels: np.ndarray | None, scale: str) -> list[Split]:
