@@ -25,7 +25,7 @@ from core.project.atomic import (
     read_bytes,
     write_atomically,
 )
-from core.project.frame_files import frame_of, write_frame
+from core.project.frame_files import read_frame, write_frame
 from core.project.record_files import Record, read_record, write_record
 from core.project.state import State
 from core.project.state_file import outline_of, state_from, text_of
@@ -118,7 +118,8 @@ class ProjectFiles:
         return self.put(lambda draft: write_frame(frame, draft))
 
     def frame(self, blob: Blob) -> pd.DataFrame:
-        frame = frame_of(self._table(blob))
+        with self._parquet(blob) as file:
+            frame = read_frame(file)
         pa.default_memory_pool().release_unused()
         return frame
 
@@ -129,11 +130,12 @@ class ProjectFiles:
         )
 
     def rows(self, blob: Blob) -> np.ndarray:
-        return self._table(blob)["row"].to_numpy()
+        with self._parquet(blob) as file:
+            return file.read()["row"].to_numpy()
 
-    def _table(self, blob: Blob) -> pa.Table:
-        with patiently(lambda: pq.ParquetFile(self.path(blob))) as file:
-            return file.read()
+    def _parquet(self, blob: Blob) -> pq.ParquetFile:
+        """It is read through a small buffer, rather than held whole beside what is made of it."""
+        return patiently(lambda: pq.ParquetFile(self.path(blob), pre_buffer=False, buffer_size=2**20))
 
     def put_record(self, record: Any) -> Blob:
         return self.put(lambda draft: write_record(record, draft))

@@ -77,7 +77,7 @@ def read_parts(incoming: Sequence[Incoming]) -> list[Part]:
 def main_part(parts: list[Part]) -> Part:
     """The first file, unless another kind of table has more measurements, as when a list of samples comes first."""
     first, widest = parts[0], max(parts, key=lambda part: sum(column.numeric for column in part.table.columns))
-    return first if have_same_columns(first.table.frame, widest.table.frame) else widest
+    return first if first is widest or have_same_columns(first.table.frame, widest.table.frame) else widest
 
 
 def combined(table: Table, name: str, parts: list[Part], file_column: str | None = None) -> tuple[Table, list[Linked]]:

@@ -18,6 +18,7 @@ from core.project.group_state import Group
 from core.project.memory import derived, fingerprint
 from core.project.record_files import read_run
 from core.project.state import Scope, Setting, State, StoredRun
+from core.project.state_file import state_from, text_of
 from core.project.table_state import Blob
 from core.projections import ProjectionRun
 from core.tables import Preparation, Recipe, mended
@@ -32,6 +33,10 @@ class Project:
         self.files = files
         self._scope = scope
         self.state = state or files.read()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The state goes to a worker as its text, which for a wide table is at hand and quicker to read."""
+        return _received, (self.files, text_of(self.state), self._scope)
 
     @classmethod
     @contextmanager
@@ -129,7 +134,7 @@ class Project:
         return _loaded(self.files, stored.record, stored.scope)
 
     def is_slow(self, setting: Setting) -> bool:
-        return is_slow(setting.family, setting.method, setting.values, self.dataset.matrix.shape[1])
+        return is_slow(setting.family, setting.method, setting.values, self.dataset.matrix.shape)
 
     def run(self, setting: Setting, progress: Progress = unwatched) -> Run:
         """The stored run for `setting`, or else a newly trained one."""
@@ -141,6 +146,10 @@ class Project:
 
     def map_run(self) -> MapRun:
         return as_map(self.run(self.state.map.setting))
+
+
+def _received(files: ProjectFiles, state: bytes, scope: Scope | None) -> Project:
+    return Project(files, state_from(state), scope)
 
 
 def as_projection(run: Run) -> ProjectionRun:

@@ -1,7 +1,7 @@
 """Gathering the rows below a header into columns of text, and setting aside those that are not data."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,10 @@ from core.tables.limits import check_shape
 from core.tables.lines import MOMENT, NUMERAL, WORD, Row, padded, trimmed
 from core.tables.spelling import GAPS_IN_NUMBERS
 from core.tables.table import ReadOptions
+from core.tables.texts import transposed
 from core.text import counted, listed, quoted
 
-BATCH_CELLS = 200_000
+BATCH_CELLS, FEWEST_DEALT_ROWS = 200_000, 250
 TAIL_ROWS = 24
 MOST_BREAKS = 500
 
@@ -33,6 +34,7 @@ class Cells:
         self.landmarks: list[Row] = []  # the rows around the table's end
         self._n_rows = 0
         self._chunks: list[list[pa.Array]] = [[] for _ in layout.names]
+        self._waiting: list[pa.Array] = []
         self._lines, self._lengths = [self.lines], [self.lines]
         self._with_remarks: list[int] = []
         self._too_short: list[int] = []
@@ -41,24 +43,38 @@ class Cells:
         self._below = ""
         self._columns: list[pa.ChunkedArray] = []
 
-    def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray, lengths: np.ndarray | None = None) -> None:
-        self._n_rows += len(lines)
-        check_shape(self._n_rows, self.width)
-        self._lines.append(lines)
-        self._lengths.append(np.full(len(lines), self.width) if lengths is None else lengths)
-        for chunks, column in zip(self._chunks, columns, strict=True):
-            chunks += column.chunks
+    def add_columns(self, columns: list[pa.ChunkedArray], lines: np.ndarray) -> None:
+        self._deal_out()
+        self._count(lines, np.full(len(lines), self.width))
+        self._extend(columns)
+
+    def add_cells(self, cells: list[pa.Array], lines: np.ndarray, lengths: np.ndarray | None = None) -> None:
+        """One full row after another. They wait for enough rows, since each piece of a column has its cost."""
+        self._count(lines, np.full(len(lines), self.width) if lengths is None else lengths)
+        self._waiting += cells
+        if sum(map(len, self._waiting)) >= FEWEST_DEALT_ROWS * self.width:
+            self._deal_out()
 
     def add_rows(self, rows: Iterable[Row]) -> None:
         rows = iter(rows)
-        while batch := list(islice(rows, max(200, BATCH_CELLS // self.width))):
+        while batch := list(islice(rows, 1 + BATCH_CELLS // self.width)):
             fitted = [row.cells if len(row.cells) == self.width else self._fitted(row) for row in batch]
-            columns = zip(*(padded(cells, self.width) for cells in fitted), strict=True)
-            self.add_columns(
-                [pa.chunked_array([column], pa.string()) for column in columns],
-                np.array([row.line for row in batch]),
-                np.array([len(cells) for cells in fitted]),
-            )
+            cells = pa.array(chain.from_iterable(padded(cells, self.width) for cells in fitted), pa.string())
+            self.add_cells([cells], np.array([row.line for row in batch]), np.array(list(map(len, fitted))))
+
+    def _count(self, lines: np.ndarray, lengths: np.ndarray) -> None:
+        self._n_rows += len(lines)
+        check_shape(self._n_rows, self.width)
+        self._lines.append(lines)
+        self._lengths.append(lengths)
+
+    def _deal_out(self) -> None:
+        if self._waiting:
+            self._extend(transposed(self._waiting, self.width))
+
+    def _extend(self, columns: list[pa.ChunkedArray]) -> None:
+        for chunks, column in zip(self._chunks, columns, strict=True):
+            chunks += column.chunks
 
     def _fitted(self, row: Row) -> list[str]:
         cells, aligner = row.cells, self.layout.aligner
@@ -69,6 +85,7 @@ class Cells:
 
     def finish(self) -> list[pa.ChunkedArray]:
         """Hands over the columns, without empty rows, remarks, repeated headers and what follows the table."""
+        self._deal_out()
         self._columns = [pa.chunked_array(chunks, pa.string()) for chunks in self._chunks]
         self._chunks = []
         self._all_lines, self._all_lengths = np.concatenate(self._lines), np.concatenate(self._lengths)
@@ -181,11 +198,11 @@ class Cells:
 
     def _start_of_footer(self, kept: np.ndarray) -> int:
         """The first of the last rows that are totals, remarks or mere stubs."""
-        count = TAIL_ROWS
+        count = 3  # enough to see that there is none, which spares a wide table the others
         while len(kept) > 2:
             tail = list(self._rows(kept[-count:]).values())
             n_left = rows_before_footer(tail, self.layout.body)
-            if n_left > TAIL_ROWS // 2 or len(tail) == len(kept):
+            if n_left > TAIL_ROWS // 2 or n_left == len(tail) or len(tail) == len(kept):
                 return int(kept[n_left - len(tail) - 1]) + 1
             count *= 8
         return len(self._all_lines)

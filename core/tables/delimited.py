@@ -5,9 +5,10 @@ import math
 import os
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import TextIO
 
@@ -30,6 +31,7 @@ FEWEST_BLOCK_LINES = 12
 SAMPLE_CHARACTERS = 80_000
 FEWEST_SAMPLE_LINES = 200
 MOST_THREADS = 4
+WIDEST_IN_COLUMNS = 10_000  # Arrow's parser takes about 12 kB for each column, however few the rows
 UNSPLIT = re.compile(r'[\t;|"]|^(?!-?\d+,\d+ ?[^\d,]*$).*,|^[\d.+-]+ +[\d.+-]+( |$)')
 """What a cell looks like when the wrong separator was used."""
 
@@ -77,14 +79,17 @@ class Text:
 
     def fill(self, cells: Cells) -> None:
         self._skip_to(cells.layout.first_line)
-        line = self._line
-        blocks = _joined(chain([self._start], self._blocks), COLUMN_CHARACTERS * cells.width)
-        for block, columns in _with_columns(blocks, self._separator, cells.width):
-            n_lines = len(columns[0]) if columns else block.count("\n")
-            if columns:
-                cells.add_columns(columns, np.arange(line, line + n_lines))
-            else:
+        line, is_wide = self._line, cells.width > WIDEST_IN_COLUMNS
+        blocks = _joined(chain([self._start], self._blocks), 0 if is_wide else COLUMN_CHARACTERS * cells.width)
+        split = partial(_regular_cells if is_wide else _regular_columns, separator=self._separator, width=cells.width)
+        for block, columns in _split_ahead(blocks, split):
+            n_lines = len(columns[0]) if columns and not is_wide else block.count("\n")
+            if not columns:
                 cells.add_rows(_rows(_lines(block), self._separator, line, self.options.last_row or math.inf))
+            elif is_wide:
+                cells.add_cells(columns[0].chunks, np.arange(line, line + n_lines))
+            else:
+                cells.add_columns(columns, np.arange(line, line + n_lines))
             line += n_lines
 
     def notes(self, lines: np.ndarray) -> list[str]:
@@ -202,11 +207,11 @@ def _plausibility(rows: list[Row], separator: str, options: ReadOptions) -> floa
     )
 
 
-def _with_columns(blocks: Iterator[str], separator: str, width: int) -> Iterator[tuple[str, Columns | None]]:
+def _split_ahead(blocks: Iterator[str], split: Callable[[str], Columns | None]) -> Iterator[tuple[str, Columns | None]]:
     """A few blocks are split at once, while the next is being decoded."""
     n_threads = min(MOST_THREADS, os.cpu_count() or 1)
     with ThreadPoolExecutor(n_threads) as pool:
-        started = ((block, pool.submit(_regular_columns, block, separator, width)) for block in blocks)
+        started = ((block, pool.submit(split, block)) for block in blocks)
         waiting = deque(islice(started, n_threads))
         while waiting:
             waiting.extend(islice(started, 1))
@@ -216,16 +221,34 @@ def _with_columns(blocks: Iterator[str], separator: str, width: int) -> Iterator
 
 def _regular_columns(block: str, separator: str, width: int) -> Columns | None:
     """The columns of a block in which every line is one full row, read at Arrow's speed."""
-    if not block or ('"' in block and f'{separator} "' in block) or (separator == " " and "\t" in block):
+    return _parsed(block, separator, width, keep_empty=False) if _is_plain(block, separator) else None
+
+
+def _regular_cells(block: str, separator: str, width: int) -> Columns | None:
+    """All the cells of such a block as one column, row after row."""
+    lines = _lines(block)
+    if not _is_plain(block, separator) or any(line.count(separator) != width - 1 for line in lines):
         return None
-    if separator == " " and ("  " in block or " \n" in block or "\n " in block or block[0] == " "):
-        return None
+    return _parsed(block.replace(separator, "\n"), separator, 1, keep_empty=True)
+
+
+def _is_plain(block: str, separator: str) -> bool:
+    """Whether it has no padding that Arrow would keep."""
+    if not block or ('"' in block and f'{separator} "' in block):
+        return False
+    return separator != " " or not (block[0] == " " or any(each in block for each in ("\t", "  ", " \n", "\n ")))
+
+
+def _parsed(block: str, separator: str, width: int, keep_empty: bool) -> Columns | None:
+    """None unless each line gives one row."""
     names, content = [str(j) for j in range(width)], block.encode()
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(content),
             pyarrow.csv.ReadOptions(column_names=names, block_size=max(1_000_000, 4000 * width), use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values='"' in block),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values='"' in block, ignore_empty_lines=not keep_empty
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:

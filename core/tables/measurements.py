@@ -91,7 +91,7 @@ class Measurements:
     def _read(self, numbers: pd.DataFrame) -> Iterator[tuple[slice, np.ndarray]]:
         """Blocks fit the cache, unless they would be so short that fetching each column's part outweighs that."""
         width = max(len(self.names), 1)
-        step = max(BLOCK_CELLS // width, min(4096, 32 * BLOCK_CELLS // width))
+        step = max(BLOCK_CELLS // width, min(4096, 8 * BLOCK_CELLS // width))
         for start in range(0, len(numbers), step):
             rows = slice(start, start + step)
             yield rows, numbers.iloc[rows].to_numpy(np.float64, copy=True)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 SAMPLE_CELLS = 300
+TAKEN_CELLS = 250_000
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -37,6 +38,18 @@ def sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 def without(cells: pa.ChunkedArray, gaps: Sequence[str]) -> pa.ChunkedArray:
     is_gap = pc.equal(cells, gaps[0]) if len(gaps) == 1 else pc.is_in(cells, pa.array(gaps, pa.string()))
     return pc.if_else(is_gap, NO_TEXT, cells) if any_true(is_gap) else cells
+
+
+def transposed(parts: list[pa.Array], length: int) -> list[pa.ChunkedArray]:
+    """Lines of `length` cells, which `parts` hold one after another, as the lines that cross them. Empties `parts`."""
+    cells, crossing = pa.concat_arrays(parts), list[pa.ChunkedArray]()
+    parts.clear()
+    starts = np.arange(0, len(cells), length)
+    count, step = len(starts), 1 + TAKEN_CELLS // len(starts)
+    for first in range(0, length, step):
+        some = cells.take(np.add.outer(np.arange(first, min(first + step, length)), starts).ravel())
+        crossing += (pa.chunked_array([some.slice(at, count)], pa.string()) for at in range(0, len(some), count))
+    return crossing
 
 
 def is_ascii(cells: pa.ChunkedArray) -> bool:

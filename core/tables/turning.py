@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from core.errors import InputError
@@ -12,6 +11,7 @@ from core.tables.layout import Layout
 from core.tables.limits import MAX_COLUMNS, check_shape
 from core.tables.lines import NUMERAL, WORD, Row, padded
 from core.tables.table import AmbiguousTable, ReadOptions
+from core.tables.texts import transposed
 from core.text import counted, listed, quoted
 
 FEWEST_SAMPLES = 6
@@ -88,7 +88,4 @@ def turned(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
             "Keep the rows that vary most, and try again."
         )
     check_shape(len(columns), n_rows)
-    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string()).combine_chunks()
-    starts = np.arange(len(columns)) * n_rows
-    cells = cells.take((np.arange(n_rows)[:, None] + starts).ravel())
-    return [pa.chunked_array([cells.slice(i * len(columns), len(columns))]) for i in range(n_rows)]
+    return transposed([chunk for column in columns for chunk in column.chunks], n_rows)

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,28 @@ def test_columns_read_together_are_read_as_each_is_alone(tmp_path, monkeypatch, 
     pd.testing.assert_frame_equal(together.frame, alone.frame)
     pd.testing.assert_frame_equal(together.written, alone.written)
     assert together.reading == alone.reading
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("odd", ["", '"a b"', '"a,b"', '"two\nlines"', '"say ""so"""', '5"', "1,2", "é"])
+def test_cells_read_as_one_column_are_read_as_in_many(tmp_path, monkeypatch, odd, separator):
+    frame = wide_frame(40).rename(columns=lambda name: name.replace(" ", "")).astype(str).fillna("NA")
+    frame.loc[5, "tissue"] = odd
+    (path := tmp_path / "odd.csv").write_text(
+        "\n".join(map(separator.join, [frame.columns, *frame.to_numpy()])), "utf-8"
+    )
+    in_many = read_table(path)
+    monkeypatch.setattr("core.tables.delimited.WIDEST_IN_COLUMNS", 0)
+    monkeypatch.setattr("core.tables.cells.FEWEST_DEALT_ROWS", 5)
+    monkeypatch.setattr("core.tables.cells.BATCH_CELLS", 100)
+    pd.testing.assert_frame_equal((in_one := read_table(path)).frame, in_many.frame)
+    assert in_one.reading == in_many.reading
+
+
+def test_a_project_reaches_a_worker_with_its_unsaved_changes(files):
+    project = Project(files)
+    project.state.name = "Not stored"
+    assert pickle.loads(pickle.dumps(project)).state == project.state
 
 
 def test_remembered_columns_never_hide_an_edit(files):
