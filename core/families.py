@@ -22,15 +22,15 @@ def starting_values(family: Family, key: str, training: TrainingSet, given: Valu
     return method_named(METHODS[family], key).values_for(training, given or {})
 
 
-def training_seconds(family: Family, key: str, values: Values, n_columns: int) -> float:
-    """About how long the steps of training take."""
+def training_seconds(family: Family, key: str, values: Values, shape: tuple[int, int]) -> float:
+    """About how long training takes on a table of this shape."""
     if family == "map":
-        return estimated_seconds(key, values, n_columns)
-    inputs = min(n_columns, int(values.get("sphere", 0)) or n_columns)
+        return estimated_seconds(key, values, shape)
+    inputs = min(shape[1], int(values.get("sphere", 0)) or shape[1])
     return int(values.get("n_steps", 0)) * inputs * int(values["n_components"]) * SECONDS_PER_WEIGHT_UPDATE
 
 
-def is_slow(family: Family, key: str, values: Values, n_columns: int) -> bool:
+def is_slow(family: Family, key: str, values: Values, shape: tuple[int, int]) -> bool:
     """Whether training takes too long to wait for under a slider."""
     slow_method = family == "projection" and PROJECTIONS[key].slow
-    return slow_method or training_seconds(family, key, values, n_columns) > SLOW_SECONDS
+    return slow_method or training_seconds(family, key, values, shape) > SLOW_SECONDS

@@ -7,7 +7,7 @@ from numba import float64, int64
 
 from core.compiled import kernel, read
 from core.errors import InputError
-from core.sampling import sample_rows
+from core.sampling import sample_rows, taken
 
 SCALES = {"columns": "Each column alone", "common": "One common scale"}
 
@@ -22,6 +22,7 @@ ROUNDING = 1e-14
 
 FEWEST_TO_JUDGE = 10
 QUANTILE_ROWS = 4000
+BLOCK_CELLS = 250_000
 LARGEST_OFFSET = 1e150  # its square still fits a float64
 LARGEST_STANDARD_VALUE = 1e12  # its square still fits a float32
 
@@ -89,7 +90,10 @@ class Scaling:
         )
 
     def restore(self, Z: np.ndarray) -> np.ndarray:
-        return Z * self.spread + self.centre
+        with np.errstate(over="ignore"):
+            X = Z * self.spread
+            X += self.centre
+        return X
 
     def far_out(self, X: np.ndarray) -> np.ndarray:
         """Which rows lie too far out to be trained on."""
@@ -133,9 +137,10 @@ def _root_mean_square(sizes: np.ndarray) -> float:
 
 def _median_and_span(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's median and 1–99% range, rounded inwards so that one row never sets it."""
-    ordered = np.sort(X[sample_rows(len(X), QUANTILE_ROWS)].T.copy(), axis=1)
-    last = ordered.shape[1] - 1
+    sample = taken(X, sample_rows(len(X), QUANTILE_ROWS))
+    last, step = len(sample) - 1, 1 + BLOCK_CELLS // len(sample)
     margin = min(int(np.ceil(0.01 * last)), last // 2)
+    blocks = (sample[:, start : start + step].T.copy() for start in range(0, X.shape[1], step))
+    low, median, high = np.hstack([np.sort(block).T[[margin, last // 2, last - margin]] for block in blocks])
     with np.errstate(over="ignore"):
-        span = np.minimum(ordered[:, last - margin] - ordered[:, margin], np.finfo(float).max)
-    return ordered[:, last // 2].copy(), span
+        return median.copy(), np.minimum(high - low, np.finfo(float).max)

@@ -1,24 +1,24 @@
 """The part of fitting that every method shares, done once and reused while sliders move."""
 
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.fft import dct, idct
 from sklearn.utils.extmath import randomized_svd
 
 from core.errors import InputError
-from core.sampling import sample_rows
+from core.sampling import sample_rows, taken
 from core.scaling import Scaling, as_matrix, fit_scaling
+from core.span import VERY_WIDE, Span, is_worth_spanning, rank_of
 
 MOST_ROWS = 100_000
 MOST_CELLS = 20_000_000
 LEADING_AXES = 32
 """How many principal axes of a wide table are found without decomposing all of it."""
 
-WIDE, VERY_WIDE = 400, 2000
+WIDE = 400
 BLOCK_ROWS = 2048
-NEGLIGIBLE_VARIANCE = 1e-6  # of the largest; below it lies float32 rounding
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,16 @@ class PrincipalAxes:
 
     axes: np.ndarray
     variances: np.ndarray
+
+
+def training_rows(n_rows: int, n_columns: int) -> int:
+    return min(n_rows, MOST_ROWS, MOST_CELLS // n_columns)
+
+
+def spanned_width(n_rows: int, n_columns: int) -> int:
+    """At most how many columns `TrainingSet.spanned` has."""
+    n_rows = training_rows(n_rows, n_columns)
+    return n_rows if is_worth_spanning(n_rows, n_columns) else n_columns
 
 
 class TrainingSet:
@@ -38,9 +48,9 @@ class TrainingSet:
     def __init__(self, X: np.ndarray, scale: str = "columns") -> None:
         self.scale = scale
         self.n_rows, self.n_columns = X.shape
-        sampled = sample_rows(self.n_rows, min(MOST_ROWS, MOST_CELLS // self.n_columns))
+        sampled = sample_rows(self.n_rows, training_rows(*X.shape))
         self.is_sample = len(sampled) < self.n_rows
-        sample = as_matrix(X[sampled] if self.is_sample else X)
+        sample = as_matrix(taken(X, sampled))
         self.scaling, inner = fit_scaling(sample, scale)
         self.rows = sampled[inner]
         self.standard = self.scaling.standardise(sample, inner)
@@ -49,7 +59,7 @@ class TrainingSet:
     def sample(self, at_most: int) -> np.ndarray:
         """Some random rows of `standard`, always the same, to be read only."""
         if at_most not in self._samples:
-            self._samples[at_most] = self.standard[sample_rows(len(self.standard), at_most)]
+            self._samples[at_most] = taken(self.standard, sample_rows(len(self.standard), at_most))
         return self._samples[at_most]
 
     @cached_property
@@ -58,12 +68,46 @@ class TrainingSet:
         if self.n_columns <= VERY_WIDE:
             return self
         principal = self.principal(LEADING_AXES)
-        count, narrow = len(principal.axes), copy(self)
-        narrow.standard = self.standard @ principal.axes.T.astype(np.float32)
-        narrow.n_columns, narrow._samples, narrow.total_variance = count, {}, self.total_variance
-        narrow.scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count), np.zeros(count))
-        narrow._all_axes = PrincipalAxes(np.eye(count), principal.variances)
+        scores = self.standard @ principal.axes.T.astype(np.float32)
+        narrow = self._stand_in(scores, PrincipalAxes(np.eye(len(principal.axes)), principal.variances))
+        narrow.total_variance = self.total_variance
         return narrow
+
+    @property
+    def spanned(self) -> "TrainingSet":
+        """A very wide table in as few columns as it has rows, with all distances shrunk by `span_unit`.
+
+        A cosine transform deals each principal component out among those columns, so that they vary about equally,
+        and as much as the table's own do. A rule that acts on each column's residual then meets the usual sizes.
+        """
+        return self._spanned if spanned_width(self.n_rows, self.n_columns) < self.n_columns else self
+
+    @property
+    def span_unit(self) -> float:
+        return float(np.sqrt(self.n_columns / self.spanned.n_columns))
+
+    def restore(self, points: np.ndarray) -> np.ndarray:
+        """Points among the `spanned` rows, in the table's own columns and units."""
+        if self.spanned is not self:
+            points = self._span.on_columns(dct(points, norm="ortho") * self.span_unit)
+        return self.scaling.restore(points)
+
+    @cached_property
+    def _spanned(self) -> "TrainingSet":
+        span, plane = self._span, self.principal(2).axes
+        share, signs = len(span.variances) / self.n_columns, np.ones(len(span.variances))
+        signs[: len(plane)] = np.copysign(1, np.sum(plane * span.axes(len(plane)), axis=1))
+        principal = PrincipalAxes(idct(np.diag(signs), norm="ortho"), span.variances * share)
+        return self._stand_in(idct(span.scores, norm="ortho") * np.sqrt(share), principal)
+
+    def _stand_in(self, standard: np.ndarray, principal: PrincipalAxes) -> "TrainingSet":
+        """The same rows on other columns, which need no scaling."""
+        count, other = standard.shape[1], object.__new__(TrainingSet)
+        other.scale, other.n_rows, other.is_sample, other.rows = self.scale, self.n_rows, self.is_sample, self.rows
+        other.standard, other.n_columns, other._samples = np.ascontiguousarray(standard, np.float32), count, {}
+        other.scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count), np.zeros(count))
+        other._all_axes = other._leading_axes = principal
+        return other
 
     def far_out(self, X: np.ndarray) -> np.ndarray:
         """Which rows of X lie too far out to be trained on, under this set's scale."""
@@ -82,26 +126,25 @@ class TrainingSet:
 
     def principal(self, count: int) -> PrincipalAxes:
         """The leading `count` principal axes of the standardised rows."""
-        approximate = min(self.standard.shape) > WIDE and count <= LEADING_AXES
-        found = self._leading_axes if approximate else self._all_axes
+        found = self._leading_axes if self.n_columns > WIDE and count <= LEADING_AXES else self._all_axes
         return PrincipalAxes(found.axes[:count], found.variances[:count])
+
+    @cached_property
+    def _span(self) -> Span:
+        return Span(self.standard)
 
     @cached_property
     def _all_axes(self) -> PrincipalAxes:
         n_rows = len(self.standard)
-        if n_rows >= self.n_columns:
-            variances, axes = np.linalg.eigh(_products(self.standard) / n_rows)
-            return _tidied(axes.T[::-1], variances[::-1])
-        # With fewer rows than columns, the rows' products are the smaller matrix with the same eigenvalues.
-        standard = self.standard.astype(np.float64)
-        variances, scores = np.linalg.eigh(standard @ standard.T / n_rows)
-        axes = scores.T[::-1].copy() @ standard
-        if variances[-1] == 0:
-            axes[0, 0] = 1  # rows that are all alike still need an axis to lie on
-        return _tidied(axes, variances[::-1])
+        if n_rows < self.n_columns:
+            return _tidied(self._span.axes(n_rows), self._span.variances)
+        variances, axes = np.linalg.eigh(_products(self.standard) / n_rows)
+        return _tidied(axes.T[::-1].copy(), variances[::-1])
 
     @cached_property
     def _leading_axes(self) -> PrincipalAxes:
+        if len(self.standard) <= WIDE:
+            return _tidied(self._span.axes(LEADING_AXES), self._span.variances[:LEADING_AXES])
         _, lengths, axes = randomized_svd(self.standard, LEADING_AXES, n_iter=4, random_state=0)
         return _tidied(axes.astype(np.float64), lengths.astype(np.float64) ** 2 / len(self.standard))
 
@@ -116,7 +159,9 @@ def _products(standard: np.ndarray) -> np.ndarray:
 
 
 def _tidied(axes: np.ndarray, variances: np.ndarray) -> PrincipalAxes:
-    """Drop the axes that hold no variance, and point each of the others towards its largest entry."""
-    rank = max(1, int(np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0])))
-    lengths = [np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()]) for axis in axes[:rank]]
-    return PrincipalAxes(axes[:rank] / np.array(lengths)[:, None], np.maximum(variances[:rank], 0))
+    """Drop the axes that hold no variance, and point each of the others, in place, towards its largest entry."""
+    rank = rank_of(variances)
+    for axis in axes[:rank]:
+        axis[0] += not axis.any()  # rows that are all alike still need an axis to lie on
+        axis /= np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()])
+    return PrincipalAxes(axes[:rank], np.maximum(variances[:rank], 0))

@@ -13,13 +13,14 @@ from core.training_set import TrainingSet
 
 MOST_ROWS = 50_000
 MOST_CELLS = 4_000_000
+FEWEST_SAMPLED = 300  # with fewer rows than units, held-out errors would say little
 MOST_SEARCH_ROWS = 8000
 SEARCH_FOLDS = 4
 ENOUGH_HELD_OUT = 400
 
 
 def affordable_rows(n_rows: int, n_columns: int, at_most: int = MOST_ROWS) -> np.ndarray:
-    return sample_rows(n_rows, min(at_most, MOST_CELLS // max(n_columns, 1)))
+    return sample_rows(n_rows, min(at_most, max(FEWEST_SAMPLED, MOST_CELLS // max(n_columns, 1))))
 
 
 class Split:

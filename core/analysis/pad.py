@@ -97,14 +97,15 @@ def projection_pad(
 
 def map_pad(key: str, values: Mapping[str, object], training: TrainingSet, progress: Progress = unwatched) -> MapPad:
     """How well a map fits and how well it is ordered at each α and β, with the other `values` as they are."""
-    sample = training.sample(JUDGED_ROWS)
+    spanned = training.spanned
+    sample = spanned.sample(JUDGED_ROWS)
 
     def judge(cell: Values) -> tuple[float, float, Flaw | None]:
-        run = train_map(key, cell, training)
+        run = train_map(key, cell, spanned)
         if run.flaw is Flaw.COLLAPSED:
             return np.nan, np.nan, run.flaw
         found = Tiles(run.lattice, run.standard_weights).assign(sample, str(cell["winner"]))
-        return quantization_error(found), topographic_error(found, run.lattice), run.flaw
+        return training.span_unit * quantization_error(found), topographic_error(found, run.lattice), run.flaw
 
     judged = np.array(_every_cell(method_named(MAPS, key), values, training, judge, progress), object)
     quantization, topographic, flaws = judged.T.reshape(3, len(TICKS), -1)

@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from core.groups.ties import untied, without_repeats
-from core.sampling import sample_rows
+from core.sampling import sample_rows, taken
 from core.scaling import Scaling
-from core.training_set import NEGLIGIBLE_VARIANCE, WIDE
+from core.span import rank_of
+from core.training_set import WIDE
 
 MOST_ROWS = 10_000
 MOST_CELLS = 4_000_000
@@ -40,13 +41,13 @@ class Sample:
         """A sample of all the rows of X, or of those given."""
         rows = np.arange(len(X)) if rows is None else rows
         rows = rows[sample_rows(len(rows), most_rows(X))]
-        standard, rng = scaling.standardise(X[rows]), np.random.default_rng(0)
+        standard, rng = scaling.standardise(taken(X, rows)), np.random.default_rng(0)
         kept = without_repeats(standard)
-        rows, standard = rows[kept], standard[kept]
+        rows, standard = rows[kept], taken(standard, kept)
         columns, jumps = untied(standard, rng)
-        tame = ~scaling.far_out(X[rows])
+        tame = ~scaling.far_out(taken(X, rows))
         tame |= not tame.any()
-        axes = principal_axes(columns[tame], COMPONENTS)
+        axes = principal_axes(taken(columns, np.flatnonzero(tame)), COMPONENTS)
         scores = (columns @ axes.T).astype(np.float64)
         return cls(rows, tame, standard, columns, scores, rng.standard_normal(len(rows)), axes, jumps)
 
@@ -73,5 +74,4 @@ def principal_axes(rows: np.ndarray, count: int) -> np.ndarray:
     else:
         _, lengths, axes = randomized_svd(centred, count, n_iter=2, random_state=0)
         variances = lengths**2
-    rank = max(1, int(np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0])))
-    return axes[: min(count, rank)].astype(np.float32)
+    return axes[: min(count, rank_of(variances))].astype(np.float32)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numba import float64, int64
+from xxhash import xxh3_128_digest
 
 from core.compiled import kernel, read
 
@@ -22,7 +23,7 @@ COMB_BLUR = 0.4
 def without_repeats(standard: np.ndarray) -> np.ndarray:
     """The positions of the rows, with one of each repeated row unless the values are coarse enough to repeat."""
     rows = np.ascontiguousarray(standard + 0.0)  # makes one zero of 0 and -0
-    first = np.flatnonzero(~pd.Index([row.tobytes() for row in rows]).duplicated())
+    first = np.flatnonzero(~pd.Index([xxh3_128_digest(row) for row in rows]).duplicated())
     if len(first) == len(rows):
         return first
     entropy = 0.0
@@ -40,15 +41,17 @@ def untied(standard: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, 
 
     A yes-or-no column, or one with a spike such as many zeros, jumps from there to its other values.
     """
-    smooth, jumps = standard.T.copy(), np.zeros(standard.shape[1])
-    distinct = 1 + np.count_nonzero(np.diff(np.sort(smooth, axis=1), axis=1), axis=1)
-    tied, step = np.flatnonzero(distinct < len(standard)), 1 + BLOCK_CELLS // len(standard)
+    smooth, jumps = standard.copy().T, np.zeros(standard.shape[1])
+    step = 1 + BLOCK_CELLS // len(standard)
+    blocks = np.split(smooth, range(step, len(smooth), step))
+    distinct = 1 + np.concatenate([np.count_nonzero(np.diff(np.sort(block.copy())), axis=1) for block in blocks])
+    tied = np.flatnonzero(distinct < len(standard))
     for some in (tied[start : start + step] for start in range(0, len(tied), step)):
-        columns, chance = smooth[some].astype(np.float64), np.zeros((len(some), len(standard)))
+        columns, chance = np.array(smooth[some], np.float64, order="C"), np.zeros((len(some), len(standard)))
         chance[distinct[some] > 2] = rng.random((np.count_nonzero(distinct[some] > 2), len(standard)))
         jumps[some] = _untie(columns, np.argsort(columns, axis=1), chance)
         smooth[some] = columns
-    return np.ascontiguousarray(smooth.T), jumps
+    return smooth.T, jumps
 
 
 def jumps_between(jumps: np.ndarray, apart: np.ndarray) -> np.ndarray:

@@ -90,12 +90,12 @@ lattice_ : Lattice
         return self.single.scale
 
     def _fit(self, training: TrainingSet, progress: Progress) -> None:
-        learned = self.learn(training, progress=progress)
+        learned = self.learn(training.spanned, progress=progress)
         self.lattice_ = self.single.lattice
         self.positions_ = self.lattice_.positions.copy()
-        self.weights_ = self.scaling_.restore(learned.weights)
+        self.weights_ = training.restore(learned.weights)
         if learned.members is not None:
-            self.members_ = self.scaling_.restore(learned.members)
+            self.members_ = training.restore(learned.members)
 
     def assign(self, X: ArrayLike) -> Assignment:
         """Each row's two best units, and its distance to the best in standardised units."""

@@ -29,6 +29,7 @@ from core.maps.estimators import (
 )
 from core.maps.single import STARTS, WINNERS, SingleMap
 from core.maps.wevos import WeVoS
+from core.training_set import spanned_width
 
 LEARNING_RATE = Number(
     "learning_rate", "Learning rate", "Raise it to let each row move the grid further.",
@@ -198,9 +199,11 @@ _SINGLES = (
 MAPS = {method.key: method for method in (*_SINGLES, *map(_ensemble, _SINGLES))}
 
 
-def estimated_seconds(key: str, values: Values, n_columns: int) -> float:
-    """Roughly the CPU time of `train_map`, within a factor of two or three. The row count hardly matters."""
+def estimated_seconds(key: str, values: Values, shape: tuple[int, int]) -> float:
+    """Roughly the CPU time of `train_map` on a table of this shape, within a factor of two or three."""
     settings: dict[str, Any] = method_named(MAPS, key).checked(values)
-    nanoseconds_a_row = 80 + n_columns * (1 + 0.045 * settings["rows"] * settings["columns"])
+    n_units, width = settings["rows"] * settings["columns"], spanned_width(*shape)
     rows_in_checks = 1000
-    return 1e-9 * nanoseconds_a_row * (settings["n_steps"] + rows_in_checks) * settings.get("n_members", 1)
+    learning = (80 + width * (1 + 0.045 * n_units)) * (settings["n_steps"] + rows_in_checks)
+    restoring = n_units * shape[1] * (5 + 0.02 * width * (width < shape[1]))
+    return 1e-9 * (learning + restoring) * settings.get("n_members", 1)

@@ -17,6 +17,7 @@ from core.maps.methods import MAPS
 from core.maps.tiles import Assignment, Tiles
 from core.progress import Progress, unwatched
 from core.scaling import Scaling
+from core.span import compacted
 from core.training_set import TrainingSet
 
 FRAMES = 40
@@ -55,11 +56,12 @@ class MapRun:
         return assign(X, self.scaling, self.lattice, self.weights, str(self.values["winner"]))
 
     def measure(self, X: np.ndarray) -> MapMeasures:
-        found, lattice, weights = self.assign(X), self.lattice, self.standard_weights
+        lattice, (standard, weights) = self.lattice, compacted(self.scaling.standardise(X), self.standard_weights)
+        found = Tiles(lattice, weights).assign(standard, str(self.values["winner"]))
         return MapMeasures(
             measures.quantization_error(found),
             measures.topographic_error(found, lattice),
-            measures.distortion(self.scaling.standardise(X), found, lattice, weights, DISTORTION_RADIUS),
+            measures.distortion(standard, found, lattice, weights, DISTORTION_RADIUS),
             measures.goodness(found, lattice, weights),
         )
 
@@ -91,16 +93,16 @@ def train_map(
     method = method_named(MAPS, key)
     checked = method.values_for(training, values)
     model = method.build(**checked)
-    single, restore = model.single, training.scaling.restore
+    single, spanned, restore = model.single, training.spanned, training.restore
     cells = single.lattice.n_units * training.n_columns * int(checked.get("n_members", 1))
     n_frames = min(FRAMES, max(4, FRAME_CELLS // cells)) if watch else 1
-    learned = model.learn(training, n_frames, progress)
+    learned = model.learn(spanned, n_frames, progress)
 
-    sample = training.sample(min(CHECKED_ROWS, max(100, CHECKED_CELLS // training.n_columns)))
+    sample = spanned.sample(min(CHECKED_ROWS, max(100, CHECKED_CELLS // spanned.n_columns)))
     found = Tiles(single.lattice, learned.weights).assign(sample, single.winner)
     some = slice(None, None, 1 + sample.size // RESIDUAL_CELLS)
     residuals = WORKING_SPREAD * (sample[some] - learned.weights[found.units[some]])
-    diagnosis = diagnose(single, training, learned.weights, sample, found)
+    diagnosis = diagnose(single, spanned, learned.weights, sample, found)
     return MapRun(
         method=key,
         values=checked,

@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from core.training_set import MOST_CELLS, NEGLIGIBLE_VARIANCE, TrainingSet
+from core.span import NEGLIGIBLE_VARIANCE
+from core.training_set import MOST_CELLS, TrainingSet
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,7 @@ def show(_: object, __: object, by_label: list[str], project_id: str) -> Any:
 def _thumbnail(project: Project, number: int, offer: Offer, by_label: bool) -> html.Button:
     setting, run, evidence = offer.setting, offer.run, offer.evidence
     verdict = html.Span(VIEW_VERDICTS[evidence.verdict], className="real" if evidence.is_real else "")
-    scene = scene_of(project, setting, run, Viewing(moving=True, most_rows=THUMBNAIL_ROWS), Display())
+    scene = scene_of(project, setting, run, Viewing(moving=True, thumbnail_rows=THUMBNAIL_ROWS), Display())
     figure, summary = as_thumbnail(scene.rows_figure()), setting_summary(setting)
     leading = strongest(project.dataset.preparation, run.weights[:2])
     parts = [

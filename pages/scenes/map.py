@@ -299,7 +299,7 @@ def _scene(project: Project, viewing: Viewing) -> Scene:
 
     def scene_of(run: Run) -> Scene:
         scene, watched = MapScene(project, setting, as_map(run), viewing), None
-        seconds = estimated_seconds(setting.method, setting.values, project.dataset.matrix.shape[1])
+        seconds = estimated_seconds(setting.method, setting.values, project.dataset.matrix.shape)
         cheap = seconds < CHEAP_SECONDS and scene.run.lattice.n_units <= FINE_GRID
         if not viewing.moving and (viewing.watch or cheap):
             slow = project.is_slow(setting)

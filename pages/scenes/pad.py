@@ -47,14 +47,16 @@ def pad_reply(project: Project, page: Page, asked: bool) -> Drawing:
     if found:
         return _regions(project, page, found)
 
-    seconds = training_seconds(setting.family, setting.method, setting.values, project.dataset.matrix.shape[1])
+    training = project.dataset.training(setting.scale)
+    training = training.spanned if setting.family == "map" else training  # a map's cells are judged there
+    seconds = training_seconds(setting.family, setting.method, setting.values, training.standard.shape)
     slow = len(TICKS) ** 2 * seconds > UNASKED_SECONDS
     order = Order(key=key, label="Trying α and β", quiet=not slow)
     if slow and not asked and (job.order != order or job.status()["state"] != "running"):
         job.cancel()
         return {"offer": True, "note": f"Filling it in takes {len(TICKS) ** 2} trainings, which are slow here."}
     require_affordable(project, setting)
-    job.start(order, _try_all, setting, project.dataset.training(setting.scale), outputs)
+    job.start(order, _try_all, setting, training, outputs)
     return {"job": job.name, "quiet": order.quiet, "note": "Trying α and β…"}
 
 
@@ -68,7 +70,7 @@ def _try_all(setting: Setting, training: TrainingSet, outputs: list[int], progre
 
 def _regions(project: Project, page: Page, found: ProjectionPad) -> Drawing:
     """A cell's tint is None where it collapses."""
-    viewing = Viewing(moving=True, most_rows=PREVIEW_ROWS)
+    viewing = Viewing(moving=True, thumbnail_rows=PREVIEW_ROWS)
     display = Display(across=page.display.across, up=page.display.up)
     regions = [
         {

@@ -23,6 +23,8 @@ from core.project.settings import SUITED
 from core.projections import Learning, LinearRun, ProjectionRun
 from core.projections.measures import MOST_ROWS, separation, trustworthiness
 from core.sampling import sample_rows
+from core.scaling import Scaling
+from core.span import compacted
 from pages.figures.colouring import Colouring
 from pages.figures.layers import Layer
 from pages.figures.learning import convergence_figure
@@ -125,10 +127,9 @@ class ProjectionScene(RunScene[ProjectionRun]):
         return region_layers(_regions(self.cloud, classifier, self.view, classes.codes, x, y), styles, x, y)
 
     def verdict(self) -> str:
-        ordinary = np.flatnonzero(~self.cloud.far_out[self.cloud.known])
-        rows = ordinary[sample_rows(len(ordinary), MOST_ROWS)]
+        rows, standard = _judged_rows(self.cloud, self.run.scaling)
         view, labels = self.coordinates[rows], self.project.labels
-        parts = [f"Trustworthiness {trustworthiness(self.run.scaling.standardise(self.cloud.matrix, rows), view):.3f}"]
+        parts = [f"Trustworthiness {trustworthiness(standard, view):.3f}"]
         if labels and not np.isnan(score := separation(view, labels.codes[self.cloud.ids[rows]])):
             parts.append(f"Class separation {score:.3f}")
         return " · ".join([*parts, *filter(None, [self.run.note])])
@@ -170,6 +171,14 @@ FIGURES: Sequence[Declared[ProjectionScene]] = (
 @derived(keep=2)
 def _errors(cloud: Cloud, run: ProjectionRun) -> np.ndarray:
     return run.errors(cloud.matrix)
+
+
+@derived()
+def _judged_rows(cloud: Cloud, scaling: Scaling) -> tuple[np.ndarray, np.ndarray]:
+    """Their positions, and their places in the table's own space, which all views of it are judged against."""
+    ordinary = np.flatnonzero(~cloud.far_out[cloud.known])
+    rows = ordinary[sample_rows(len(ordinary), MOST_ROWS)]
+    return rows, compacted(scaling.standardise(cloud.matrix, rows))[0]
 
 
 @derived()

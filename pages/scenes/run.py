@@ -24,7 +24,7 @@ from core.project.state import Display, Setting, Zoom
 from core.text import counted
 from pages.figures import layouts
 from pages.figures.colouring import Colouring, by_unit, by_value, plain
-from pages.figures.layers import Layer, packed
+from pages.figures.layers import Layer, packed, shape_of
 from pages.figures.layouts import AxisTitle, Bounds, Plane
 from pages.figures.learning import rule_figure
 from pages.figures.looks import Mark, Marking
@@ -123,7 +123,7 @@ class RunScene(Scene, ABC, Generic[Trained]):
 
     @cached_property
     def cloud(self) -> Cloud:
-        return self.whole.sample(self.viewing.most_rows or MOST_DRAWN) if self.viewing.moving else self.whole
+        return self.whole.sample(self.viewing.thumbnail_rows or MOST_DRAWN) if self.viewing.moving else self.whole
 
     @cached_property
     def coordinates(self) -> np.ndarray:
@@ -207,7 +207,10 @@ class RunScene(Scene, ABC, Generic[Trained]):
 
     def _point_layers(self) -> list[Layer]:
         cloud, drawn, placed = self.cloud, self.cloud.sample(MOST_DRAWN), self.on_plane(self.coordinates)
-        shape = self.placing.shape(drawn, self.training, self.viewing.moving, self.viewing.watch)
+        if self.viewing.thumbnail_rows:  # it never glides, so it needs no basis
+            shape = shape_of(self.coordinates)
+        else:
+            shape = self.placing.shape(drawn, self.training, self.viewing.moving, self.viewing.watch)
         twins = self.placing.twins(cloud)
         if len(self.placing.names) == 1:
             shape = _with_heights(shape, placed[np.searchsorted(cloud.ids, drawn.ids), 1])

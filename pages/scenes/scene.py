@@ -49,7 +49,7 @@ class Viewing:
     """How a scene is looked at. The model is the same in every case."""
 
     moving: bool = False  # a large table is then drawn from a sample
-    most_rows: int | None = None  # in that sample, where fewer will do than the browser can move
+    thumbnail_rows: int | None = None  # the size of that sample, for a picture that stands still
     watch: bool = False  # frames of training are wanted even where they are costly
     moment: Moment | None = None
     sizes: dict[str, Pixels] = field(default_factory=dict)  # of the figures that are wanted, by key

@@ -110,11 +110,11 @@ def test_bad_values_are_refused(wine_training):
 
 
 def test_the_estimate_grows_with_the_work():
-    light = estimated_seconds("beta_sim", {}, 36)
-    assert estimated_seconds("wevos_beta_sim", {}, 36) > 3 * light
-    assert estimated_seconds("beta_sim", {}, 2000) > 10 * light
-    assert estimated_seconds("beta_sim", {"rows": 50, "columns": 50}, 36) > 10 * light
-    assert estimated_seconds("beta_sim", {"n_steps": 1_000_000}, 36) > 10 * light
+    light = estimated_seconds("beta_sim", {}, (5000, 36))
+    assert estimated_seconds("wevos_beta_sim", {}, (5000, 36)) > 3 * light
+    assert estimated_seconds("beta_sim", {}, (5000, 2000)) > 10 * light
+    assert estimated_seconds("beta_sim", {"rows": 50, "columns": 50}, (5000, 36)) > 10 * light
+    assert estimated_seconds("beta_sim", {"n_steps": 1_000_000}, (5000, 36)) > 10 * light
 
 
 def test_a_misspelt_name_or_another_scale_is_refused(wine_training):

@@ -27,7 +27,7 @@ def test_the_first_picture_of_a_wide_table_keeps_its_groups_and_stays_live():
     values = starting_values("projection", "bhl", training)
     run = train_projection("bhl", values, training)
     assert not run.flaw and separation(run.project(X), kinds) > 0.95
-    assert not is_slow("projection", "bhl", values, X.shape[1])
+    assert not is_slow("projection", "bhl", values, X.shape)
 
 
 def test_a_weak_direction_with_groups_is_sphered_into_view():
