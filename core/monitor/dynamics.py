@@ -45,11 +45,12 @@ def _smooth(series: np.ndarray, start: float) -> np.ndarray:
 class Steps:
     """What is left of each row once `carry` times the row before is taken away."""
 
-    def __init__(self, Z: np.ndarray, before: np.ndarray, carry: np.ndarray) -> None:
+    def __init__(self, Z: np.ndarray, before: np.ndarray, carry: np.ndarray, ridge: float | None) -> None:
         self.carry = carry
         steps = self._between(before, Z)
-        self.scale = Scale.fit(steps)
-        gaussian = Gaussian.fit(self.scale(steps), self.scale.flat)
+        self.scale = Scale.fit(steps, standard=True)
+        gaussian = Gaussian.fit(self.scale(steps), self.scale.flat, ridge)
+        self.ridge: float = gaussian.ridge
         self.precision, self.relations = gaussian.precision, RelationBounds.fit(gaussian)
 
     def _between(self, before: np.ndarray, Z: np.ndarray) -> np.ndarray:
@@ -66,14 +67,18 @@ class Steps:
 
 
 class DynamicModel:
-    """Fitted on `rows` of `X`, which are in time order and may skip stretches."""
+    """Fitted on `rows` of `X`, which are in time order and may skip stretches.
+
+    It takes the ridges of a model that it is to be `like`, since others would put its distances on another scale.
+    """
 
     memory = 300  # rows after which a moving average has forgotten, to the last digit that matters
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray, fallback: Scale) -> None:
+    def __init__(self, X: np.ndarray, rows: np.ndarray, fallback: Scale, like: "DynamicModel | None" = None) -> None:
         self.scale = Scale.fit(X[rows], fallback)
         Z = self.scale(X[rows])
-        gaussian = Gaussian.fit(Z, self.scale.flat)
+        gaussian = Gaussian.fit(Z, self.scale.flat, like.ridge if like else None)
+        self.ridge: float = gaussian.ridge
         every = 1 + len(Z) // max(SERIES_CELLS // Z.shape[1], 500)
         drift = (FEW_SWINGS / independent_values(gaussian.rows[::every])) ** 4
         # So few rows cannot tell a slow feature from a fast one.
@@ -88,9 +93,10 @@ class DynamicModel:
         paired = np.isfinite(Z + before)
         now, then = np.where(paired, Z, 0), np.where(paired, before, 0)
         carry = 2 * (now * then).sum(axis=0) / np.maximum((now**2 + then**2).sum(axis=0), 1e-12)
-        self.surprises = Steps(Z, before, carry)
+        self.surprises: Steps = Steps(Z, before, carry, like.surprises.ridge if like else None)
         # Only the steps of a slow feature say anything, so they stand in for its values.
-        self.values = Steps(Z, before, np.where(slack > 0.01, carry * slack / (1 + slack), 0))
+        slow_carry = np.where(slack > 0.01, carry * slack / (1 + slack), 0)
+        self.values: Steps = Steps(Z, before, slow_carry, like.values.ridge if like else None)
 
     def parts(self, X: np.ndarray) -> np.ndarray:
         """Each feature's part of each row's squared distance. No row depends on a later one."""

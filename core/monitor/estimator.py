@@ -15,8 +15,9 @@ from core.monitor.columns import FEWEST_ROWS, Constants, Encoder, Rows, as_rows,
 from core.monitor.episodes import BRIEF_DIP, Episode, blamed_rows, leading, stretches
 from core.monitor.learning import learn, squared_distances
 from core.monitor.limits import RAREST, Limits
+from core.monitor.ranges import ascending, quantiles
 from core.monitor.trimming import glitches, within_fence
-from core.progress import in_parallel
+from core.progress import Progress, in_parallel, unwatched
 from core.text import counted
 from core.threads import one_blas_thread
 
@@ -78,8 +79,11 @@ class Monitor(OutlierMixin, BaseEstimator):
         return tags
 
     @one_blas_thread()
-    def fit(self, X: Rows, y: None = None) -> "Monitor":
-        """Learn what is normal from the reference `X`, of shape (n_samples, n_features). `y` is ignored."""
+    def fit(self, X: Rows, y: None = None, *, progress: Progress = unwatched) -> "Monitor":
+        """Learn what is normal from the reference `X`, of shape (n_samples, n_features).
+
+        `y` is ignored. `progress` is told the finished share of the work, from 0 to 1.
+        """
         _check_share(self.false_alarms)
         for name, value in (("ordered", self.ordered), ("clean", self.clean)):
             if not isinstance(value, bool | np.bool_):
@@ -98,7 +102,8 @@ class Monitor(OutlierMixin, BaseEstimator):
         normal, wild = usable.copy(), glitches(varying)
         normal[wild] = False
         sound = np.where(normal[:, None], varying, np.nan) if len(wild) else varying
-        self._model, squares = learn(sound, normal, self.ordered, self.clean, check_random_state(self.random_state))
+        rng = check_random_state(self.random_state)
+        self._model, squares = learn(sound, normal, self.ordered, self.clean, rng, progress)
         squares[wild] = squared_distances(self._model, varying[wild])
         # The floor keeps unusualness positive where most rows have exact twins.
         self._floor = 0.01 * np.quantile(squares[usable], 0.75) + 1e-4
@@ -245,9 +250,8 @@ class Monitor(OutlierMixin, BaseEstimator):
 
     def _bands(self, features: np.ndarray) -> np.ndarray:
         bands = np.full((self.n_features_in_, 2), np.nan)
-        for j, values in zip(self._encoder.measured, features.T, strict=False):
-            if (known := np.isfinite(values)).any():
-                bands[j] = np.quantile(values[known], [0.005, 0.995])
+        measured = self._encoder.measured
+        bands[measured] = quantiles(*ascending(features[:, : len(measured)]), (0.005, 0.995))
         return bands
 
 

@@ -1,5 +1,6 @@
 """Powers of a covariance matrix, without ever forming one for a wide table."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,32 +10,23 @@ COMPLETION_STEPS = 12
 REFITS_WITH_GAPS = 3
 
 
-@dataclass(frozen=True)
-class Metric:
-    """The symmetric matrix diag(`diagonal`) + `left` @ `right`, or `left` alone where that is smaller."""
+class Metric(ABC):
+    """A symmetric matrix."""
 
-    left: np.ndarray
-    right: np.ndarray | None = None
-    diagonal: np.ndarray | None = None
-
-    @classmethod
-    def fit(cls, Z: np.ndarray, ridge: float | np.ndarray, power: float = 1.0) -> "Metric":
+    @staticmethod
+    def fit(Z: np.ndarray, ridge: float | np.ndarray, power: float = 1.0) -> "Metric":
         """(C + diag(ridge))^−power, where C = ZᵀZ / n. A ridge for each column needs a power of 1."""
         ridge = np.broadcast_to(ridge, Z.shape[1])
-        variances, axes = principal_axes(Z / np.sqrt(ridge))
-        axes = axes * (ridge ** (-power / 2))[:, None]
-        left, diagonal = axes * ((1 + variances) ** -power - 1), ridge**-power
-        if Z.shape[1] > 2 * len(variances):
-            return cls(left, axes.T.copy(), diagonal)
-        return cls(left @ axes.T + np.diag(diagonal))
+        return Covariance(Z / np.sqrt(ridge)).inverse(1.0, ridge ** (-power / 2), power)
 
+    @abstractmethod
     def __call__(self, Z: np.ndarray) -> np.ndarray:
-        return Z @ self.left if self.right is None else Z @ self.left @ self.right + Z * self.diagonal
+        """Z times the matrix."""
 
     @property
+    @abstractmethod
     def own(self) -> np.ndarray:
         """The matrix's own diagonal."""
-        return np.diag(self.left) if self.right is None else row_dots(self.left, self.right.T) + self.diagonal
 
     def complete(self, Z: np.ndarray) -> np.ndarray:
         """`Z` with each gap at its likeliest value given the row's others, found by conjugate gradients."""
@@ -57,30 +49,75 @@ class Metric:
         return Z
 
 
+@dataclass(frozen=True)
+class _Whole(Metric):
+    matrix: np.ndarray
+
+    def __call__(self, Z: np.ndarray) -> np.ndarray:
+        return Z @ self.matrix
+
+    @property
+    def own(self) -> np.ndarray:
+        return np.diag(self.matrix)
+
+
+@dataclass(frozen=True)
+class _ThroughRows(Metric):
+    """S · (I + `rows`ᵀ · `core` · `rows`) · S, where S = diag(`sides`)."""
+
+    rows: np.ndarray
+    core: np.ndarray
+    sides: np.ndarray
+
+    def __call__(self, Z: np.ndarray) -> np.ndarray:
+        Z = Z * self.sides
+        Z += Z @ self.rows.T @ self.core @ self.rows
+        Z *= self.sides
+        return Z
+
+    @property
+    def own(self) -> np.ndarray:
+        return self.sides**2 * (1 + column_dots(self.core @ self.rows, self.rows))
+
+
 def row_dots(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", A, B)
 
 
-def principal_axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The eigenvalues of ZᵀZ / n that are not zero, and their eigenvectors as columns."""
-    wide = Z.shape[1] > len(Z)
-    squares, vectors = np.linalg.eigh(Z @ Z.T if wide else Z.T @ Z)
-    kept = squares > 1e-13 * squares.max(initial=0)
-    squares, vectors = squares[kept], vectors[:, kept]
-    return squares / len(Z), Z.T @ vectors / np.sqrt(squares) if wide else vectors
+def column_dots(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    return row_dots(A.T, B.T)
 
 
-def best_ridge(Z: np.ndarray) -> tuple[float, np.ndarray]:
-    """The ridge under which each centred row is likeliest given the others, and the rows' leverages under it."""
-    n, width = Z.shape
-    variances, axes = principal_axes(Z)
-    widened = variances[:, None] + RIDGES
-    leverages = np.minimum((1 + (Z @ axes) ** 2 @ (1 / widened)) / n, 1 - 1e-12)
-    log_volume = np.log(widened).sum(axis=0) + (width - len(variances)) * np.log(RIDGES)
-    # The median, since one row alone in a rare category would otherwise blunt every other relation.
-    losses = log_volume + np.median(np.log1p(-leverages) + (n * leverages - 1) / (1 - leverages), axis=0)
-    best = np.argmin(losses)
-    return float(RIDGES[best]), leverages[:, best]
+class Covariance:
+    """C = ZᵀZ / n, decomposed through ZZᵀ where that is the smaller matrix."""
+
+    def __init__(self, Z: np.ndarray) -> None:
+        self._Z, self._wide = Z, Z.shape[1] > len(Z)
+        squares, vectors = np.linalg.eigh(Z @ Z.T if self._wide else Z.T @ Z)
+        kept = squares > 1e-13 * squares.max(initial=0)
+        self._squares, self._vectors = squares[kept], vectors[:, kept]
+
+    def inverse(self, ridge: float, sides: np.ndarray, power: float = 1.0) -> Metric:
+        """S · (C + ridge · I)^−power · S, where S = diag(`sides`)."""
+        (n, width), sides = self._Z.shape, sides * ridge ** (-power / 2)
+        changes = np.expm1(-power * np.log1p(self._squares / (n * ridge)))
+        core = self._vectors * (changes / self._squares if self._wide else changes) @ self._vectors.T
+        if width > 2 * n:
+            return _ThroughRows(self._Z, core, sides)
+        change = self._Z.T @ core @ self._Z if self._wide else core
+        return _Whole((np.eye(width) + change) * np.outer(sides, sides))
+
+    def best_ridge(self, ridges: np.ndarray) -> tuple[float, np.ndarray]:
+        """The ridge under which each centred row is likeliest given the others, and the rows' leverages under it."""
+        n, width = self._Z.shape
+        scores = self._vectors * np.sqrt(self._squares) if self._wide else self._Z @ self._vectors
+        widened = self._squares[:, None] / n + ridges
+        leverages = np.minimum((1 + scores**2 @ (1 / widened)) / n, 1 - 1e-12)
+        log_volume = np.log(widened).sum(axis=0) + (width - len(widened)) * np.log(ridges)
+        # The median, since one row alone in a rare category would otherwise blunt every other relation.
+        losses = log_volume + np.median(np.log1p(-leverages) + (n * leverages - 1) / (1 - leverages), axis=0)
+        best = np.argmin(losses)
+        return float(ridges[best]), leverages[:, best]
 
 
 @dataclass(frozen=True)
@@ -93,12 +130,18 @@ class Gaussian:
     pulls: np.ndarray  # precision @ row, each as if that row had been left out
 
     @classmethod
-    def fit(cls, Z: np.ndarray, slack: float | np.ndarray = 0.0) -> "Gaussian":
-        """`Z` is centred and about standardised. `slack` is variance to add to each column."""
-        rows = np.nan_to_num(Z)
-        for _ in range(1 + REFITS_WITH_GAPS * bool(np.isnan(Z).any())):
-            fitted = rows
-            ridge, leverages = best_ridge(fitted)
-            precision = Metric.fit(fitted, ridge + slack)
+    def fit(cls, Z: np.ndarray, flat: np.ndarray, given: float | None = None) -> "Gaussian":
+        """`Z` is centred and about standardised. Its `flat` columns, which are all 0, get a variance of 1.
+
+        The ridge is chosen, unless it is `given`.
+        """
+        has_gaps = bool(np.isnan(Z).any())
+        rows = np.nan_to_num(Z) if has_gaps else Z
+        for _ in range(1 + REFITS_WITH_GAPS * has_gaps):
+            covariance = Covariance(rows)
+            ridge, leverages = covariance.best_ridge(RIDGES if given is None else np.array([given]))
+            precision = covariance.inverse(ridge, np.sqrt(ridge / (ridge + flat)))
             rows = precision.complete(Z)
-        return cls(precision, ridge, rows, precision(rows) / (1 - leverages)[:, None])
+        pulls = precision(rows)
+        pulls /= 1 - leverages[:, None]
+        return cls(precision, ridge, rows, pulls)

@@ -66,7 +66,7 @@ class CleanModel(_RowModel):
         self.median = np.median(Z, axis=0)
         self.per_knee = 1 / (KNEE * np.where(self.scale.flat, 1, np.abs(Z - self.median).mean(axis=0)))
         tamed = self._tamed(Z)
-        self.tamed_scale = Scale.fit(tamed)
+        self.tamed_scale = Scale.fit(tamed, standard=True)
         tamed = self.tamed_scale(tamed)
         self.whitening = Metric.fit(tamed, max(gaussian.ridge, 1e-3), WHITENING)
         points = self.whitening(tamed)
@@ -92,7 +92,7 @@ class UncleanModel(_RowModel):
     def __init__(self, rows: np.ndarray, bulk: np.ndarray, fallback: Scale) -> None:
         super().__init__(rows[bulk], fallback)
         Z = self.precision.complete(self.scale(rows))
-        self.overall_scale = Scale.fit(Z)
+        self.overall_scale = Scale.fit(Z, standard=True)
         self.anchors = _anchors(self.overall_scale(Z), MOST_UNCLEAN_ANCHORS)
 
     def _learn(self, gaussian: Gaussian) -> None:

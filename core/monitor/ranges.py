@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import float64
+from scipy.special import stdtr, stdtrit
 
 from core.compiled import kernel, read
-from core.monitor.metric import Gaussian
+from core.monitor.metric import Gaussian, column_dots
 from core.scaling import ROUNDING
 
 FURTHEST = 1e9
 """Standard values are cut off here, so that their squares stay finite in single precision."""
 
-REACH = 4.0
-"""Bounds lie at least this many standard deviations from the centre."""
+STANDARD_ROUNDING = 1e-9
+
+REACH, REACH_COLUMNS = 4.0, 100
+"""Bounds lie at least this many standard deviations from the centre, in a table of up to so many columns."""
 
 STEEPNESS = 3.0
 """A value beyond its bound by 1 / STEEPNESS of the bound adds as much as a whole typical row."""
@@ -26,21 +29,39 @@ class Scale:
     flat: np.ndarray  # features that did not vary in the fitted rows
 
     @classmethod
-    def fit(cls, X: np.ndarray, fallback: "Scale | None" = None) -> "Scale":
-        """Features that do not vary in `X` take their spread from `fallback`."""
-        known = np.isfinite(X)
-        count = np.maximum(known.sum(axis=0), 1)
-        X = np.where(known, X, 0).astype(np.float64)
-        size = np.maximum(np.abs(X).max(axis=0), 1e-300)  # working in this unit keeps squares finite
-        X /= size
-        centre = X.sum(axis=0) / count
-        spread = np.sqrt((((X - centre) * known) ** 2).sum(axis=0) / count)
-        flat = spread <= ROUNDING
+    def fit(cls, X: np.ndarray, fallback: "Scale | None" = None, standard: bool = False) -> "Scale":
+        """Features that do not vary in `X` take their spread from `fallback`.
+
+        Values that are `standard` already have a known size, so that rounding around 0 is not taken for variation.
+        """
+        size, centre, spread = _moments(np.ascontiguousarray(X, np.float64))
+        flat = (spread <= ROUNDING) | (standard & (spread * size <= STANDARD_ROUNDING))
         return cls(centre * size, np.where(flat, fallback.spread if fallback else 1.0, spread * size), flat)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         """Standard values, with NaN for whatever is not finite."""
         return _standardise(np.ascontiguousarray(X, np.float64), self.centre, self.spread)
+
+
+@kernel(read(float64, 2))
+def _moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of each column's finite values: the largest size and, in that unit, which keeps squares finite, the moments."""
+    width = X.shape[1]
+    size, count, centre, squares = np.full(width, 1e-300), np.zeros(width), np.zeros(width), np.zeros(width)
+    for row in X:
+        for j in range(width):
+            known = abs(row[j]) < np.inf
+            size[j] = max(size[j], abs(row[j]) if known else 0.0)
+            count[j] += known
+    count = np.maximum(count, 1)
+    for row in X:
+        for j in range(width):
+            centre[j] += row[j] / size[j] if abs(row[j]) < np.inf else 0.0
+    centre /= count
+    for row in X:
+        for j in range(width):
+            squares[j] += (row[j] / size[j] - centre[j]) ** 2 if abs(row[j]) < np.inf else 0.0
+    return size, centre, np.sqrt(squares / count)
 
 
 @kernel(read(float64, 2), read(float64, 1), read(float64, 1))
@@ -53,6 +74,29 @@ def _standardise(X: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.nd
     return Z
 
 
+def ascending(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Columns × rows: each column's finite values in order, followed by NaN; and the position of its last one."""
+    lines = X.T.copy()
+    lines[np.isinf(lines)] = np.nan
+    lines.sort(axis=1)
+    return lines, np.count_nonzero(lines == lines, axis=1) - 1
+
+
+def quantiles(lines: np.ndarray, last: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
+    """Columns × shares, from `ascending`. numpy's own takes a column at a time wherever there are gaps."""
+    places = np.outer(np.maximum(last, 0), shares)
+    low, high = (np.take_along_axis(lines, whole(places).astype(int), axis=1) for whole in (np.floor, np.ceil))
+    return np.where(low == high, low, low * (1 - places % 1) + high * (places % 1))
+
+
+def _reach(n_rows: int, width: int) -> float:
+    """Further out among more columns, or the bounds that chance crosses would drown a row's distance."""
+    if width <= REACH_COLUMNS:
+        return REACH
+    freedom = max(n_rows - 1, 2)
+    return -float(stdtrit(freedom, stdtr(freedom, -REACH) * REACH_COLUMNS / width))
+
+
 @dataclass(frozen=True)
 class Bounds:
     """A sum over many columns drowns one that has gone far astray. Bounds speak for that one alone."""
@@ -62,7 +106,7 @@ class Bounds:
 
     @classmethod
     def fit(cls, Z: np.ndarray, slack: float | np.ndarray = 0.0) -> "Bounds":
-        least = REACH * np.sqrt(np.mean(Z**2, axis=0) + slack + 1e-12)
+        least = _reach(*Z.shape) * np.sqrt(column_dots(Z, Z) / len(Z) + slack + 1e-12)
         return cls(1 / np.minimum(Z.min(axis=0), -least), 1 / np.maximum(Z.max(axis=0), least))
 
     def blame(self, Z: np.ndarray, parts: np.ndarray) -> None:
@@ -86,8 +130,11 @@ class RelationBounds:
 
     @classmethod
     def fit(cls, gaussian: Gaussian) -> "RelationBounds":
-        variances = np.maximum(np.mean(gaussian.pulls**2, axis=0), gaussian.precision.own)
-        return cls(1 / np.maximum(np.abs(gaussian.pulls).max(axis=0), REACH * np.sqrt(variances)))
+        pulls = gaussian.pulls
+        variances = np.maximum(column_dots(pulls, pulls) / len(pulls), gaussian.precision.own)
+        return cls(
+            1 / np.max([pulls.max(axis=0), -pulls.min(axis=0), _reach(*pulls.shape) * np.sqrt(variances)], axis=0)
+        )
 
     def blame(self, Z: np.ndarray, pulls: np.ndarray, parts: np.ndarray) -> None:
         """Add each row's largest squared excess to `parts`. `pulls` is the precision matrix times `Z`."""

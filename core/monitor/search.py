@@ -20,7 +20,8 @@ class Anchors:
         self.points = points.copy()
         # The nearest anchor a to a point x has the least |a|² − 2 a·x, and padding is never near.
         self.terms = np.zeros((len(points) + -len(points) % (3 * PANELS), points.shape[1] + 1), np.float32)
-        self.terms[: len(points)] = np.column_stack([-2 * points, row_dots(points, points)])
+        np.multiply(points, -2, out=self.terms[: len(points), :-1])
+        self.terms[: len(points), -1] = row_dots(points, points)
         self.terms[len(points) :, -1] = FAR
 
     def nearest(self, points: np.ndarray) -> np.ndarray:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.monitor.metric import Gaussian, row_dots
-from core.monitor.ranges import Scale
-from core.sampling import sample_rows
+from core.monitor.ranges import Scale, ascending
+from core.sampling import sample_rows, taken
 from core.scaling import FEWEST_TO_JUDGE, QUANTILE_ROWS
 
 GLITCH_RANGES, MOST_GLITCHES = 5.0, 0.005
@@ -24,37 +24,40 @@ def glitches(X: np.ndarray) -> np.ndarray:
 
     Even in a reference said to be clean, one of them must not set a column's scale or the limit.
     """
-    sample = X[sample_rows(len(X), QUANTILE_ROWS)]
-    ascending = np.sort(np.where(np.isfinite(sample), sample, np.nan), axis=0)
-    last = np.isfinite(sample).sum(axis=0) - 1
+    lines, last = ascending(taken(X, sample_rows(len(X), QUANTILE_ROWS)))
     margin, columns = np.ceil(0.01 * last).astype(int), np.arange(X.shape[1])
-    low, high = ascending[margin, columns], ascending[last - margin, columns]
-    reach = np.where((last >= FEWEST_TO_JUDGE) & (high > low), GLITCH_RANGES * (high - low), np.inf)
-    rows = np.flatnonzero((((low - reach > X) | (high + reach < X)) & np.isfinite(X)).any(axis=1))
+    low, high = lines[columns, margin], lines[columns, last - margin]
+    with np.errstate(over="ignore"):
+        reach = np.where((last >= FEWEST_TO_JUDGE) & (high > low), GLITCH_RANGES * (high - low), np.inf)
+        low, high = low - reach, high + reach
+    rows = np.flatnonzero((((low > X) | (high < X)) & np.isfinite(X)).any(axis=1))
     return rows if len(rows) <= max(1, MOST_GLITCHES * len(X)) else rows[:0]
 
 
-def bulk(X: np.ndarray, ordered: bool) -> np.ndarray:
+def bulk_of_reference(X: np.ndarray, ordered: bool) -> np.ndarray:
     """A mask of the rows to learn from: those nearest to a Gaussian that is refitted on its own core."""
     # Every category but the commonest would be trimmed whole, so indicators count only where all else is lacking.
     between = (np.fmin.reduce(X) < X) & (np.fmax.reduce(X) > X)
     if between.any():
-        X = X[:, between.any(axis=0)]
+        X = X.compress(between.any(axis=0), axis=1)
     whole = Scale.fit(X)
     Z = np.nan_to_num(whole(X))
     offsets = np.abs(Z - np.median(Z, axis=0))
     if ordered:  # a lasting fault may fill so much of a series that it swells the standard deviation
         offsets /= np.maximum(np.quantile(offsets, CORE_SHARE, axis=0), 0.2)
     distances = row_dots(offsets, offsets)
+    core = np.zeros(len(X), bool)
     for _ in range(REFITS):
-        core = distances <= np.quantile(distances, CORE_SHARE, method="higher")
-        scale = Scale.fit(X[core], whole)
-        gaussian = Gaussian.fit(scale(X[core]), scale.flat)
-        Z = gaussian.precision.complete(scale(X))
-        distances = row_dots(Z, gaussian.precision(Z))
+        core, before = distances <= np.quantile(distances, CORE_SHARE, method="higher"), core
+        if np.array_equal(core, before):
+            break
+        scale = Scale.fit(inner := X[core], whole)
+        gaussian = Gaussian.fit(scale(inner), scale.flat)
+        Z = gaussian.precision.complete(scale(X[~core]))
+        distances[~core] = row_dots(Z, gaussian.precision(Z))
         distances[core] = row_dots(gaussian.rows, gaussian.pulls)
-    inner, outer = np.quantile(distances, [CORE_SHARE, BULK_SHARE], method="higher")
-    return distances <= (min(outer, GAP * max(inner, 1.0)) if ordered else outer)
+    near, far = np.quantile(distances, [CORE_SHARE, BULK_SHARE], method="higher")
+    return distances <= (min(far, GAP * max(near, 1.0)) if ordered else far)
 
 
 def within_fence(distances: np.ndarray, ordered: bool) -> np.ndarray:

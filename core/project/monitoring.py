@@ -44,8 +44,8 @@ def score(watch: Watch, progress: Progress = unwatched) -> Scores:
     require_reference(watch)
     table, values = watch.table, np.full(watch.n_ids, np.nan)
     reference = table.cells if watch.reference.all() else table.cells[watch.reference]
-    monitor = Monitor(ordered=watch.ordered, clean=watch.clean).fit(reference)
-    progress(0.6)
+    monitor = Monitor(ordered=watch.ordered, clean=watch.clean)
+    monitor.fit(reference, progress=lambda share: progress(share * len(reference) / watch.n_ids))
     values[table.ids] = table_scores(monitor, table.cells, watch.reference)
     if watch.new:
         values[watch.new.ids] = monitor.unusualness(watch.new.cells)

@@ -275,3 +275,50 @@ def test_the_plants_faults_are_its_two_long_episodes():
         rows = np.flatnonzero(plant.state == state)
         assert 0 <= episode.start - rows[0] <= 15
         assert 0 <= episode.stop - rows[-1] < 40
+
+
+@either_reference
+@pytest.mark.parametrize("shape", [(100, 1000), (25, 4000)])
+def test_among_many_columns_chance_drowns_neither_a_broad_change_nor_one_stray_value(shape, clean):
+    rng = np.random.default_rng(0)
+    monitor = Monitor(clean=clean).fit(rng.normal(size=shape))
+    normal = rng.normal(size=(100, shape[1]))
+    broad, stray = normal.copy(), normal.copy()
+    broad[:, ::10] += 2
+    stray[:, 7] = 12
+    assert flagged(monitor, broad) > 0.95 and flagged(monitor, stray) > 0.95
+    assert not clean or flagged(monitor, normal) < 0.1
+
+
+@pytest.mark.parametrize("shape", [(20, 10), (40, 10), (100, 50), (40, 600)])
+def test_a_short_reference_in_time_order_does_not_call_normal_rows_unusual(shape):
+    shares = []
+    for rng in map(np.random.default_rng, range(8)):
+        monitor, later = Monitor(ordered=True).fit(rng.normal(size=shape)), rng.normal(size=(200, shape[1]))
+        shares.append([flagged(monitor, later), flagged(monitor, later + 2)])
+    false_alarms, caught = np.mean(shares, axis=0)
+    assert false_alarms < 0.04 and caught > 0.9
+
+
+@either_reference
+def test_gaps_in_a_column_that_hardly_varies_leave_its_one_change_its_size(clean):
+    X = sensors(300)
+    X[:, 3], X[5, 3] = 0.3, 1
+    gapped = X.copy()
+    gapped[10::9, 3] = np.nan
+    whole, with_gaps = (Monitor(clean=clean).fit(each).reference_unusualness_[5] for each in (X, gapped))
+    assert with_gaps == pytest.approx(whole, rel=0.7)
+
+
+def test_bands_are_numpys_quantiles_despite_gaps():
+    X = sensors(200)
+    X[::7, 2], X[3, 4] = np.nan, np.inf
+    expected = np.nanquantile(np.where(np.isinf(X), np.nan, X), [0.005, 0.995], axis=0).T
+    np.testing.assert_allclose(Monitor().fit(X).bands_, expected)
+
+
+@either_order
+def test_fitting_reports_its_progress(ordered):
+    shares = []
+    Monitor(ordered=ordered).fit(sensors(200), progress=shares.append)
+    assert len(shares) >= 5 and shares == sorted(shares) and shares[-1] == 1
