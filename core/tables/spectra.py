@@ -11,7 +11,8 @@ import pandas as pd
 
 FEWEST_CHANNELS = 16
 JUDGED_ROWS = 50
-SMOOTH, SMOOTH_DEPARTURES = 0.9, 0.3  # correlations of neighbouring channels along a row
+SMOOTH, SMOOTH_IF_NAMED, SMOOTH_DEPARTURES = 0.9, 0.5, 0.3  # correlations of neighbouring channels along a row
+YEARS = range(1750, 2101)
 BREAK = 4
 """A step this many times as long as those beside it is a stretch that was left out."""
 
@@ -43,6 +44,8 @@ class Spectrum:
     def axis_title(self) -> str:
         if self.unit in AXES:
             return f"{AXES[self.unit]} ({self.unit})"
+        if np.isin(self.wavelengths, YEARS).all() and (np.abs(np.diff(self.wavelengths)) == 1).all():
+            return "Year"
         return "Channel" if self.numbered else "Wavelength"
 
     def only(self, kept: Sequence[bool] | np.ndarray) -> "Spectrum":
@@ -77,12 +80,16 @@ def numbered_series(names: Sequence[str]) -> Spectrum | None:
 
 
 def is_smooth(frame: pd.DataFrame, series: Spectrum) -> bool:
-    """Whether the rows trace curves. So do numbered genes sorted by level, but not their departures from the mean."""
+    """Whether the rows trace curves. So do numbered genes sorted by level, but not their departures from the mean.
+
+    Names that are plainly wavelengths need less proof, since sharp peaks are only a channel or two wide.
+    """
     some = frame.iloc[:: 1 + len(frame) // JUDGED_ROWS][list(series.channels)].to_numpy(np.float64, na_value=np.nan)
     rows = np.ma.masked_invalid(some)
     rows = rows / (np.abs(rows).max() or 1)
     plainly_named = bool(series.unit) or _parts(series.channels[0])[0] == ("", "")
-    return _smoothness(rows) > SMOOTH and (plainly_named or _smoothness(rows - rows.mean(axis=0)) > SMOOTH_DEPARTURES)
+    least = SMOOTH_IF_NAMED if plainly_named and not series.numbered else SMOOTH
+    return _smoothness(rows) > least and (plainly_named or _smoothness(rows - rows.mean(axis=0)) > SMOOTH_DEPARTURES)
 
 
 def _smoothness(rows: np.ma.MaskedArray) -> float:

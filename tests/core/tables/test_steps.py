@@ -38,6 +38,21 @@ def test_spectra_are_recognised_with_their_unit(name, unit, x):
     np.testing.assert_array_equal(spectrum.wavelengths, x)
 
 
+@pytest.mark.parametrize("name", ["{} nm", "{}"])
+@pytest.mark.parametrize("peak_width", [1.0, 3.4])
+def test_sharp_or_coarsely_sampled_peaks_are_a_spectrum_where_the_names_are_wavelengths(name, peak_width):
+    channels = np.arange(60)
+    peaks = np.exp(-((channels - np.linspace(6, 54, 5)[:, None]) ** 2) / (2 * peak_width**2))
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(0.7, 1, (20, 5)) @ peaks)
+    assert fit(frame.set_axis([name.format(900 + 2 * n) for n in channels], axis=1)).spectrum
+
+
+@pytest.mark.parametrize(("names", "title"), [(range(1960, 2020), "Year"), (range(1900, 2020, 2), "Wavelength")])
+def test_years_are_not_called_wavelengths(names, title):
+    walks = np.random.default_rng(0).normal(1, 1, (20, 60)).cumsum(axis=1)
+    assert fit(pd.DataFrame(walks, columns=list(map(str, names)))).spectrum.axis_title == title
+
+
 def test_numbered_genes_are_no_spectrum_even_when_sorted_by_level():
     rng = np.random.default_rng(0)
     levels = np.linspace(0, 15, 300) + rng.normal(0, 0.3, (40, 300)) + rng.normal(0, 1, (40, 1))
