@@ -42,7 +42,7 @@ class LivePage {
   followed = new Set();
   /** @type {Record<string, number[]>} */
   askedSizes = {};
-  companionAt = 0;
+  companionDue = 0;
   companionTurn = 0;
 
   /** @param {HTMLElement} root */
@@ -137,9 +137,14 @@ class LivePage {
   wantedSlots(moving) {
     const [large, ...others] = this.slots.filter((slot, index) => !index || sizeOf(slot)[1]);
     if (!moving) return large ? [large, ...others] : [];
-    if (!others.length || performance.now() - this.companionAt < COMPANION_MS / others.length) return [large];
-    this.companionAt = performance.now();
+    if (!others.length || performance.now() < this.companionDue) return [large];
+    this.companionDue = performance.now() + COMPANION_MS / others.length;
     return [large, others[this.companionTurn++ % others.length]];
+  }
+
+  /** Slow companions take their turns more seldom. @param {number} spent milliseconds on the last turn */
+  postponeCompanions(spent) {
+    this.companionDue += 4 * Math.max(0, spent - COMPANION_MS / 2);
   }
 
   /** What every request says of this page. */
@@ -157,10 +162,12 @@ class LivePage {
     this.forgetOldParts();
     const ask = { ...this.address, changes: Object.fromEntries(sent), gesture, moving, slots, watch: this.watching, parts: [...this.parts.keys()] };
     const acknowledge = () => sent.forEach((value, name) => this.changes.get(name) === value && this.changes.delete(name));
+    const began = performance.now();
     try {
       const response = await betascope.ask("live", { method: "POST", body: JSON.stringify(ask) });
       this.reply = { ...this.reply, controls: undefined, ...unpacked(await response.text(), this.parts) };
       if (!moving) acknowledge();
+      else if (Object.keys(slots).length > 1) this.postponeCompanions(performance.now() - began);
       const show = () => this.root.isConnected && this.show(moving);
       if (moving && this.wanted) setTimeout(show); // the server starts on the next picture while this one is placed
       else show();

@@ -15,6 +15,8 @@ import numpy as np
 
 from benchmarks.driver import Server, User, chromium
 
+PICKING_MS = 5000  # the time to pick a file, in which the server starts its first worker
+
 
 def write_expression_table(path: Path, n_rows: int, n_columns: int) -> None:
     """Four tissues that differ in a twentieth of the genes."""
@@ -39,25 +41,44 @@ def work_through(user: User, table: Path, screenshots: Path | None) -> None:
         if screenshots:
             page.screenshot(path=screenshots / f"{what}.png")
 
+    def drag(name: str) -> None:
+        sent: list[float] = []
+        page.on(
+            "requestfinished", note := lambda done: sent.extend([done.timing["responseEnd"]] * ("live" in done.url))
+        )
+        user.drag("alpha", 0.6, steps=30, pause_ms=60, release=False)
+        page.remove_listener("requestfinished", note)
+        print(f"A slider's request on {name}, median of {len(sent)}: {statistics.median(sent):.0f} ms", flush=True)
+        with timed(f"Letting go of the slider on {name}"):
+            page.mouse.up()
+            user.settle()
+
     user.open()
+    page.wait_for_timeout(PICKING_MS)
     with timed("Upload to first picture"):
         user.upload(table)
         user.go("Projection")
-
-    sent: list[float] = []
-    page.on("requestfinished", lambda request: sent.append(request.timing["responseEnd"]))
-    user.drag("alpha", 0.6, steps=30, pause_ms=60, release=False)
-    print(f"A slider's request, median of {len(sent)}: {statistics.median(sent):.0f} ms", flush=True)
-    with timed("Letting go of the slider"):
-        page.mouse.up()
-        user.settle()
+    drag("Projection")
     with timed("Find views"):
         user.button("Find views").click()
         user.wait_for(".thumbnail")
     user.lasso([(0.01, 0.01), (0.5, 0.01), (0.5, 0.99), (0.01, 0.99)])
-    for name in ("Groups", "Map", "Compare", "Monitor", "Data"):
-        with timed("Explaining the selection" if name == "Groups" else f"The {name} page"):
+    with timed("Saving a group"), user.redrawn():
+        user.button("Save group").click()
+    with timed("Explaining the group"):
+        user.go("Groups")
+    with timed("The overview of groups"), user.redrawn():
+        page.get_by_text("Overview", exact=True).click()
+    for name in ("Compare", "Monitor", "Data", "Map"):
+        with timed(f"The {name} page"):
             user.go(name)
+    with timed("The map's pad"):
+        user.wait_for(".pad.filled")
+    drag("Map")
+    with timed("Find groups"):
+        user.button("Find groups").click()
+        user.wait_for("#finding p")
+        user.settle()
     if user.complaints:
         print(*user.complaints, sep="\n")
 

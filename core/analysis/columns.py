@@ -44,8 +44,10 @@ class Columns:
             numbers = self._all_numbers[:, rows]
         else:
             numbers = self.frame[self.numbers].take(rows).to_numpy(float, na_value=np.nan).T
-        numbers = np.vstack([numbers, *(self.values(name, rows) for name in self.times)])
-        return np.where(np.isinf(numbers), np.nan, numbers)
+        if self.times or not numbers.flags.writeable:
+            numbers = np.vstack([numbers, *(self.values(name, rows) for name in self.times)])
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
 
     def values(self, name: str, rows: np.ndarray) -> pd.Series:
         """Floats or text. Times are seconds since 1970 on their own clock."""

@@ -6,6 +6,9 @@ import numpy as np
 from numba import float64
 
 from core.compiled import kernel, read
+from core.progress import in_parallel
+
+BLOCK_CELLS = 250_000
 
 
 class Effects(NamedTuple):
@@ -23,7 +26,12 @@ class Effects(NamedTuple):
 
 def numeric_effects(inside: np.ndarray, outside: np.ndarray) -> Effects:
     """Both are columns × rows, with NaN for a gap."""
-    level, spread, n_a, n_b = _deltas(*(np.ascontiguousarray(np.sort(side, axis=1)) for side in (inside, outside)))
+    step = 1 + BLOCK_CELLS // (inside.shape[1] + outside.shape[1])
+
+    def deltas(start: int) -> np.ndarray:
+        return _deltas(*(np.sort(side[start : start + step].copy()) for side in (inside, outside)))
+
+    level, spread, n_a, n_b = np.hstack(in_parallel(deltas, range(0, max(len(inside), 1), step)))
     shares_a, shares_b = n_a / inside.shape[1], n_b / outside.shape[1]
     fewer = np.minimum(n_a, n_b)
     in_spread = np.abs(spread) - 1 / np.sqrt(np.maximum(fewer, 1)) > np.abs(level)

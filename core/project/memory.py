@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 from pydantic import BaseModel
+from xxhash import xxh3_128
 
 from core.project.state import State
 from core.project.state_file import outline_of
@@ -58,11 +59,12 @@ class _Fingerprinter(pickle.Pickler):
         if isinstance(value, BaseModel):
             return str, (value.model_dump_json(),)
         if isinstance(value, np.ndarray):
-            return str, (value.dtype.str, value.shape, hashlib.sha256(np.ascontiguousarray(value).data).digest())
+            return str, (value.dtype.str, value.shape, xxh3_128(np.ascontiguousarray(value).data).digest())
         return NotImplemented
 
 
 def fingerprint(*inputs: object) -> str:
+    """Projects store some fingerprints of models and of text, so those must never change. Arrays' may."""
     written = io.BytesIO()
     pickler = _Fingerprinter(written)
     pickler.fast = True  # or a value would be written differently the second time that it is met

@@ -16,6 +16,7 @@ from core.project.memory import fingerprint
 from core.project.project import Project
 from core.project.table_state import Model
 from core.tables import write_csv
+from core.threads import one_blas_thread
 from pages.figures.layers import to_json
 from pages.scenes.changes import change, described
 from pages.scenes.gestures import Gesture
@@ -57,6 +58,7 @@ class AskNumbers(Address):
 
 
 @routes.post("/live")
+@one_blas_thread()  # further threads would wait for the cores that jobs are using
 def live() -> Response:
     ask = Ask.model_validate_json(request.get_data())
     page, files = ask.live_page, access.user_folder().open(ask.project)

@@ -113,7 +113,7 @@ class GroupScene(Scene):
         """The columns by whose values either side was picked, which can be no evidence."""
         return [*self.subject.origin.columns, *self.others.origin.columns]
 
-    @property
+    @cached_property
     def n_columns(self) -> int:
         """How many there are to describe, which is known before the explanation is."""
         return len(self.project.dataset.preparation.features) + len(other_columns(self.project, self.defining))

@@ -67,9 +67,10 @@ def get(key: str) -> Any:
 
 
 def put(key: str, result: object) -> None:
-    content = pickle.dumps(result)
-    if len(content) <= LARGEST_BYTES:
-        _ask(_cache.set, _slot(key), (key, content))
+    arrays: list[pickle.PickleBuffer] = []
+    outline = pickle.dumps(result, 5, buffer_callback=arrays.append)  # weighs it without copying its arrays
+    if len(outline) + sum(array.raw().nbytes for array in arrays) <= LARGEST_BYTES:
+        _ask(_cache.set, _slot(key), (key, pickle.dumps(result)))
 
 
 def clear() -> None:

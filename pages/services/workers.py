@@ -19,8 +19,9 @@ from multiprocessing.connection import Connection, wait
 import psutil
 
 MOST_IDLE = 2
-MOST_GROWTH_BYTES = 400 * 2**20
-"""A worker that a task has left this much larger is ended, which is the sure way to give memory back."""
+MOST_GROWTH_BYTES = max(400 * 2**20, psutil.virtual_memory().total // 32)
+"""A worker that tasks have left this much larger is ended, which is the sure way to give memory back. Until then
+it keeps the table that it has prepared."""
 
 LOOK_SECONDS = 0.05
 STOPPING_SECONDS = 0.5
@@ -153,6 +154,7 @@ def _serve(pipe: Connection, modules: Sequence[str]) -> None:
     for module in modules:
         importlib.import_module(module)
     gc.freeze()
+    gc.set_threshold(100_000)  # a wide table makes objects for each column, and every task ends with a collection
     gc.enable()
     with suppress(EOFError, ConnectionError):
         while True:
