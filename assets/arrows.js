@@ -29,11 +29,16 @@ const ARROW_NAME_PIXELS = 130;
  */
 function leadingColumns(lengths, { x, y }, count, apart) {
   const longest = lengths.reduce((most, length) => Math.max(most, length), 0);
-  const long = [...lengths.keys()].filter((n) => lengths[n] > SHORTEST_ARROW * longest);
   /** @type {number[]} */
   const leading = [];
-  for (const n of long.sort((one, other) => lengths[other] - lengths[one])) {
-    if (leading.length < count && leading.every((m) => Math.hypot(x[m] - x[n], y[m] - y[n]) >= apart * longest)) leading.push(n);
+  // A pass for each is far quicker than sorting a wide table's columns in every frame.
+  while (leading.length < count) {
+    let [next, least] = [-1, SHORTEST_ARROW * longest];
+    for (let n = 0; n < lengths.length; n++) {
+      if (lengths[n] > least && leading.every((m) => m !== n && Math.hypot(x[m] - x[n], y[m] - y[n]) >= apart * longest)) [next, least] = [n, lengths[n]];
+    }
+    if (next < 0) break;
+    leading.push(next);
   }
   return leading;
 }
@@ -64,7 +69,7 @@ function fansOf(figure, view, visible, { width, height }) {
 }
 
 /**
- * The arrows as plain layers. `withRemarks` moves apart the names that would overlap.
+ * The arrows as plain layers. `withRemarks` moves apart the names that would overlap. Italics tell them from rows'.
  * @param {Figure} figure @param {View} view @param {Box} visible @param {{width: number, height: number}} area @returns {Placed[]}
  */
 function arrowLayers(figure, view, visible, area) {
@@ -91,6 +96,6 @@ function arrowLayers(figure, view, visible, area) {
     through({ kind: "lines", colour: "#ffffffcc", width: 3.2 }, shafts),
     through({ kind: "lines", colour: ARROW_COLOUR, width: 1.1 }, shafts),
     through({ kind: "lines", colour: ARROW_COLOUR, fill: ARROW_COLOUR, keptClear: true }, heads),
-    through({ kind: "labels", texts }, names),
+    through({ kind: "labels", texts, italic: true }, names),
   ];
 }

@@ -22,7 +22,7 @@
  *   One that `runsOn` is a series: its rows out of view are not marked on the edge, and a click selects one.
  * @typedef {AnyLayer & {kind: "lines", colour?: string, width?: number, fill?: string, keptClear?: boolean}} LineLayer NaN lifts the pen. No text covers a corner that is `keptClear`.
  * @typedef {AnyLayer & {kind: "dots", colour: string, size: number}} DotLayer
- * @typedef {AnyLayer & {kind: "labels", texts: string[]}} LabelLayer
+ * @typedef {AnyLayer & {kind: "labels", texts: string[], italic?: boolean}} LabelLayer
  * @typedef {PointLayer | LineLayer | DotLayer | LabelLayer} Layer
  *
  * @typedef {object} Figure Plotly draws `data` and `layout`; the `layers` are painted beneath them.

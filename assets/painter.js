@@ -120,7 +120,7 @@ function stampPoints(image, { layer, spots, box }, survey, hidden, { width, heig
 function drawShapes(pen, { layer, spots: { x, y } }, width, height) {
   pen.beginPath();
   if (layer.kind === "labels") {
-    for (const [i, text] of layer.texts.entries()) drawLabel(pen, text, x[i] * width, (1 - y[i]) * height);
+    for (const [i, text] of layer.texts.entries()) drawLabel(pen, text, x[i] * width, (1 - y[i]) * height, layer.italic);
   } else if (layer.kind === "dots") {
     for (let i = 0; i < x.length; i++) {
       pen.moveTo(x[i] * width, (1 - y[i]) * height);
@@ -139,8 +139,8 @@ function drawShapes(pen, { layer, spots: { x, y } }, width, height) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} x @param {number} y */
-function drawLabel(pen, text, x, y) {
-  Object.assign(pen, { font: `${TEXT_PIXELS}px ${LABEL_FONT}`, textAlign: "center", textBaseline: "middle", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
+function drawLabel(pen, text, x, y, italic = false) {
+  Object.assign(pen, { font: `${italic ? "italic " : ""}${TEXT_PIXELS}px ${LABEL_FONT}`, textAlign: "center", textBaseline: "middle", fillStyle: INK, strokeStyle: "#fff", lineWidth: 3 });
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);
 }

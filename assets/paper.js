@@ -209,7 +209,7 @@ function withLayers(subject, plot, texts) {
   const { edges } = survey;
   const arrows = { color: "#fff", size: (scale * EDGE_PIXELS) / 1.2, symbol: edges.map(({ side }) => `triangle-${side}`), line: { width: 1.5 * scale, color: edges.map(({ style }) => style.colour) } };
   if (edges.length) data.push(trace(edges.map(({ x }) => x), edges.map(({ y }) => y), { marker: arrows, cliponaxis: false }));
-  const labels = layers.flatMap(({ layer, spots }) => (layer.kind === "labels" ? layer.texts.map((text, i) => ({ text, x: spots.x[i] * width, y: (1 - spots.y[i]) * height })) : []));
+  const labels = layers.flatMap(({ layer, spots }) => (layer.kind === "labels" ? layer.texts.map((text, i) => ({ text, italic: layer.italic, x: spots.x[i] * width, y: (1 - spots.y[i]) * height })) : []));
   const images = asBitmap ? [bitmapOf(placed, survey, hidden, plot)] : [];
   const remark = [subject.stepText && `In training, at step ${subject.stepText}`, beyondText(survey, subject.figure).replace(" ▷", "")].filter(Boolean).join(". ");
   return { plot: { ...plot, data: [...data, ...plot.data], layout: { ...plot.layout, images } }, labels, remark, unnamed };

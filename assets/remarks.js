@@ -10,7 +10,7 @@ const HEAP_GAP = 12;
 const LEADER_COLOUR = "#5b6675";
 
 /** @typedef {{x: number[], y: number[]}} Path */
-/** @typedef {{x: number, y: number, text: string, beside: boolean, isName?: boolean}} Wish A text and its place, in pixels. */
+/** @typedef {{x: number, y: number, text: string, beside: boolean, isName?: boolean, italic?: boolean}} Wish A text and its place, in pixels. */
 
 /** The ellipse that holds 95% of a normal distribution with these points' mean and covariance. @param {Path} points @returns {Path} */
 function ellipseAround({ x, y }) {
@@ -110,7 +110,7 @@ function placeOfId(ids, id) {
 
 /** The texts that are wanted, the most needed first. @param {Figure} figure @param {Placed[]} placed @param {Survey} survey @param {string[]} hidden */
 function wishesOf({ names = [] }, placed, survey, hidden) {
-  const labels = placed.flatMap(({ layer, spots: { x, y } }) => (layer.kind === "labels" ? layer.texts.map((text, i) => ({ x: x[i], y: y[i], text, beside: false })) : []));
+  const labels = placed.flatMap(({ layer, spots: { x, y } }) => (layer.kind === "labels" ? layer.texts.map((text, i) => ({ x: x[i], y: y[i], text, beside: false, italic: layer.italic })) : []));
   const points = names.length ? pointsAmong(placed).map((each) => ({ ...each, shown: shownStyles(each.layer.looks, hidden) })) : [];
   const named = names.flatMap(([id, text]) =>
     points.flatMap(({ layer, spots, box, shown }) => {
@@ -162,8 +162,8 @@ function withRemarks(figure, placed, survey, hidden, { width, height }, taken = 
   const wishes = wishesOf(figure, placed, survey, hidden).map((wish) => ({ ...wish, x: wish.x * width, y: (1 - wish.y) * height }));
   const tips = placed.flatMap(({ layer, spots }) => (layer.kind === "lines" && layer.keptClear ? Array.from(spots.x, (x, i) => ({ x: x * width, y: (1 - spots.y[i]) * height })) : []));
   const blocked = [...taken, ...[...tips.filter(({ x }) => !Number.isNaN(x)), ...wishes.filter(({ beside }) => beside)].map(({ x, y }) => ({ left: x - 2, right: x + 2, top: y - 2, bottom: y + 2 }))];
-  /** @type {[Path, Path, string[]]} */
-  const [middles, leaders, texts] = [{ x: [], y: [] }, { x: [], y: [] }, []];
+  /** @type {[Path, Wish[]]} */
+  const [leaders, granted] = [{ x: [], y: [] }, []];
   let unnamed = 0;
   for (const wish of wishes) {
     const found = roomNear(wish, blocked, survey, width, height);
@@ -171,14 +171,13 @@ function withRemarks(figure, placed, survey, hidden, { width, height }, taken = 
     if (!found) continue;
     const { rect, middleX, middleY, far } = found;
     blocked.push(rect);
-    texts.push(wish.text);
-    middles.x.push(middleX / width);
-    middles.y.push(1 - middleY / height);
+    granted.push({ ...wish, x: middleX / width, y: 1 - middleY / height });
     if (!far) continue;
     leaders.x.push(wish.x / width, Math.min(rect.right, Math.max(rect.left, wish.x)) / width, NaN);
     leaders.y.push(1 - wish.y / height, 1 - Math.min(rect.bottom, Math.max(rect.top, wish.y)) / height, NaN);
   }
-  const lettered = texts.length ? [placedAt({ kind: "lines", colour: LEADER_COLOUR, width: 0.6 }, leaders), placedAt({ kind: "labels", texts }, middles)] : [];
+  const labels = granted.map(({ text, italic, x, y }) => placedAt({ kind: "labels", texts: [text], italic }, { x: [x], y: [y] }));
+  const lettered = labels.length ? [placedAt({ kind: "lines", colour: LEADER_COLOUR, width: 0.6 }, leaders), ...labels] : [];
   return { layers: [...placed.filter(({ layer }) => layer.kind !== "labels"), ...classOutlines(figure, placed, hidden), ...lettered], unnamed };
 }
 

@@ -74,10 +74,10 @@ async function panelBlock({ subject, plot, texts, reach, across, up, indent }, m
   const painted = withLayers(subject, plot, texts);
   const middle = { "text-anchor": "middle" };
   const upright = svgElement("g", { transform: "rotate(-90)" }, ...lettered(up, -plot.height / 2, -reach.left - heightOfLines(up), middle));
-  const labels = painted.labels.flatMap(({ text, x, y }) => {
+  const labels = painted.labels.flatMap(({ text, italic, x, y }) => {
     const width = textWidth(text);
     const backing = svgElement("rect", { x: x - width / 2, y: y - 6, width, height: 12, rx: 3, fill: "#fff", "fill-opacity": 0.75 });
-    return [backing, ...lettered([text], x, y - LINE_PIXELS / 2, middle)];
+    return [backing, svgElement("g", italic ? { "font-style": "italic" } : {}, ...lettered([text], x, y - LINE_PIXELS / 2, middle))];
   });
   const plotted = await plotDrawing(painted.plot);
   const drawn = shifted(margins.left + indent, margins.top, plotted.drawing, upright, ...lettered(across, plot.width / 2, plot.height + reach.bottom + 4, middle), ...labels);

@@ -1,5 +1,6 @@
 """Naming the stretches of a spectrum in which a curve, such as a view's weights, is strongest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,16 @@ def leading_bands(spectrum: Spectrum, values: pd.Series, count: int = 3) -> list
         falls = np.r_[np.diff(heights[: first + 1]) >= 0, [True] * (last - first + 1), np.diff(heights[last:]) <= 0]
         first, last = _around(peak, (heights > WEAKEST) | (falls & (heights > 0)), spectrum.breaks)
         curve[first : last + 1] = 0
+    return bands
+
+
+def band_of_each(spectrum: Spectrum, curves: Iterable[pd.Series]) -> list[Band]:
+    """Each curve's strongest band among those that no earlier curve's overlaps."""
+    bands, taken = [], set[str]()
+    for curve in curves:
+        if band := next((each for each in leading_bands(spectrum, curve) if taken.isdisjoint(each.columns)), None):
+            bands.append(band)
+            taken.update(band.columns)
     return bands
 
 

@@ -88,8 +88,10 @@ def _levels(bands: Sequence[Band], length: float) -> list[int]:
 
 
 def _name(band: Band, level: int, x: np.ndarray) -> dict[str, object]:
-    share = float((sum(band.span) / 2 - x[0]) / (x[-1] - x[0]))
-    anchor = "left" if share < NAME_ROOM / 2 else "right" if share > 1 - NAME_ROOM / 2 else "center"
+    start, end = sorted(float((each - x[0]) / (x[-1] - x[0])) for each in band.span)
+    middle = (start + end) / 2
+    anchor = "left" if middle < NAME_ROOM / 2 else "right" if middle > 1 - NAME_ROOM / 2 else "center"
+    share = {"left": start, "center": middle, "right": end}[anchor]
     place = {"xref": "paper", "x": share, "xanchor": anchor, "yref": "paper", "y": 1, "yanchor": "top"}
     font = {"size": 10, "color": MUTED}
     return {"text": literal(band.name), "showarrow": False, "font": font, "yshift": -12 * level, **place}

@@ -42,7 +42,7 @@ class Bounds:
         for output, shares in enumerate(((coordinates - middle) / span).T):
             mean, square = (np.bincount(places, each)[drawn] / n for each in (shares, shares**2))
             radius = ELLIPSE_RADIUS * np.sqrt(np.abs(square - mean**2) * n / (n - 1)) + 0.01
-            reach[:, output] = np.max([radius - mean, radius + mean], axis=1, initial=0.5).clip(max=0.8)
+            reach[:, output] = np.max([radius - mean, radius + mean], axis=1, initial=0.5).clip(max=0.9)
         return Bounds(middle - reach[0] * span, middle + reach[1] * span)
 
     @property

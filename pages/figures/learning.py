@@ -82,7 +82,7 @@ def hinton_figure(weights: np.ndarray, columns: Sequence[str]) -> Figure:
     return still_figure(
         [*signs, *map(legend_entry, SIGNS), hover],
         xaxis=named_axis(
-            [str(n + 1) for n in range(len(shown))], **axis("Output", range=[-0.6, len(shown) - 0.4]), **plain_axis
+            [str(n + 1) for n in range(len(shown))], **axis("Axis", range=[-0.6, len(shown) - 0.4]), **plain_axis
         ),
         yaxis=named_axis(names, 24, range=[len(names) - 0.4, -0.6], scaleanchor="x", automargin=False, **plain_axis),
         legend={

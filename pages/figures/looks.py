@@ -1,6 +1,6 @@
 """How each row is marked, wherever it lies: its style, its size, and its turn to be painted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -49,6 +49,8 @@ class Marking:
     def key(self, counted: bool) -> list[Trace]:
         counts = np.bincount(self.marks, minlength=len(Mark)).tolist()
         marks = [(style, counts[mark]) for mark, style in MARK_STYLES.items() if counts[mark]]
+        if not self.colouring.is_plain:  # the marks then take their rows' colours
+            marks = [(replace(style, colour=INK), n) for style, n in marks]
         return self.colouring.key(counted) + [legend_entry(style, n if counted else None) for style, n in marks]
 
 

@@ -30,9 +30,9 @@ def shades(spans: Sequence[Range], up: Range, tint: str) -> list[Layer]:
     return [polygons(np.array(corners), tint, {"color": tint, "width": 2})] if spans else []
 
 
-def limit_layers(limit: float, visible: Range) -> list[Layer]:
+def limit_layers(limit: float, visible: Range, up: Range) -> list[Layer]:
     height = np.log10(limit)
-    place = np.array([[visible[0] + 0.035 * (visible[1] - visible[0]), height]])
+    place = np.array([[visible[0] + 0.035 * (visible[1] - visible[0]), height + 0.04 * (up[1] - up[0])]])
     line = lines(np.array([[(min(visible[0], -1), height), (max(visible[1], 2), height)]]), ALERT, 1.2)
     return [line, {"kind": "labels", **shape_of(place), "texts": ["limit"]}]
 
@@ -130,20 +130,25 @@ def _dots(x: np.ndarray, y: np.ndarray, visible: Range, colour: str, size: float
     return [{"kind": "dots", **shape, "colour": colour, "size": size}] if len(rows) else []
 
 
-def _share_bars(names: Sequence[str], shares: np.ndarray, texts: list[str], colours: object, title: str) -> Figure:
+def _share_bars(
+    names: Sequence[str], shares: np.ndarray, texts: list[str], colours: object, title: str, most: float = 1
+) -> Figure:
     unused = max(1 - len(names) / FEWEST_BARS, 0)
     bars = {"type": "bar", "orientation": "h", "x": shares.tolist(), "y": list(range(len(names))), "text": texts}
     looks = {"marker": {"color": colours}, "textposition": "outside", "textfont": {"size": 11}, "constraintext": "none"}
     return still_figure(
         [bars | looks | {"cliponaxis": False, "hoverinfo": "skip"}],
-        xaxis=axis(title, range=[0, 1], tickformat=".0%", tickvals=[0, 0.5, 1]),
+        xaxis=axis(title, range=[0, most], tickformat=".2~p", tickvals=[0, most / 2, most]),
         yaxis=named_axis(names, 24, range=[len(names) - 0.5, -0.5], domain=[unused, 1], showline=False),
         margin={"r": 10 + 6 * max(map(len, texts))},
     )
 
 
 def blame_figure(names: Sequence[str], shares: np.ndarray) -> Figure:
-    return _share_bars(names, shares, list(map(percent_text, shares)), ACCENT, "Share of the unusualness")
+    """Among thousands of columns even the largest share is tiny, so the axis ends at the next power of ten."""
+    most = min(1.0, 10 ** np.ceil(np.log10(shares.max())))
+    texts = [percent_text(share) if most == 1 else f"{100 * share:.2g}%" for share in shares]
+    return _share_bars(names, shares, texts, ACCENT, "Share of the unusualness", most)
 
 
 def caught_figure(styles: Sequence[Style], unusual: np.ndarray, sizes: np.ndarray) -> Figure:

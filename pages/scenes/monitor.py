@@ -127,7 +127,7 @@ class MonitorScene(Scene):
         }
         counting = not (thinned and self.viewing.moving)
         key = (self._marking(np.flatnonzero(~np.isnan(self.heights))) if counting else marking).key(counting)
-        layers = [*self._backdrop(), points, *figures.limit_layers(self.verdict.limit, self.visible)]
+        layers = [*self._backdrop(), points, *figures.limit_layers(self.verdict.limit, self.visible, self.up)]
         across = timeline.axis(self.visible, self._size(self.key)[0])
         return figures.scores_figure(across, self.up, layers, key, marking.colouring) | {"axes": self.axes}
 
@@ -223,6 +223,11 @@ def _tracks_title(scene: MonitorScene) -> str:
     return "Leading columns against their normal bands" + f", for {scene.subject()}" * bool(scene.explanation)
 
 
+def _blame_title(scene: MonitorScene) -> str:
+    by_chance = scene.project.selected is None and scene.explanation and not scene.rested.tally.beyond_chance
+    return "Columns that stray most, as by chance" if by_chance else "Columns to blame"
+
+
 FIGURES: Sequence[Declared[MonitorScene]] = (
     Declared(
         MonitorScene.key,
@@ -235,7 +240,7 @@ FIGURES: Sequence[Declared[MonitorScene]] = (
     Declared("tracks", _tracks_title, MonitorScene.tracks_figure, paper=0.45),
     Declared(
         "blame",
-        "Columns to blame",
+        _blame_title,
         MonitorScene.blame_figure,
         numbers=MonitorScene.blame_numbers,
         tab="episodes",

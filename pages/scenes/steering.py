@@ -63,8 +63,8 @@ def controls(project: Project) -> list[Control]:
 def _axis_controls(project: Project) -> list[Control]:
     """What goes across and up: an output of the trained view, or any column."""
     page, names = project.state.projection, project.dataset.preparation.axis_names
-    n_outputs = int(page.setting.values["n_components"])
-    offered: dict[int | str, str] = {output: f"Output {output + 1}" for output in range(n_outputs)}
+    n_outputs, axis = int(page.setting.values["n_components"]), page.setting.declared.build().axis_name
+    offered: dict[int | str, str] = {output: f"{axis} {output + 1}" for output in range(n_outputs)}
     listed, coloured = [*range(min(len(names), MOST_OFFERED))], project.state.colour.removeprefix(COLUMN)
     listed += [names.index(coloured)] if coloured in names else []
     chosen: list[int | str] = [*page.display.outputs(n_outputs)]

@@ -10,7 +10,7 @@ from core.project.project import Project
 from core.project.state import COLUMN
 from core.projections import LinearRun, ProjectionRun
 from core.tables import Preparation
-from core.tables.bands import leading_bands, leading_names
+from core.tables.bands import band_of_each, leading_names
 from pages.figures.colouring import Style
 from pages.figures.curves import curves_figure
 from pages.figures.learning import hinton_figure
@@ -25,8 +25,7 @@ def weights_figure(preparation: Preparation, run: LinearRun, outputs: Sequence[i
         return hinton_figure(run.weights, preparation.axis_names)
     shown = [pd.Series(run.weights[output], preparation.columns) for output in outputs]
     styles = [Style(run.axis_names[output], PALETTE[n % len(PALETTE)]) for n, output in enumerate(outputs)]
-    bands = {band.name: band for weights in shown[:3] for band in leading_bands(spectrum, weights, 1)}
-    return curves_figure(spectrum, list(zip(styles, shown, strict=True)), "Weight", list(bands.values()))
+    return curves_figure(spectrum, list(zip(styles, shown, strict=True)), "Weight", band_of_each(spectrum, shown[:3]))
 
 
 def weights_title(preparation: Preparation) -> str:

@@ -25,7 +25,7 @@ def test_a_row_glides_through_a_jump_unless_motion_is_reduced(new_user, tmp_path
     user = projected(new_user, tmp_path, blobs(300, 6, n_classes=3), glide=glide)
     user.page.locator(MAIN).evaluate(ROWS_ON_THEIR_WAY)
     with user.redrawn():
-        user.choose("Across", "Output 2")
+        user.choose("Across", "Component 2")
     way = user.page.evaluate("way")
     assert len(set(way)) > 3 if glide else len(set(way)) == 1
 

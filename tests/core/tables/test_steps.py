@@ -6,7 +6,7 @@ from scipy.stats import zscore
 
 from core.errors import InputError
 from core.tables import Preparation, Recipe
-from core.tables.bands import leading_bands, leading_names
+from core.tables.bands import band_of_each, leading_bands, leading_names
 from core.tables.spectra import Spectrum
 
 EVEN = np.arange(900, 1100, 2.0)
@@ -51,6 +51,14 @@ def test_sharp_or_coarsely_sampled_peaks_are_a_spectrum_where_the_names_are_wave
 def test_years_are_not_called_wavelengths(names, title):
     walks = np.random.default_rng(0).normal(1, 1, (20, 60)).cumsum(axis=1)
     assert fit(pd.DataFrame(walks, columns=list(map(str, names)))).spectrum.axis_title == title
+
+
+def test_curves_that_peak_together_name_different_bands():
+    spectrum = fit(spectra()).spectrum
+    x = np.arange(len(spectrum.channels))
+    first, second = (pd.Series(np.exp(-(((x - at) / 4) ** 2)), spectrum.channels) for at in (20, 60))
+    bands = band_of_each(spectrum, [first, 0.6 * second - first.shift(1, fill_value=0), first])
+    assert [band.column for band in bands] == [spectrum.channels[20], spectrum.channels[60]]
 
 
 def test_numbered_genes_are_no_spectrum_even_when_sorted_by_level():
