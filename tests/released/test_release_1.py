@@ -1,4 +1,4 @@
-"""What users made with the first release still works. The files beside this test are from it, and never made anew."""
+"""What users made with the first release still works. The files in `1` are from it, and never made anew."""
 
 import contextlib
 import io
@@ -16,7 +16,7 @@ from core.project.project import Project
 from core.project.user_folder import UserFolder
 from tests.support import Visitor, drawn_rows, unpacked
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parent / "1"
 COOKIE = "1" * 32
 RESULTS = pd.read_csv(HERE / "results.csv")
 
