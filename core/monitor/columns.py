@@ -1,7 +1,8 @@
 """An array or DataFrame as numbers that keep their gaps, and the cells that the reference rules out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.utils import check_array
 
 from core.errors import InputError
 from core.scaling import ROUNDING
-from core.tables.feature_encodings import MOST_LEVELS
+from core.tables.feature_encodings import MOST_LEVELS, signed_exp, signed_log
 from core.tables.frames import is_numeric
 from core.text import cell_text, quoted
 
@@ -72,11 +73,18 @@ class Encoder:
 
     measured: np.ndarray  # positions of columns
     categories: dict[int, Categories]
+    log_units: np.ndarray  # for each of the `measured`; 0 for no logarithm
 
     @classmethod
-    def fit(cls, X: Rows) -> "Encoder":
+    def fit(cls, X: Rows, logarithms: Mapping[Any, float]) -> "Encoder":
+        names = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(X.shape[1])
+        given = pd.Series(logarithms, dtype=float)
+        if not (given.index.isin(names).all() and given.between(0, np.inf, inclusive="neither").all()):
+            raise InputError("logarithms must give columns of the reference, each with a unit above 0.")
+        units = given.reindex(names, fill_value=0).to_numpy()
         if isinstance(X, np.ndarray):
-            return cls(np.flatnonzero(np.isfinite(X).sum(axis=0) >= FEWEST_ROWS), {})
+            places = np.flatnonzero(np.isfinite(X).sum(axis=0) >= FEWEST_ROWS)
+            return cls(places, {}, units[places])
         plain, categories = _plain(X), {}
         enough = np.isfinite(X.iloc[:, plain].to_numpy(np.float64)).sum(axis=0) >= FEWEST_ROWS
         measured = np.flatnonzero(plain)[enough].tolist()
@@ -86,7 +94,7 @@ class Encoder:
                 measured += [j] * bool(np.isfinite(_numbers(column)).sum() >= FEWEST_ROWS)
             elif column.dtype.kind not in "mM" and column.count() >= FEWEST_ROWS:
                 categories[j] = Categories.fit(column)
-        return cls(np.array(sorted(measured), int), categories)
+        return cls(places := np.array(sorted(measured), int), categories, units[places])
 
     @property
     def sources(self) -> np.ndarray:
@@ -95,7 +103,7 @@ class Encoder:
 
     def encode(self, X: Rows) -> np.ndarray:
         """Rows × features. A gap is any value that is not finite."""
-        if isinstance(X, np.ndarray) and not self.categories:
+        if isinstance(X, np.ndarray) and not self.categories and not self.log_units.any():
             return X if len(self.measured) == X.shape[1] else X[:, self.measured]
         frame = pd.DataFrame(X, copy=False)
         features = np.empty((len(self.sources), len(frame)))
@@ -103,11 +111,19 @@ class Encoder:
         features[np.flatnonzero(plain)] = frame.iloc[:, self.measured[plain]].to_numpy(np.float64).T
         for k in np.flatnonzero(~plain):
             features[k] = _numbers(frame.iloc[:, self.measured[k]])
-        start = len(self.measured)
+        start, logged = len(self.measured), np.flatnonzero(self.log_units)
+        with np.errstate(invalid="ignore"):  # gaps
+            features[logged] = signed_log(features[logged], self.log_units[logged, None])
         for j, each in self.categories.items():
             features[start : start + each.width + 1] = each.encode(frame.iloc[:, j]).T
             start += each.width + 1
         return features.T
+
+    def in_own_units(self, values: np.ndarray) -> np.ndarray:
+        """Values of the `measured` features, one to a line, without their logarithms."""
+        own, logged = values.copy(), np.flatnonzero(self.log_units)
+        own[logged] = signed_exp(values[logged], self.log_units[logged, None])
+        return own
 
 
 def _plain(frame: pd.DataFrame) -> np.ndarray:

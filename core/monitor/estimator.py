@@ -1,8 +1,9 @@
 """The monitor: one model of the reference, one limit, one verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +42,8 @@ class Monitor(OutlierMixin, BaseEstimator):
         Whether the reference is all normal. If not, the monitor learns from its bulk.
     random_state : int, RandomState or None, default=0
         Chooses the rows that are held out together and, of a large reference, those learnt from.
+    logarithms : mapping or None, default=None
+        Columns, by name or an array's by position, to judge by sign(x) · ln(1 + |x| / s), each with its unit s.
 
     Attributes
     ----------
@@ -66,12 +69,18 @@ class Monitor(OutlierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, false_alarms: float = 0.01, ordered: bool = False, clean: bool = True, random_state: int | None = 0
+        self,
+        false_alarms: float = 0.01,
+        ordered: bool = False,
+        clean: bool = True,
+        random_state: int | None = 0,
+        logarithms: Mapping[Any, float] | None = None,
     ) -> None:
         self.false_alarms = false_alarms
         self.ordered = ordered
         self.clean = clean
         self.random_state = random_state
+        self.logarithms = logarithms
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -89,7 +98,7 @@ class Monitor(OutlierMixin, BaseEstimator):
             if not isinstance(value, bool | np.bool_):
                 raise InputError(f"{name} must be True or False, not {value!r}.")
         X = validate_data(self, as_rows(X), skip_check_array=True)
-        self._encoder = Encoder.fit(X)
+        self._encoder = Encoder.fit(X, self.logarithms or {})
         features = self._encoder.encode(X)
         known = self._known(features)
         self._fewest_known = max(np.median(known[known > 0]) / 2, 1) if known.any() else 1
@@ -251,7 +260,9 @@ class Monitor(OutlierMixin, BaseEstimator):
     def _bands(self, features: np.ndarray) -> np.ndarray:
         bands = np.full((self.n_features_in_, 2), np.nan)
         measured = self._encoder.measured
-        bands[measured] = quantiles(*ascending(features[:, : len(measured)]), (0.005, 0.995))
+        bands[measured] = self._encoder.in_own_units(
+            quantiles(*ascending(features[:, : len(measured)]), (0.005, 0.995))
+        )
         return bands
 
 

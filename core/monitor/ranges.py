@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import float64
+from numba import float64, int64
 from scipy.special import stdtr, stdtrit
 
 from core.compiled import kernel, read
@@ -19,7 +19,11 @@ REACH, REACH_COLUMNS = 4.0, 100
 """Bounds lie at least this many standard deviations from the centre, in a table of up to so many columns."""
 
 STEEPNESS = 3.0
-"""A value beyond its bound by 1 / STEEPNESS of the bound adds as much as a whole typical row."""
+"""A value beyond its bound by 1 / STEEPNESS of the bound adds as much as a whole typical row.
+
+Past `REACH_COLUMNS` it adds less, in step with the scatter of typical rows' distances, or one odd cell would outrank
+a row that is odd throughout.
+"""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,11 @@ def _reach(n_rows: int, width: int) -> float:
     return -float(stdtrit(freedom, stdtr(freedom, -REACH) * REACH_COLUMNS / width))
 
 
+@kernel(int64)
+def _steepness(width: int) -> float:
+    return STEEPNESS * min(1.0, REACH_COLUMNS / width) ** 0.25
+
+
 @dataclass(frozen=True)
 class Bounds:
     """A sum over many columns drowns one that has gone far astray. Bounds speak for that one alone."""
@@ -116,9 +125,10 @@ class Bounds:
 
 @kernel(read(float64, 2), read(float64, 1), read(float64, 1), float64[:, ::1])
 def _add_excess(Z: np.ndarray, per_low: np.ndarray, per_high: np.ndarray, parts: np.ndarray) -> None:
+    steepness = _steepness(Z.shape[1])
     for i in range(len(Z)):
         for j in range(Z.shape[1]):
-            excess = STEEPNESS * max(max(Z[i, j] * per_low[j], Z[i, j] * per_high[j]) - 1, 0.0)
+            excess = steepness * max(max(Z[i, j] * per_low[j], Z[i, j] * per_high[j]) - 1, 0.0)
             parts[i, j] += excess * excess
 
 
@@ -149,6 +159,6 @@ def _add_worst(Z: np.ndarray, pulls: np.ndarray, per_bound: np.ndarray, parts: n
             beyond += abs(pulls[i, j]) * per_bound[j] > 1
         if beyond:
             # One stray feature upsets the prediction of all its relatives: blame those that moved.
-            excess = STEEPNESS * (np.max(np.abs(pulls[i]) * per_bound) - 1)
+            excess = _steepness(Z.shape[1]) * (np.max(np.abs(pulls[i]) * per_bound) - 1)
             moved = np.maximum(Z[i] * pulls[i], 0.0)
             parts[i] += excess * excess * moved / max(moved.sum(), 1e-300)

@@ -51,6 +51,7 @@ class Watch(Keyed):
     ordered: bool
     n_ids: int
     spectrum: Spectrum | None
+    logarithms: dict[str, float]
 
     @property
     def normal(self) -> np.ndarray:
@@ -108,7 +109,18 @@ def _watch(files: ProjectFiles, state: State) -> Watch:
         new = _series(preparation, project.new_frame, rows, later, state.n_rows)
     ordered = bool(times) if asked.ordered is None else asked.ordered
     key, clean = fingerprint(files.id, state), asked.reference != UNCLEAN
-    return Watch(files.folder, key, table, new, reference[in_use], clean, ordered, project.n_ids, preparation.spectrum)
+    return Watch(
+        files.folder,
+        key,
+        table,
+        new,
+        reference[in_use],
+        clean,
+        ordered,
+        project.n_ids,
+        preparation.spectrum,
+        preparation.logarithms,
+    )
 
 
 def _series(

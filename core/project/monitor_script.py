@@ -17,7 +17,8 @@ from core.monitor.tables import feature_cells, findings, in_time_order, table_sc
 _TABLE = """
 cells = {cells}
 reference = {reference}
-monitor = Monitor(false_alarms={false_alarms!r}, ordered={ordered}, clean={clean}).fit(cells[reference])
+monitor = Monitor(false_alarms={false_alarms!r}, ordered={ordered}, clean={clean}, logarithms=preparation.logarithms)
+monitor.fit(cells[reference])
 found = findings(monitor, cells, table_scores(monitor, cells, reference), monitor.limit_, reference & monitor.clean)
 result = result.join(found.set_axis(found.index + 1))
 """

@@ -44,7 +44,7 @@ def score(watch: Watch, progress: Progress = unwatched) -> Scores:
     require_reference(watch)
     table, values = watch.table, np.full(watch.n_ids, np.nan)
     reference = table.cells if watch.reference.all() else table.cells[watch.reference]
-    monitor = Monitor(ordered=watch.ordered, clean=watch.clean)
+    monitor = Monitor(ordered=watch.ordered, clean=watch.clean, logarithms=watch.logarithms)
     monitor.fit(reference, progress=lambda share: progress(share * len(reference) / watch.n_ids))
     values[table.ids] = table_scores(monitor, table.cells, watch.reference)
     if watch.new:

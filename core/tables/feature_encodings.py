@@ -1,7 +1,7 @@
 """How each feature becomes columns of the matrix: its median and logarithm, or its levels."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,16 @@ def fit_measurements(names: list[str], values: np.ndarray, logged: Collection[st
     fitted = zip(names, medians.tolist(), units.tolist(), counts.tolist(), strict=True)
     encodings = [Encoding(name, (), median, unit) for name, median, unit, count in fitted if count]
     return encodings, bool((ordered[:, 0] < ordered[at, counts - 1]).any())
+
+
+def with_one_log_unit(encodings: dict[str, Encoding]) -> dict[str, Encoding]:
+    """Amounts of one kind share the unit of their smaller columns: for counts, about 1.
+
+    With its own, a column that is always large would seem to vary less in its logarithm than a sparse one.
+    """
+    units = [each.log_unit for each in encodings.values() if each.log_unit]
+    unit = float(np.quantile(units, 0.1, method="lower")) if units else 0.0
+    return {name: replace(each, log_unit=unit) if each.log_unit else each for name, each in encodings.items()}
 
 
 def _sorted(values: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -37,6 +37,9 @@ class Measurements:
         self.recipe, self.total = recipe, total
         self.curves = curves if recipe.treats_curves else None
         self.channels = pd.Index(self.names).get_indexer(self.curves.channels if self.curves else [])
+        self.undone_units = self.log_units.copy()
+        if recipe.snv or recipe.derivative:
+            self.undone_units[self.channels] = 0
         window = recipe.filter_window
         self.filter = savitzky_golay(curves, window, recipe.derivative) if curves and window else None
 
@@ -60,11 +63,9 @@ class Measurements:
 
     def in_user_units(self, values: np.ndarray, which: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Undoes, in place, the logarithms that no later step has built on. The last axis holds the names `which`."""
-        units = self.log_units.copy()
-        if self.recipe.snv or self.recipe.derivative:
-            units[self.channels] = 0
-        logged = np.flatnonzero(units[which])
-        values[..., logged] = signed_exp(values[..., logged], units[which][logged])
+        units = self.undone_units[which]
+        logged = np.flatnonzero(units)
+        values[..., logged] = signed_exp(values[..., logged], units[logged])
         return values
 
     def median_total(self, numbers: pd.DataFrame) -> float:

@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.feature_encodings import MOST_LEVELS, Encoding, fit_categories, fit_measurements, level_codes
+from core.tables.feature_encodings import (
+    MOST_LEVELS,
+    Encoding,
+    fit_categories,
+    fit_measurements,
+    level_codes,
+    with_one_log_unit,
+)
 from core.tables.frames import numeric_names
 from core.tables.limits import MAX_CELLS, MAX_COLUMNS
 from core.tables.measurements import BLOCK_CELLS, Measurements, as_floats
@@ -16,6 +23,8 @@ from core.tables.preparation_text import described, value_name, wrapped
 from core.tables.recipe import Recipe, mended, numbers_in
 from core.tables.spectra import Spectrum, is_smooth, numbered_series
 from core.text import counted, listed, quoted
+
+FEW_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -110,6 +119,21 @@ class Preparation:
     def unit_names(self) -> tuple[str, ...]:
         """`columns`, named for the values that `in_user_units` gives."""
         return wrapped(self._used, self.recipe, self.curves, with_logs=False)
+
+    @cached_property
+    def brief_names(self) -> tuple[str, ...]:
+        """`axis_names`, but without steps that all of many columns have taken alike, which tell none from another."""
+        steps = {named.replace(name, "", 1) for named, name in zip(self.axis_names, self.columns, strict=True)}
+        return self.columns if len(steps) == 1 and len(self.columns) > FEW_COLUMNS else self.axis_names
+
+    @cached_property
+    def logarithms(self) -> dict[str, float]:
+        """The unit s of each feature whose logarithm `preprocessed` and `in_user_units` undo."""
+        units, kept = (
+            zip(self._measurements.names, self._measurements.undone_units.tolist(), strict=True),
+            set(self.features),
+        )
+        return {name: unit for name, unit in units if unit and name in kept}
 
     @property
     def value_name(self) -> str:
@@ -220,6 +244,8 @@ def _fit_features(cells: pd.DataFrame, recipe: Recipe) -> tuple[tuple[Encoding, 
         encodings, differ = fit_measurements(some, as_floats(cells[some]).T, logged)
         fitted |= {encoding.name: encoding for encoding in encodings}
         varies |= differ
+    if recipe.row_totals:
+        fitted = with_one_log_unit(fitted)
     series = numbered_series(list(fitted))
     if recipe.needs_spectrum and not series:
         raise InputError("The features are no spectrum any more. Switch off the steps for spectra, or add its columns.")

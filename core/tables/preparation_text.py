@@ -41,7 +41,10 @@ def _sentences(
             yield f"Any {other}missing measurements were replaced by the median of their column."
     if total:
         yield f"Each row was divided by its total and multiplied by the median total, {total:,.6g}."
-    if logged := [f"{each.name} (s = {each.log_unit:g})" for each in encodings if each.log_unit]:
+    units = {each.log_unit for each in encodings}
+    if len(units) == 1 and max(units) and len(encodings) > 1:
+        yield f"The transform sign(x)·ln(1 + |x|/s), with s = {max(units):g}, was applied to every feature."
+    elif logged := [f"{each.name} (s = {each.log_unit:g})" for each in encodings if each.log_unit]:
         yield f"The transform sign(x)·ln(1 + |x|/s) was applied to {listed(logged, len(logged))}."
     if recipe.snv:
         yield "Each spectrum was centred and divided by its standard deviation (standard normal variate, SNV)."

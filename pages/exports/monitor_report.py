@@ -28,13 +28,16 @@ def monitor_section(project: Project, verdict: Verdict) -> dict[str, Any]:
     listed = [
         {"Start": series.moment(each.start), "Length": words.length_text(series, each)}
         if verdict.watch.ordered
-        else {"Row": words.row_name(verdict, each)}
+        else {"Row": words.row_name(project, verdict, each)}
         for each in episodes
     ]
     for row, each in zip(listed, episodes, strict=True):
         row |= {"Unusualness": rounded_text(each.unusualness, 0), "Leading columns": ", ".join(verdict.names(each))}
     return {
-        "sentences": [f"{words.headline(verdict)} {words.detail(verdict)}", words.status_text(project, verdict)],
+        "sentences": [
+            f"{words.headline(verdict)} {words.detail(project, verdict)}",
+            words.status_text(project, verdict),
+        ],
         "wide": [panels[key] for key in ("scores", "tracks") if key in panels],
         "narrow": [panels[key] for key in ("blame", "caught") if key in panels],
         "episodes": listed,

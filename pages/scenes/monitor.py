@@ -210,7 +210,7 @@ class MonitorScene(Scene):
             note = "Where rows crowd, the highest stands for those beside it: zoom in to see each."
         return {
             "verdict": words.headline(verdict),
-            "detail": words.detail(verdict, self.rested),
+            "detail": words.detail(self.project, verdict, self.rested),
             "rows_used": words.status_text(self.project, verdict),
             "note": note,
             "selection": selection_text(self.project),

@@ -73,7 +73,7 @@ def _episode_list(project: Project) -> list[Control]:
             count = f"{len(episodes)} of {total:,}" if total > len(episodes) else f"{total:,}"
             kind = "Episodes, gravest first" if verdict.watch.ordered else "Most unusual rows"
             label = f"{kind if verdict.tally.beyond_chance else 'Over the limit, as by chance'} ({count})"
-            options = {episode.start: episode_text(verdict, episode) for episode in episodes}
+            options = {episode.start: episode_text(project, verdict, episode) for episode in episodes}
             return [Control("switch", "episode", label, chosen and chosen.start, "episodes", options)]
     return []
 

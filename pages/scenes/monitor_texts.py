@@ -12,6 +12,7 @@ from core.project.monitoring import Verdict, reference_name
 from core.project.project import Project
 from core.tables.dates import DAY
 from core.text import cell_text, counted, percent_text, quoted, rounded_text
+from pages.scenes.naming import row_title
 
 UNITS = {"d": DAY, "h": 3600, "min": 60, "s": 1}
 
@@ -37,7 +38,7 @@ def _expected(verdict: Verdict) -> str:
     return f"about {expected:,.0f}" if expected >= 1 else "hardly any"
 
 
-def detail(verdict: Verdict, rested: Verdict | None = None) -> str:
+def detail(project: Project, verdict: Verdict, rested: Verdict | None = None) -> str:
     """What follows the headline. Episodes may be taken from the verdict as it `rested`, which knows them already."""
     tally, rested = verdict.tally, rested or verdict
     if not tally.beyond_chance and tally.judged > 1:
@@ -53,11 +54,11 @@ def detail(verdict: Verdict, rested: Verdict | None = None) -> str:
     start, names = verdict.series.moment(episode.start), ", ".join(verdict.names(episode))
     if verdict.watch.ordered:
         return f"The gravest episode starts at {start} and is led by {names}."
-    return f"The most unusual is {row_name(verdict, episode)}, because of {names}."
+    return f"The most unusual is {row_name(project, verdict, episode)}, because of {names}."
 
 
-def row_name(verdict: Verdict, episode: Episode) -> str:
-    return f"{'new ' * verdict.watches_new_rows}row {verdict.series.cells.index[episode.start] + 1:,}"
+def row_name(project: Project, verdict: Verdict, episode: Episode) -> str:
+    return row_title(project, int(verdict.series.ids[episode.start]))
 
 
 def length_text(series: Series, episode: Episode) -> str:
@@ -79,12 +80,13 @@ def duration_text(seconds: float) -> str:
     return f"{seconds:.3g} s"
 
 
-def episode_text(verdict: Verdict, episode: Episode) -> str:
+def episode_text(project: Project, verdict: Verdict, episode: Episode) -> str:
     """When, then why."""
     names = ", ".join(verdict.names(episode))
     if verdict.watch.ordered:
         return f"{_capital(verdict.series.moment(episode.start))} · {length_text(verdict.series, episode)}\n{names}"
-    return f"{_capital(row_name(verdict, episode))} · unusualness {rounded_text(episode.unusualness, 0)}\n{names}"
+    row = _capital(row_name(project, verdict, episode))
+    return f"{row} · unusualness {rounded_text(episode.unusualness, 0)}\n{names}"
 
 
 def _capital(text: str) -> str:

@@ -59,6 +59,14 @@ def row_names(project: Project, ids: np.ndarray, outlying: Callable[[], np.ndarr
     return [(row, " ".join(name.split())[:LONGEST_NAME]) for row, name in named if name.strip()]
 
 
+def row_title(project: Project, row: int) -> str:
+    """Such as "row 17 (S017)", for an id."""
+    is_new, [name] = row >= project.state.n_rows, _names(project, names_column(project), np.array([row]))
+    number, name = row + 1 - is_new * project.state.n_rows, " ".join(name.split())[:LONGEST_NAME]
+    is_telling = name not in ("", str(number), f"new {number}")
+    return f"{'new ' * is_new}row {number:,}" + f" ({name})" * is_telling
+
+
 def remarks_on(project: Project, cloud: Cloud, places: np.ndarray, colouring: Colouring, moving: bool) -> Figure:
     """What assets/remarks.js draws about the rows. Outlying ones are looked for only at rest."""
     classes, shape = colouring.classes, project.state.labelling.outlines

@@ -322,3 +322,25 @@ def test_fitting_reports_its_progress(ordered):
     shares = []
     Monitor(ordered=ordered).fit(sensors(200), progress=shares.append)
     assert len(shares) >= 5 and shares == sorted(shares) and shares[-1] == 1
+
+
+def test_among_many_columns_a_row_that_is_odd_throughout_outranks_one_odd_cell():
+    X = np.random.default_rng(0).normal(size=(102, 3000))
+    X[100] *= 2.5
+    X[101, 5] = 10
+    throughout, one_cell = Monitor().fit(X[:100]).unusualness(X[100:])
+    assert throughout > one_cell > 1
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_logarithms_are_judged_as_if_taken_beforehand_and_bands_stay_in_own_units(form):
+    X = np.exp(2 * sensors(300, 3))
+    X[7, 1] = np.nan
+    logs = np.column_stack([X[:, 0], np.log1p(X[:, 1] / 0.01), X[:, 2]])
+    inside, before = Monitor(logarithms={1: 0.01}).fit(form(X)), Monitor().fit(logs)
+    np.testing.assert_allclose(inside.unusualness(form(X[:20])), before.unusualness(logs[:20]))
+    np.testing.assert_allclose(inside.reference_unusualness_, before.reference_unusualness_)
+    np.testing.assert_allclose(inside.bands_[1], 0.01 * np.expm1(before.bands_[1]))
+    for wrong in ({9: 1.0}, {1: 0}):
+        with pytest.raises(InputError, match="logarithms"):
+            Monitor(logarithms=wrong).fit(form(X))
