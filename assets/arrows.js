@@ -80,7 +80,7 @@ function arrowLayers(figure, view, visible, area) {
   for (const { centre, radius, tips } of fansOf(figure, view, visible, area)) {
     for (const { column, x, y } of tips) {
       const [tip, angle] = [[centre[0] + x, centre[1] + y], Math.atan2(y, x)];
-      const text = shortened(figure.arrows?.names[column] ?? "", Math.min(ARROW_NAME_PIXELS, 1.5 * radius));
+      const text = shortened(figure.arrows?.names[column] ?? "", Math.min(ARROW_NAME_PIXELS, 0.95 * (radius / ARROW_REACH)));
       shafts.push(centre, tip, [NaN, NaN]);
       heads.push(...ARROW_HEAD.map((corner) => turned(corner, angle).map((offset, n) => tip[n] + offset)), [NaN, NaN]);
       const sideways = Math.max(-1, Math.min(1, 2 * Math.cos(angle)));

@@ -38,7 +38,7 @@ function shortened(text, width, type) {
  * @param {string} text @param {number} width @param {Type & {most?: number}} type
  */
 function wrapped(text, width, { most = Infinity, ...type } = {}) {
-  const words = text.match(/[^\s_/-]*[\s_/-]|[^\s_/-]+/g) ?? [];
+  const words = text.match(/(?: = |[^\s_/-])+[\s_/-]?|[\s_/-]/g) ?? [];
   const lines = [""];
   for (const piece of words.flatMap((word) => (textWidth(word.trim(), type) > width ? [...word] : word))) {
     const line = lines[lines.length - 1];

@@ -12,12 +12,16 @@ BLOCK_CELLS = 250_000
 
 
 class Effects(NamedTuple):
-    """For each column: Cliff's delta in level and in spread, the excess share of gaps, and which one to report."""
+    """For each column: Cliff's delta in level and in spread, the excess share of gaps, and which one to report.
+
+    `distance` is that of the means in the sides' deviations. It ranks the many columns that may show no overlap.
+    """
 
     level: np.ndarray
     spread: np.ndarray
     gaps: np.ndarray
     choice: np.ndarray
+    distance: np.ndarray
 
     @property
     def strongest(self) -> np.ndarray:
@@ -31,20 +35,20 @@ def numeric_effects(inside: np.ndarray, outside: np.ndarray) -> Effects:
     def deltas(start: int) -> np.ndarray:
         return _deltas(*(np.sort(side[start : start + step].copy()) for side in (inside, outside)))
 
-    level, spread, n_a, n_b = np.hstack(in_parallel(deltas, range(0, max(len(inside), 1), step)))
+    level, spread, n_a, n_b, distance = np.hstack(in_parallel(deltas, range(0, max(len(inside), 1), step)))
     shares_a, shares_b = n_a / inside.shape[1], n_b / outside.shape[1]
     fewer = np.minimum(n_a, n_b)
     in_spread = np.abs(spread) - 1 / np.sqrt(np.maximum(fewer, 1)) > np.abs(level)
     # A column says nothing about the rows that it has no value for.
     level, spread = (delta * np.minimum(shares_a, shares_b) for delta in (level, spread))
     in_gaps = (np.abs(shares_b - shares_a) > np.abs(np.where(in_spread, spread, level))) | (fewer == 0)
-    return Effects(level, spread, shares_b - shares_a, np.where(in_gaps, 2, in_spread))
+    return Effects(level, spread, shares_b - shares_a, np.where(in_gaps, 2, in_spread), np.nan_to_num(distance))
 
 
 @kernel(read(float64, 2), read(float64, 2))
 def _deltas(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-    """Per line of sorted values: the deltas in level and spread, and each side's count of values."""
-    found = np.zeros((4, len(inside)))
+    """Per line of sorted values: the deltas in level and spread, each side's count of values, and their distance."""
+    found = np.zeros((5, len(inside)))
     most = inside.shape[1] + outside.shape[1]
     # For each distinct value: how often each side has it, and its rank from the middle of an even mix of both.
     in_a, in_b, rank = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
@@ -54,6 +58,7 @@ def _deltas(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
         found[2, line], found[3, line] = n_a, n_b
         if n_a == 0 or n_b == 0:
             continue
+        found[4, line] = abs(a[:n_a].mean() - b[:n_b].mean()) / (a[:n_a].std() + b[:n_b].std())
         i = j = count = wins = 0
         while i < n_a or j < n_b:
             value = a[i] if j == n_b or (i < n_a and a[i] < b[j]) else b[j]

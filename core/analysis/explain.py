@@ -113,7 +113,7 @@ def _effects(table: Columns, inside: np.ndarray, outside: np.ndarray) -> pd.Data
     effects = np.r_[numeric.strongest, [_difference(table, name, inside, outside).effect for name in table.categories]]
     kinds = [NUMERIC_KINDS[choice].value for choice in numeric.choice] + [Kind.CATEGORY.value] * len(table.categories)
     found = pd.DataFrame({"Column": table.numbers + table.times + table.categories, "Effect": effects, "Kind": kinds})
-    return found.iloc[np.argsort(-np.abs(effects), kind="stable")]
+    return found.iloc[np.lexsort((-np.pad(numeric.distance, (0, len(table.categories))), -np.abs(effects)))]
 
 
 def _cases(table: Columns, names: Collection[str], parts: Sequence[np.ndarray], totals: Sequence[int]) -> Cases:

@@ -33,7 +33,8 @@ def effects_by_group(
     rows = np.unique(np.concatenate([side for both in sides for side in both]))
     places = [[rows.searchsorted(side) for side in both] for both in sides]
     measurements = table.measurements(rows)
-    parts = [np.array([numeric_effects(measurements[:, a], measurements[:, b]).level for a, b in places])]
+    numeric = [numeric_effects(measurements[:, a], measurements[:, b]) for a, b in places]
+    parts, distances = [np.array([each.level for each in numeric])], np.array([each.distance for each in numeric])
     headings = [*table.numbers, *table.times]
     for name in table.categories:
         level_codes, levels = pd.factorize(table.values(name, rows).fillna(MISSING))
@@ -45,7 +46,8 @@ def effects_by_group(
         parts.append(excess[:, typical])
         headings += [f"{name} = {level}" for level in levels[typical]]
     effects = np.hstack(parts)
-    order = pd.unique(np.argsort(-np.abs(effects), axis=1, kind="stable").T.ravel())[:most_columns]
+    distances = np.pad(distances, ((0, 0), (0, effects.shape[1] - distances.shape[1])))
+    order = pd.unique(np.lexsort((-distances, -np.abs(effects))).T.ravel())[:most_columns]
     found = pd.DataFrame(effects[:, order], present, pd.Index(headings)[order]).reindex(range(len(names)))
     return found.set_axis(pd.Index(names, name="Group"))
 

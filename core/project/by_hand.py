@@ -103,7 +103,7 @@ def _caption(dataset: Dataset, weights: np.ndarray) -> str:
         across, up = ("a mix of columns" if column is None else names[column][:LONGEST_NAME] for column in raw)
         return f"View by hand: {up} against {across}"
     low, high = dataset.limits
-    used, varying = arrows.weights(np.array([weights.any(axis=0), low < high])) > 0
+    used, varying = arrows.sums(np.array([weights.any(axis=0), low < high])) > 0
     dropped = [arrows.names[arrow][:LONGEST_NAME] for arrow in np.flatnonzero(varying & ~used)]
     more = f" and {len(dropped) - MOST_NAMED:,} more" * (len(dropped) > MOST_NAMED)
     return f"View by hand, without {', '.join(dropped[:MOST_NAMED])}{more}" if dropped else "View by hand"

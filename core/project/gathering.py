@@ -8,10 +8,11 @@ from typing import Literal
 
 from core.errors import InputError
 from core.tables import Join, ReadOptions, Stack, Table, UnreadTable, read_table
-from core.tables.combining import have_same_columns, possible_joins
-from core.tables.frames import is_numeric, unique_names
+from core.tables.combining import have_same_columns, list_of_columns, possible_joins
+from core.tables.frames import is_numeric, numeric_names, unique_names
 from core.tables.roles import describe_columns
-from core.text import percent_text, quoted
+from core.tables.turning import turning_question
+from core.text import cell_text, percent_text, quoted
 
 Link = Join | Literal["stack"]
 SURE_SHARE = 0.5
@@ -77,7 +78,14 @@ def read_parts(incoming: Sequence[Incoming]) -> list[Part]:
 def main_part(parts: list[Part]) -> Part:
     """The first file, unless another kind of table has more measurements, as when a list of samples comes first."""
     first, widest = parts[0], max(parts, key=lambda part: sum(column.numeric for column in part.table.columns))
-    return first if first is widest or have_same_columns(first.table.frame, widest.table.frame) else widest
+    main = first if first is widest or have_same_columns(first.table.frame, widest.table.frame) else widest
+    frame, options = main.table.frame, main.file.options
+    for part in parts if options.turned is None else ():
+        if part is not main and (column := list_of_columns(frame, part.table.frame)):
+            sign = f"{quoted(column)} in {quoted(part.file.name)} lists them"
+            with main.blamed():
+                raise turning_question(sign, len(numeric_names(frame)), cell_text(frame.iat[-1, 0]), options)
+    return main
 
 
 def combined(table: Table, name: str, parts: list[Part], file_column: str | None = None) -> tuple[Table, list[Linked]]:
@@ -130,6 +138,11 @@ def _likeliest_join(table: Table, part: Part) -> Join:
             join.key.casefold() == join.other_key.casefold() or not is_numeric(frame[join.key])
         ):
             return join
+    if column := list_of_columns(frame, other):
+        raise UnclearLink(
+            f"{quoted(column)} in this file lists the table's columns. If those are its samples, turn the table "
+            "round first, under “Change how it is read”."
+        )
     links: list[tuple[str, Link]] = [
         (f"Join its {quoted(join.other_key)} to {quoted(join.key)}: {percent_text(share)} match", join)
         for share, join in joins[:MOST_JOINS_OFFERED]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from core.project.settings import suit_the_table
 from core.project.state import COLUMN, State
 from core.project.table_state import NewRows
 from core.project.written import put_written, with_changes
-from core.tables import ROLES, Column, Preparation, Table, mended
-from core.tables.codes import CUSTOMARY, find_codes
+from core.tables import ROLES, Preparation, Table, mended
+from core.tables.codes import CUSTOMARY, commonplace, find_codes
 from core.tables.columns import CHOSEN
 from core.tables.profiles import recounted
 from core.tables.variants import respelt
@@ -62,7 +63,7 @@ def take_reading(project: Project, table: Table) -> None:
 
 def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
     """With their codes for "missing" as gaps, also in columns where the table had none."""
-    codes = {column.name: codes for column in table.columns if (codes := _new_codes(project, table, column))}
+    codes = _new_codes(project, table)
     cells = mended(table.frame, codes)
     frame, written = with_changes(table.frame, table.written, {column: cells[column] for column in codes})
     prepared = project.dataset.preparation.transform(frame)
@@ -71,17 +72,19 @@ def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
     return NewRows(name=name, table=project.files.put_frame(frame), written=put_written(project.files, written))
 
 
-def _new_codes(project: Project, table: Table, column: Column) -> tuple[float, ...]:
+def _new_codes(project: Project, table: Table) -> dict[str, tuple[float, ...]]:
     """Those that the table does not hold. A few rows show no range, so they are also set against the table's."""
-    known = next((each for each in project.state.columns if each.name == column.name), None)
-    if not (known and known.numeric and column.numeric) or known.role == "label":
-        return ()
-    old, new = (frame[column.name].dropna().to_numpy(np.float64) for frame in (project.frame, table.frame))
-    novel = np.unique(new[np.isin(new, list(CUSTOMARY))])
-    if not len(novel := novel[~np.isin(novel, old)]):
-        return ()
-    sure, _ = find_codes(np.sort(np.r_[old, novel]))
-    return tuple(code for code in novel.tolist() if code in (*sure, *column.codes))
+    frame, known = project.frame, {each.name for each in project.state.columns if each.numeric and each.role != "label"}
+    columns = [each for each in table.columns if each.numeric and each.name in known]
+    names, found = [each.name for each in columns], {}
+    possible = list(CUSTOMARY - commonplace(frame))
+    for column in compress(columns, table.frame[names].isin(possible).any()):
+        old, new = (each[column.name].dropna().to_numpy(np.float64) for each in (frame, table.frame))
+        novel = np.setdiff1d(new[np.isin(new, possible)], old)
+        sure, _ = find_codes(np.sort(np.r_[old, novel]))
+        if codes := tuple(code for code in novel.tolist() if code in (*sure, *column.codes)):
+            found[column.name] = codes
+    return found
 
 
 def refit(project: Project) -> None:

@@ -37,6 +37,23 @@ def has_many_columns(project: Project) -> bool:
     return len(project.state.recipe.features) > MANY_COLUMNS
 
 
+def worth_logging(project: Project) -> list[str]:
+    """The features that long tails call for logarithms in. Channels, or many counts, take them together or not at all.
+
+    Otherwise some would be on another scale than their like: a false band, or a false choice of the most variable.
+    """
+    state, coded = project.state, set(project.state.recipe.categorical)
+    plain = [each for each in state.columns if each.role == "feature" and each.numeric and each.name not in coded]
+    skewed = {each.name for each in plain if each.skewed}
+    if spectrum := whole_spectrum(project):
+        channels = set(spectrum.channels)
+        skewed = skewed | channels if len(skewed & channels) > len(channels) / 4 else skewed - channels
+    elif skewed and (state.recipe.row_totals or has_many_columns(project)) and holds_counts(project):
+        skewed = {each.name for each in plain}
+    skewed -= set(state.recipe.logged)
+    return [each.name for each in plain if each.name in skewed]
+
+
 def holds_counts(project: Project) -> bool:
     """Many amounts of one kind: never negative, and whole numbers or, in a wide table, long-tailed."""
     measured = [column for column in project.state.columns if column.role == "feature" and column.numeric]

@@ -106,7 +106,9 @@ def take(project: Project, suggestion: Suggestion) -> None:
     elif suggestion.source == "search" and shows_parting_view(project):
         state.projection.run = None
     sentences = [f"{suggestion.tally}."] * bool(found) + [suggestion.sentence]
-    if suggestion.is_real and "Slice" in suggestion.nouns:
+    if suggestion.is_real and len(found) > 2 and not any(each.is_real for each in suggestion.evidence):
+        sentences.append("None of these can show it alone: press Fewer.")
+    elif suggestion.is_real and "Slice" in suggestion.nouns:
         sentences.append("A slice touches a neighbour.")
     if left:
         sentences.append(f"Your own groups are kept, and stand for {left} of these.")

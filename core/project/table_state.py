@@ -61,11 +61,15 @@ class TableState(FromFile):
         return next((column.name for column in self.columns if column.role == "label"), None)
 
     def offered_columns(self, chosen: str | None = None) -> list[Column]:
-        """For a list to choose from. Of very many: the `chosen` one, those that are no features, and some more."""
+        """For a list to choose from. Of very many: the `chosen` one, those that vary but are no features, and more."""
         if len(self.columns) <= MOST_OFFERED:
             return self.columns
-        first = [column for column in self.columns if column.role != "feature" or column.name == chosen]
-        first.sort(key=lambda column: column.name != chosen)
+        first = [
+            column
+            for column in self.columns
+            if (column.role != "feature" and column.distinct > 1) or column.name == chosen
+        ]
+        first.sort(key=lambda column: (column.name != chosen, column.role != "label", column.numeric))
         return list(dict.fromkeys(first[:MOST_OFFERED] + self.columns[:MOST_OFFERED]))[:MOST_OFFERED]
 
     @property

@@ -1,6 +1,9 @@
 """Numbers that stand for "missing"."""
 
+from collections.abc import Set
+
 import numpy as np
+import pandas as pd
 
 ALSO_ORDINARY = {-1, -9, 99, 99.9, 99.99, 32767, 65535}
 """Codes that are too often real values to be taken for gaps unasked."""
@@ -12,14 +15,27 @@ CUSTOMARY = {
     *(1e20, 1e30, -1e30, -1e34, 9.9e37, -9.9e37, 9.91e37, 9.96921e36, -9.96921e36, -3.4028235e38, -3.402823e38),
 }
 
+MANY_COLUMNS = 50
+JUDGED_ROWS, JUDGED_COLUMNS = 200, 5000
 
-def find_codes(ordered: np.ndarray) -> tuple[tuple[float, ...], float | None]:
+
+def commonplace(frame: pd.DataFrame) -> frozenset[float]:
+    """The codes that many columns run across. Among thousands of counts, some column's stray value will be 999."""
+    if frame.shape[1] <= MANY_COLUMNS:
+        return frozenset()
+    some = frame.iloc[:JUDGED_ROWS, :: 1 + frame.shape[1] // JUDGED_COLUMNS].select_dtypes("number").to_numpy(float)
+    some = np.where(np.isin(some, list(CUSTOMARY)), np.nan, some)
+    low, high = np.fmin.reduce(some, initial=np.inf), np.fmax.reduce(some, initial=-np.inf)
+    return frozenset(code for code in CUSTOMARY if np.count_nonzero((low < code) & (code < high)) > MANY_COLUMNS)
+
+
+def find_codes(ordered: np.ndarray, ordinary: Set[float] = frozenset()) -> tuple[tuple[float, ...], float | None]:
     """Among sorted values: the codes that are beyond doubt, and the likeliest code, be it doubtful or not."""
     start, stop, counts = 0, len(ordered), {}
-    while start < stop and (code := float(ordered[start])) in CUSTOMARY and code < 0:
+    while start < stop and (code := float(ordered[start])) in CUSTOMARY and code < 0 and code not in ordinary:
         counts[code] = int(np.searchsorted(ordered, code, "right")) - start
         start += counts[code]
-    while start < stop and (code := float(ordered[stop - 1])) in CUSTOMARY and code > 0:
+    while start < stop and (code := float(ordered[stop - 1])) in CUSTOMARY and code > 0 and code not in ordinary:
         counts[code] = stop - int(np.searchsorted(ordered, code))
         stop -= counts[code]
     if not counts or start == stop:

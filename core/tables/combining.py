@@ -1,18 +1,20 @@
 """Making one table of two: stacking those with the same columns, and joining those that share an ID."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.tables.frames import is_numeric, unique_names
+from core.tables.frames import is_numeric, numeric_names, unique_names
 from core.tables.limits import check_shape
 from core.text import cell_text, counted, listed, quoted
 
 MOST_KEYS = 12  # columns of each table that are tried as IDs
 TRIED_ROWS = 20_000
 SAME_COLUMNS = 0.7
+FEWEST_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,13 @@ def have_same_columns(frame: pd.DataFrame, other: pd.DataFrame, file_column: str
     return len(own & theirs) >= SAME_COLUMNS * len(own | theirs)
 
 
+def list_of_columns(frame: pd.DataFrame, other: pd.DataFrame) -> str | None:
+    """The column of `other`, if any, whose cells are the names of most of `frame`'s columns."""
+    least = max(FEWEST_LISTED, (frame.shape[1] - 1) / 2)
+    texts = other.select_dtypes(exclude="number").iloc[:, :MOST_KEYS]
+    return next((str(name) for name, cells in texts.items() if frame.columns.isin(cells).sum() >= least), None)
+
+
 def possible_joins(frame: pd.DataFrame, other: pd.DataFrame) -> list[tuple[float, Join]]:
     """Pairs of columns that share IDs, the best first, each with the share of the smaller table that matches."""
     own = {name: _ids(frame[name][:TRIED_ROWS]).dropna().unique() for name in _keys(frame, other)}
@@ -130,8 +139,9 @@ def possible_joins(frame: pd.DataFrame, other: pd.DataFrame) -> list[tuple[float
 
 def _keys(frame: pd.DataFrame, other: pd.DataFrame) -> list[str]:
     """Columns that could hold IDs: those that both tables have come first, then text, then whole numbers."""
-    names = [name for name, column in frame.items() if not is_numeric(column) or not (column[:200] % 1).any()]
-    return sorted(map(str, names), key=lambda name: (name not in other, is_numeric(frame[name])))[:MOST_KEYS]
+    numeric = numeric_names(frame)
+    names = sorted(frame.columns.tolist(), key=lambda name: (name not in other, name in numeric))
+    return list(islice((name for name in names if name not in numeric or not (frame[name][:200] % 1).any()), MOST_KEYS))
 
 
 def _ids(column: pd.Series) -> pd.Series:

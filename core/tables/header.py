@@ -111,6 +111,8 @@ def could_name(row: Row, body: Body) -> bool:
         fewest = 1 if row.text.startswith('"') else 2
         return not row.has_values and row.filled >= max(body.used / 2, fewest) and WORD in row.shape
     beside_row_names = body.used == 2 and row.filled == 1 and not row.cells[0]
+    if body.kinds[0] == NUMERAL and body.n_value_columns == 1 and row.shape == GAP + WORD * (len(body.kinds) - 1):
+        return body.used > 2  # names over text alone, beside the row numbers that R and pandas write
     is_full = beside_row_names or row.filled >= max(min(2, body.used), 0.5 * body.used)
     return is_full and (clashing > agreeing or (clashing > 1 and not body.holds(row)))
 

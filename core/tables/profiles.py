@@ -1,5 +1,6 @@
 """The facts about one column that its role and its preview rest on."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numba import float64
 
 from core.compiled import kernel, read
-from core.tables.codes import find_codes
+from core.tables.codes import commonplace, find_codes
 from core.tables.columns import Column
 from core.tables.frames import for_columns, is_numeric, numeric_names
 from core.tables.variants import variants_among
@@ -48,22 +49,23 @@ def profiles_of(frame: pd.DataFrame) -> list[Profile]:
     numeric, step = numeric_names(frame), max(1, BATCH_CELLS // max(len(frame), 1))
     is_number = np.array([name in numeric for name in frame.columns.tolist()])
     places = np.flatnonzero(is_number)
+    ordinary = commonplace(frame)
 
     def batch(start: int) -> list[Profile]:
         ordered = np.array(frame.iloc[:, places[start : start + step]].to_numpy(np.float64).T, order="C")
         ordered.sort(axis=1)
-        return list(map(_number_profile, ordered))
+        return [_number_profile(each, ordinary) for each in ordered]
 
     numbers = chain.from_iterable(for_columns(batch, range(0, len(places), step), len(frame)))
     texts = iter(for_columns(_text_profile, [frame.iloc[:, j] for j in np.flatnonzero(~is_number)], len(frame)))
     return [next(numbers if each else texts) for each in is_number]
 
 
-def _number_profile(ordered: np.ndarray) -> Profile:
+def _number_profile(ordered: np.ndarray, ordinary: Set[float] = frozenset()) -> Profile:
     ordered = ordered[: ordered.searchsorted(np.inf)]  # gaps sort last
     if not (count := len(ordered)):
         return Profile(0, 0, (), True)
-    codes, suspect = find_codes(ordered)
+    codes, suspect = find_codes(ordered, ordinary)
     if codes:
         ordered = ordered[~np.isin(ordered, codes)]
     distinct, commonest, whole, skewed, *histogram = _tally(ordered, LARGEST if suspect is None else suspect).tolist()

@@ -19,7 +19,10 @@ VARIABLE = re.compile(
     r"(?i)(gene|probe(.?set)?|id_ref|transcript|protein|peptide|metabolite|compound|analyte|otu|asv|taxon|feature"
     r"|variable|marker|wave.?(length|number)|raman.?shift|m/z)s?([ _.]?(id|name|symbol)s?|[ _]?[(\[].*|[ _]nm)?"
 )
-SAMPLE = re.compile(r"(?i)(sample|gsm|patient|subject|specimen)[ _.-]?\d+")
+SAMPLE = re.compile(r"(?i)(sample|gsm|[sed]rr|patient|subject|specimen)[ _.-]?\d+")
+ACCESSION = re.compile(
+    r"(ENS[A-Z]*[GTP]\d{11}|[NX][MR]_\d{6,}|AT[1-5]G\d{5})(\.\d+)?|\d+(_[a-z])?_at|cg\d{8}|(ILMN|OTU|ASV)_?\d+"
+)
 CLASS = re.compile(r"(?i)(label|class|group|condition|treatment|diagnosis|phenotype)(e?s)?")
 
 
@@ -34,15 +37,21 @@ def ask_if_turned(layout: Layout, options: ReadOptions) -> None:
     numbered = sum(any(map(str.isdigit, name)) for name in names) >= max(FEWEST_SAMPLES, 0.8 * len(names))
     if classes:
         sign = f"line {classes[0].line} ({quoted(classes[0].cells[0])}) gives each column a class"
+    elif all(map(ACCESSION.fullmatch, firsts)):
+        sign = f"its rows are named {quoted(firsts[0])} and so on, as genes and probes are"
     elif numbered and (VARIABLE.fullmatch(corner) or (body.kinds[0] == WORD and all(map(SAMPLE.match, names)))):
         sign = f"its columns are named {quoted(names[0])}, {quoted(names[1])} and so on"
     else:
         return
-    raise AmbiguousTable(
+    raise turning_question(sign, len(names), firsts[-1], options)
+
+
+def turning_question(sign: str, n_columns: int, a_row: str, options: ReadOptions) -> AmbiguousTable:
+    return AmbiguousTable(
         f"This table seems to have its samples in columns: {sign}. What should each point in the picture be?",
         [
-            (f"A column: turn the table round, for {counted(len(names), 'sample')}", replace(options, turned=True)),
-            (f"A row, such as {quoted(firsts[-1])}: leave it as it is", replace(options, turned=False)),
+            (f"A column: turn the table round, for {counted(n_columns, 'sample')}", replace(options, turned=True)),
+            (f"A row, such as {quoted(a_row)}: leave it as it is", replace(options, turned=False)),
         ],
     )
 

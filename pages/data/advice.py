@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from core.project import mending, preparing, timing
+from core.project import mending, preparing, preprocessing, timing
 from core.project.project import Project
 from core.project.state import COLUMN
 from core.tables.columns import CHOSEN, COLOUR_ONLY
@@ -105,9 +105,7 @@ def _unused(project: Project) -> Iterator[Advice]:
 
 
 def _skew(project: Project) -> Iterator[Advice]:
-    state = project.state
-    treated = {*state.recipe.logged, *state.recipe.categorical}
-    if names := [c.name for c in state.columns if c.role == "feature" and c.skewed and c.name not in treated]:
+    if names := preprocessing.worth_logging(project):
         offer = Offer("Use logarithms", "logarithms", partial(preparing.set_treatment, project, names, "logged"))
         yield Advice(f"A few large values dwarf the rest in {_some(names)}.", [offer], open=True)
 

@@ -133,10 +133,12 @@ def columns_section(project: Project) -> html.Div:
 
 
 def _matching(project: Project, sought: str | None) -> list[int]:
-    """The positions of the columns whose names hold that text. Of too many, those that are no features come first."""
+    """The positions of the columns whose names hold that text. Of too many, varying non-features come first."""
     columns, text = project.state.columns, (sought or "").strip().casefold()
     found = [index for index, column in enumerate(columns) if text in column.name.casefold()]
-    return sorted(found, key=lambda index: columns[index].role == "feature") if len(found) > MOST_LISTED else found
+    if len(found) > MOST_LISTED:
+        found.sort(key=lambda index: (columns[index].distinct <= 1, columns[index].role == "feature"))
+    return found
 
 
 def _listing_note(project: Project, sought: str | None) -> str:

@@ -65,7 +65,7 @@ def bundles_figure(
     return still_figure(
         [*parts, *named],
         xaxis=axis(spectrum.axis_title, range=x[[0, -1]].tolist(), separatethousands=False, tickformat="~g"),
-        yaxis=axis(title, range=[bottom, top], nticks=5, tickformat=".3~g", automargin=True),
+        yaxis=axis(title, range=[bottom, top], nticks=5, tickformat="~g", automargin=True),
         annotations=[_name(band, level, x) for band, level in zip(bands, levels, strict=True)],
         showlegend=bool(named),
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},

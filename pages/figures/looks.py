@@ -135,7 +135,7 @@ def _style(colouring: Colouring, index: int, mark: Mark) -> dict[str, object]:
     marked = MARK_STYLES.get(mark)
     symbol = (marked or own).symbol
     return {
-        "colour": marked.colour if marked and colouring.is_plain else own.colour,
+        "colour": marked.colour if marked and own is colouring.styles[-1] else own.colour,
         "symbol": symbol,
         "scale": SYMBOLS.get(symbol, 1) * (1.2 if marked else 1),
         "names": [own.name, marked.name] if marked else [own.name],

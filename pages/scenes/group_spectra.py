@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from core.analysis.differences import Kind
 from core.analysis.explain import Difference
 from core.project.classes import Classes
 from core.project.explaining import effects_of, explanation_of, other_columns
@@ -15,12 +16,14 @@ from core.project.project import Project
 from core.sampling import sample_rows
 from core.tables.bands import Band, leading_bands
 from core.tables.spectra import Spectrum
+from pages.figures.colouring import Style
 from pages.figures.curves import curves_figure
-from pages.figures.theme import Figure
+from pages.figures.theme import INK, Figure
 from pages.scenes.group import GroupScene, Subject
 from pages.scenes.scene import Declared, Viewing
 
 MOST_BANDS, MOST_AVERAGED = 4, 5_000
+TELLING_SPREAD = 0.6
 
 
 class SpectraScene(GroupScene):
@@ -37,8 +40,16 @@ class SpectraScene(GroupScene):
         return effects.iloc[0].reindex(self.spectrum.channels)
 
     @cached_property
+    def spread(self) -> pd.Series:
+        """The effect in spread, in the channels where that says more: a class may lie between two others."""
+        effects = self.explanation.effects if self.explanation else pd.DataFrame(columns=["Column", "Effect", "Kind"])
+        in_spread = effects[effects["Kind"] == Kind.SPREAD.value].set_index("Column")["Effect"]
+        in_spread = in_spread.reindex(self.spectrum.channels)
+        return in_spread.where(in_spread.abs() > TELLING_SPREAD)
+
+    @cached_property
     def bands(self) -> list[Band]:
-        return leading_bands(self.spectrum, self.curve, MOST_BANDS)
+        return leading_bands(self.spectrum, self.spread.fillna(self.curve), MOST_BANDS)
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -72,12 +83,16 @@ class SpectraScene(GroupScene):
 
 
 def _curve(scene: SpectraScene) -> Figure:
-    line = replace(scene.subject.style, name=""), scene.curve
-    return curves_figure(scene.spectrum, [line], "Effect (±1: no overlap)", scene.bands)
+    has_spread = any(pd.notna(scene.spread[band.column]) for band in scene.bands)
+    curves = [(replace(scene.subject.style, name="In level" * has_spread), scene.curve)]
+    curves += [(Style("In spread (−: between the others)", INK), scene.spread)] * has_spread
+    figure = curves_figure(scene.spectrum, curves, "Effect (±1: no overlap)", scene.bands)
+    figure["layout"]["yaxis"]["tickvals"] = [-1, -0.5, 0, 0.5, 1]
+    return figure
 
 
 def _curve_numbers(scene: SpectraScene) -> pd.DataFrame:
-    return pd.DataFrame({"Column": scene.curve.index, "Effect": scene.curve.array})
+    return pd.DataFrame({"Effect": scene.curve, "Effect in spread": scene.spread}).reset_index(names="Column")
 
 
 def _means(scene: SpectraScene) -> Figure:

@@ -13,6 +13,7 @@ from core.families import Run
 from core.groups import GapTest
 from core.influence import RuleCurve
 from core.maps import Assignment, MapRun, estimated_seconds, measures
+from core.project.arrows import arrows_of
 from core.project.by_hand import is_by_hand
 from core.project.cloud import Cloud
 from core.project.project import Project, as_map
@@ -177,8 +178,13 @@ class MapScene(RunScene[MapRun]):
 
     @cached_property
     def _planes(self) -> tuple[np.ndarray, PlaneLayout]:
-        """One sheet of the columns, which are dealt out from the most to the least varied across the map."""
-        ranked = np.argsort(-self.run.standard_weights.var(axis=0), kind="stable")
+        """One sheet of the columns, which are dealt out from the most to the least varied across the map.
+
+        A spectrum's bands take turns, or one peak's channels would fill the sheet.
+        """
+        variances = pd.Series(self.run.standard_weights.var(axis=0))
+        within_band = variances.groupby(arrows_of(self.dataset).of_column).rank(method="first", ascending=False)
+        ranked = np.lexsort((-variances, within_band))
         first = self.display.first_plane if self.display.first_plane < len(ranked) else 0
         columns = np.sort(ranked[first : first + PLANES_AT_ONCE])
         pixels = self.viewing.sizes.get("planes", ON_A_PAGE)

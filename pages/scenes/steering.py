@@ -43,7 +43,7 @@ def arrows(dataset: Dataset, weights: np.ndarray) -> dict[str, object]:
 
 
 def _names(dataset: Dataset) -> Sequence[str]:
-    return arrows_of(dataset).names
+    return arrows_of(dataset).captions
 
 
 def axis_names(dataset: Dataset, run: LinearRun) -> tuple[str, ...]:
@@ -87,7 +87,7 @@ def _bar_controls(project: Project) -> list[Control]:
         shown = ["arrows"] * page.display.arrows
         bar.append(Control("ticks", "hand.arrows", "Arrows", shown, "steering", {"arrows": "Arrows"}))
     if weights is not None and len(offered.names) > 2:
-        lengths = np.hypot(*offered.weights(np.abs(weights)))
+        lengths = np.hypot(*offered.sums(np.abs(weights)))
         leading = [arrow for arrow in np.argsort(-lengths)[:MOST_TO_DROP].tolist() if lengths[arrow]]
         prompt = "Drop a band…" if project.dataset.preparation.spectrum else "Drop a column…"
         options = {-1: prompt} | {arrow: offered.names[arrow] for arrow in leading}

@@ -22,7 +22,7 @@ WORTH_A_BAND = 0.5  # R²
 def weights_figure(preparation: Preparation, run: LinearRun, outputs: Sequence[int]) -> Figure:
     """Curves over the wavelength for the `outputs` that are shown, where the rows are spectra."""
     if not (spectrum := preparation.spectrum):
-        return hinton_figure(run.weights, preparation.axis_names)
+        return hinton_figure(run.weights, preparation.brief_names)
     shown = [pd.Series(run.weights[output], preparation.columns) for output in outputs]
     styles = [Style(run.axis_names[output], PALETTE[n % len(PALETTE)]) for n, output in enumerate(outputs)]
     return curves_figure(spectrum, list(zip(styles, shown, strict=True)), "Weight", band_of_each(spectrum, shown[:3]))
