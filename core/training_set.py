@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.sampling import sample_rows, taken
 from core.scaling import Scaling, as_matrix, fit_scaling
 from core.span import VERY_WIDE, Span, is_worth_spanning, rank_of
+from core.threads import one_blas_thread
 
 MOST_ROWS = 100_000
 MOST_CELLS = 20_000_000
@@ -124,6 +125,7 @@ class TrainingSet:
     def total_variance(self) -> float:
         return float(np.einsum("ij,ij->i", self.standard, self.standard).mean(dtype=np.float64))
 
+    @one_blas_thread()  # so that they round alike, whoever asks first
     def principal(self, count: int) -> PrincipalAxes:
         """The leading `count` principal axes of the standardised rows."""
         found = self._leading_axes if self.n_columns > WIDE and count <= LEADING_AXES else self._all_axes
