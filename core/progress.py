@@ -29,7 +29,7 @@ def in_parallel(
     """
     outcomes, pool = [], ThreadPoolExecutor(min(cpu_count(), max(2, CELLS_AT_ONCE // cells_each)))
     try:
-        for outcome in pool.map(work, items):
+        for outcome in pool.map(work, items) if len(items) > 1 else map(work, items):
             outcomes.append(outcome)
             progress(len(outcomes) / len(items))
     finally:

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from core.threads import one_blas_thread
+
 VERY_WIDE = 2000
 BLOCK_CELLS = 500_000
+DWARFING = 100  # beside a point of so many times the usual squared length, the others' detail might pass for rounding
 NEGLIGIBLE_VARIANCE = 1e-6  # of the largest; below it lies float32 rounding
 
 
@@ -16,6 +19,7 @@ class Span:
     `scores` the rows lie exactly as far from each other as they do on all columns.
     """
 
+    @one_blas_thread()
     def __init__(self, rows: np.ndarray) -> None:
         self._rows, products = rows, np.zeros((len(rows), len(rows)))
         for _, block in self._blocks():
@@ -35,6 +39,7 @@ class Span:
             axes[:, columns] = mixes @ block
         return axes
 
+    @one_blas_thread()
     def on_columns(self, scores: np.ndarray) -> np.ndarray:
         """Any points with these `scores`, in the rows' own columns and precision."""
         mixes = scores.reshape(-1, len(self._mixes)) @ self._mixes
@@ -57,6 +62,9 @@ def compacted(*parts: np.ndarray) -> list[np.ndarray]:
     """Sets of points in fewer columns, where that pays, with the same distances and products within and between."""
     ends = np.cumsum([len(part) for part in parts])
     if not is_worth_spanning(ends[-1], parts[0].shape[1]):
+        return list(parts)
+    squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+    if squares.max() > DWARFING * np.median(squares):
         return list(parts)
     scores = Span(np.vstack(parts) if parts[1:] else parts[0]).scores
     return np.split(np.ascontiguousarray(scores, parts[0].dtype), ends[:-1])

@@ -112,12 +112,14 @@ def read_files_again(user_folder: UserFolder, files: ProjectFiles, incoming: Seq
 
 
 def add_new_rows(files: ProjectFiles, path: Path, name: str, options: ReadOptions | None = None) -> None:
-    """The table's code for "missing" holds for the new rows too, and so does its being turned round."""
+    """The table's code for "missing" holds for the new rows too. Those of a turned table may come either way round."""
     project = Project(files)
     options, own = options or ReadOptions(), project.state.reading.options
-    turned = own.turned if options.turned is None else options.turned
-    options = replace(options, missing_code=options.missing_code or own.missing_code, turned=turned)
-    [part] = read_parts([Incoming(path, name, options)])
+    options = replace(options, missing_code=options.missing_code or own.missing_code)
+    for turned in (False, True) if own.turned and options.turned is None else (options.turned,):
+        [part] = read_parts([Incoming(path, name, replace(options, turned=turned))])
+        if part.table.frame.columns.isin(project.state.recipe.features).any():
+            break
     with part.blamed():
         new_rows = stored_new_rows(project, part.table, name)
     new_rows.reading = part.table.reading

@@ -8,12 +8,13 @@ _FIRST_FIGURES = {"projection": "projection", "map": "grid"}
 
 
 def upgraded(fields: Fields) -> Fields:
-    if fields.get("format_version") != 1:
-        return fields
-    try:
-        return _from_format_1(fields)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ValueError("this is not a project of format 1") from error
+    if fields.get("format_version") == 1:
+        try:
+            fields = _from_format_1(fields)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise ValueError("this is not a project of format 1") from error
+    # Format 3 adds the recipe's `one_log_unit`, whose default is what format 2 did.
+    return fields | {"format_version": 3} if fields.get("format_version") == 2 else fields
 
 
 def _from_format_1(old: Fields) -> Fields:

@@ -21,6 +21,8 @@ from core.tables.columns import CHOSEN
 from core.tables.profiles import recounted
 from core.tables.variants import respelt
 
+MANY_COLUMNS = 200
+
 
 def first_state(files: ProjectFiles, table: Table, name: str) -> State:
     state = State(
@@ -77,12 +79,12 @@ def _new_codes(project: Project, table: Table) -> dict[str, tuple[float, ...]]:
     frame, known = project.frame, {each.name for each in project.state.columns if each.numeric and each.role != "label"}
     columns = [each for each in table.columns if each.numeric and each.name in known]
     names, found = [each.name for each in columns], {}
-    possible = list(CUSTOMARY - commonplace(frame))
+    possible, ordinary = list(CUSTOMARY), commonplace(frame)
     for column in compress(columns, table.frame[names].isin(possible).any()):
         old, new = (each[column.name].dropna().to_numpy(np.float64) for each in (frame, table.frame))
-        novel = np.setdiff1d(new[np.isin(new, possible)], old)
-        sure, _ = find_codes(np.sort(np.r_[old, novel]))
-        if codes := tuple(code for code in novel.tolist() if code in (*sure, *column.codes)):
+        novel = new[np.isin(new, possible) & ~np.isin(new, old)]
+        sure, _ = find_codes(np.sort(np.r_[old, novel]), ordinary)
+        if codes := tuple(code for code in np.unique(novel).tolist() if code in (*sure, *column.codes)):
             found[column.name] = codes
     return found
 
@@ -138,7 +140,9 @@ def set_treatment(project: Project, names: Collection[str], treatment: str) -> N
         others = tuple(name for name in getattr(recipe, field) if name not in numeric)
         return (*others, *numeric) if field == treatment else others
 
-    project.state.recipe = replace(recipe, logged=updated("logged"), categorical=updated("categorical"))
+    logged = updated("logged")
+    alike = recipe.row_totals or len(logged) > MANY_COLUMNS  # so many, at once, are amounts of one kind
+    project.state.recipe = replace(recipe, logged=logged, categorical=updated("categorical"), one_log_unit=alike)
     refit(project)
 
 

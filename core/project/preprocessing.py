@@ -5,12 +5,11 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from core.errors import InputError
-from core.project.preparing import refit
+from core.project.preparing import MANY_COLUMNS, refit
 from core.project.project import Project
 from core.tables.spectra import Spectrum, numbered_series
 from core.tables.steps import Steps
 
-MANY_COLUMNS = 200
 FEWEST_COUNTED = 20
 JUDGED_COLUMNS = 200
 _STEPS = TypeAdapter(Steps)

@@ -18,7 +18,7 @@ from core.project.group_state import Group, without
 from core.project.importing import frame_from_originals
 from core.project.preparing import first_state, refit
 from core.project.project import Project
-from core.project.state import State, StoredRun
+from core.project.state import FORMAT_VERSION, State, StoredRun
 from core.project.table_state import Blob
 from core.tables import table_from_frame
 from core.tables.variants import respelt
@@ -170,7 +170,7 @@ def _salvaged(files: ProjectFiles) -> State:
     fields = {}
     with suppress(ValueError, TypeError):
         fields = dict(from_json(read_bytes(files.state_path), allow_partial=True))
-    if fields.get("format_version", 0) not in (0, 1, 2):
+    if fields.get("format_version", 0) not in range(FORMAT_VERSION + 1):
         raise InputError("This project was saved by a newer Betascope. Update Betascope to open it.")
     whole = len(fields)
     while fields:

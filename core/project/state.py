@@ -12,7 +12,7 @@ from core.project.migrations import upgraded
 from core.project.monitor_state import Monitoring
 from core.project.table_state import Blob, Model, Name, TableState
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 COLUMN = "column:"
 """What precedes a column's name where a choice may be a column or something else."""
 
@@ -170,7 +170,7 @@ def _first_page(family: Family) -> Page:
 class State(TableState, GroupState):
     """`losses` name what was found damaged, until the user has read them."""
 
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
     colour: str = "none"
     labelling: Labelling = Labelling()
     named_rows: NamedRows = []

@@ -15,13 +15,13 @@ CUSTOMARY = {
     *(1e20, 1e30, -1e30, -1e34, 9.9e37, -9.9e37, 9.91e37, 9.96921e36, -9.96921e36, -3.4028235e38, -3.402823e38),
 }
 
-MANY_COLUMNS = 50
+VERY_MANY_COLUMNS, MANY_COLUMNS = 1000, 50
 JUDGED_ROWS, JUDGED_COLUMNS = 200, 5000
 
 
 def commonplace(frame: pd.DataFrame) -> frozenset[float]:
     """The codes that many columns run across. Among thousands of counts, some column's stray value will be 999."""
-    if frame.shape[1] <= MANY_COLUMNS:
+    if frame.shape[1] <= VERY_MANY_COLUMNS:
         return frozenset()
     some = frame.iloc[:JUDGED_ROWS, :: 1 + frame.shape[1] // JUDGED_COLUMNS].select_dtypes("number").to_numpy(float)
     some = np.where(np.isin(some, list(CUSTOMARY)), np.nan, some)
@@ -30,12 +30,17 @@ def commonplace(frame: pd.DataFrame) -> frozenset[float]:
 
 
 def find_codes(ordered: np.ndarray, ordinary: Set[float] = frozenset()) -> tuple[tuple[float, ...], float | None]:
-    """Among sorted values: the codes that are beyond doubt, and the likeliest code, be it doubtful or not."""
+    """Among sorted values: the codes that are beyond doubt, and the likeliest code, be it doubtful or not.
+
+    One of the `ordinary` numbers is a value where it stands alone at the top.
+    """
     start, stop, counts = 0, len(ordered), {}
-    while start < stop and (code := float(ordered[start])) in CUSTOMARY and code < 0 and code not in ordinary:
+    while start < stop and (code := float(ordered[start])) in CUSTOMARY and code < 0:
         counts[code] = int(np.searchsorted(ordered, code, "right")) - start
         start += counts[code]
-    while start < stop and (code := float(ordered[stop - 1])) in CUSTOMARY and code > 0 and code not in ordinary:
+    while start < stop and (code := float(ordered[stop - 1])) in CUSTOMARY and code > 0:
+        if code in ordinary and ordered[stop - 2] != code:
+            break
         counts[code] = stop - int(np.searchsorted(ordered, code))
         stop -= counts[code]
     if not counts or start == stop:

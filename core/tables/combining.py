@@ -119,10 +119,13 @@ def have_same_columns(frame: pd.DataFrame, other: pd.DataFrame, file_column: str
 
 
 def list_of_columns(frame: pd.DataFrame, other: pd.DataFrame) -> str | None:
-    """The column of `other`, if any, whose cells are the names of most of `frame`'s columns."""
+    """The column of `other`, if any, that names most of `frame`'s columns, each once."""
     least = max(FEWEST_LISTED, (frame.shape[1] - 1) / 2)
     texts = other.select_dtypes(exclude="number").iloc[:, :MOST_KEYS]
-    return next((str(name) for name, cells in texts.items() if frame.columns.isin(cells).sum() >= least), None)
+    return next(
+        (str(name) for name, cells in texts.items() if cells.is_unique and frame.columns.isin(cells).sum() >= least),
+        None,
+    )
 
 
 def possible_joins(frame: pd.DataFrame, other: pd.DataFrame) -> list[tuple[float, Join]]:

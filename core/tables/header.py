@@ -111,10 +111,19 @@ def could_name(row: Row, body: Body) -> bool:
         fewest = 1 if row.text.startswith('"') else 2
         return not row.has_values and row.filled >= max(body.used / 2, fewest) and WORD in row.shape
     beside_row_names = body.used == 2 and row.filled == 1 and not row.cells[0]
-    if body.kinds[0] == NUMERAL and body.n_value_columns == 1 and row.shape == GAP + WORD * (len(body.kinds) - 1):
-        return body.used > 2  # names over text alone, beside the row numbers that R and pandas write
+    if row.shape == body.kinds.replace(NUMERAL, GAP) and WORD in row.shape and _has_only_row_numbers(body):
+        return True
     is_full = beside_row_names or row.filled >= max(min(2, body.used), 0.5 * body.used)
     return is_full and (clashing > agreeing or (clashing > 1 and not body.holds(row)))
+
+
+def _has_only_row_numbers(body: Body) -> bool:
+    """Whether its only numbers count the rows, in a column that R and pandas leave without a name."""
+    columns = body.columns_of(NUMERAL)
+    cells = [row.cells[j] for j in columns for row in body.rows]
+    return (
+        len(columns) == 1 and cells[0] in ("0", "1") and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+    )
 
 
 def _naming(row: Row) -> float:

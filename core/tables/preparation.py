@@ -244,7 +244,7 @@ def _fit_features(cells: pd.DataFrame, recipe: Recipe) -> tuple[tuple[Encoding, 
         encodings, differ = fit_measurements(some, as_floats(cells[some]).T, logged)
         fitted |= {encoding.name: encoding for encoding in encodings}
         varies |= differ
-    if recipe.row_totals:
+    if recipe.one_log_unit:
         fitted = with_one_log_unit(fitted)
     series = numbered_series(list(fitted))
     if recipe.needs_spectrum and not series:

@@ -25,6 +25,7 @@ class Recipe(Steps):
     gaps: str = "fill"  # or "drop"
     missing_codes: dict[str, Codes] = field(default_factory=dict)
     spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # classes that take in their variants
+    one_log_unit: bool = False  # whether the `logged` columns are amounts of one kind
 
     @classmethod
     def suggested(cls, columns: Sequence[Column]) -> "Recipe":

@@ -12,7 +12,7 @@ import pandas as pd
 FEWEST_CHANNELS = 16
 JUDGED_ROWS = 50
 SMOOTH, SMOOTH_IF_NAMED, SMOOTH_DEPARTURES = 0.9, 0.5, 0.3  # correlations of neighbouring channels along a row
-YEARS = range(1750, 2101)
+YEARS = range(1750, 2051)
 BREAK = 4
 """A step this many times as long as those beside it is a stretch that was left out."""
 
@@ -88,8 +88,10 @@ def is_smooth(frame: pd.DataFrame, series: Spectrum) -> bool:
     rows = np.ma.masked_invalid(some)
     rows = rows / (np.abs(rows).max() or 1)
     plainly_named = bool(series.unit) or _parts(series.channels[0])[0] == ("", "")
-    least = SMOOTH_IF_NAMED if plainly_named and not series.numbered else SMOOTH
-    return _smoothness(rows) > least and (plainly_named or _smoothness(rows - rows.mean(axis=0)) > SMOOTH_DEPARTURES)
+    smoothness, departs_smoothly = _smoothness(rows), _smoothness(rows - rows.mean(axis=0)) > SMOOTH_DEPARTURES
+    if smoothness > SMOOTH:
+        return plainly_named or departs_smoothly
+    return smoothness > SMOOTH_IF_NAMED and plainly_named and departs_smoothly and not series.numbered
 
 
 def _smoothness(rows: np.ma.MaskedArray) -> float:

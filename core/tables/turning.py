@@ -37,7 +37,7 @@ def ask_if_turned(layout: Layout, options: ReadOptions) -> None:
     numbered = sum(any(map(str.isdigit, name)) for name in names) >= max(FEWEST_SAMPLES, 0.8 * len(names))
     if classes:
         sign = f"line {classes[0].line} ({quoted(classes[0].cells[0])}) gives each column a class"
-    elif all(map(ACCESSION.fullmatch, firsts)):
+    elif numbered and all(map(ACCESSION.fullmatch, firsts)):
         sign = f"its rows are named {quoted(firsts[0])} and so on, as genes and probes are"
     elif numbered and (VARIABLE.fullmatch(corner) or (body.kinds[0] == WORD and all(map(SAMPLE.match, names)))):
         sign = f"its columns are named {quoted(names[0])}, {quoted(names[1])} and so on"

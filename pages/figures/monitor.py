@@ -21,6 +21,7 @@ LEFT = 58
 LINE_COLUMNS = 600
 HEADING_PIXELS, AXIS_PIXELS, TICK_PIXELS = 18, 38, 12
 MOST_ENTRIES_BELOW = 6
+SMALLEST_SHARE = 1e-5
 FEWEST_BARS = 7  # that there is room for
 
 
@@ -146,8 +147,8 @@ def _share_bars(
 
 def blame_figure(names: Sequence[str], shares: np.ndarray) -> Figure:
     """Among thousands of columns even the largest share is tiny, so the axis ends at the next power of ten."""
-    most = min(1.0, 10 ** np.ceil(np.log10(shares.max())))
-    texts = [percent_text(share) if most == 1 else f"{100 * share:.2g}%" for share in shares]
+    decimals = int(-np.log10(max(shares.max(), SMALLEST_SHARE)))
+    most, texts = 10.0**-decimals, [f"{share:.{decimals}%}" if decimals else percent_text(share) for share in shares]
     return _share_bars(names, shares, texts, ACCENT, "Share of the unusualness", most)
 
 

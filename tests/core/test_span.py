@@ -65,8 +65,10 @@ def test_the_estimator_the_run_and_the_pad_agree():
     assert cell == pytest.approx(measures.quantization_error(run.assign(X)), rel=1e-3)
 
 
-def test_a_wide_maps_measures_are_those_on_every_column(on_every_column):
+@pytest.mark.parametrize("stray", [0, 1e6])
+def test_a_wide_maps_measures_are_those_on_every_column(on_every_column, stray):
     run, new = train_map("beta_sim", {"rows": 4, "columns": 4}, TrainingSet(tissues()[0])), tissues(60)[0]
+    new[0, 0] += stray
     compact = run.measure(new)
     on_every_column()
     assert vars(compact) == pytest.approx(vars(run.measure(new)), rel=1e-3)

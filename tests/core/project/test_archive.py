@@ -86,7 +86,7 @@ def test_a_method_that_gains_a_parameter_still_finds_its_stored_weights(user_fol
 
 
 def newer(state, _):
-    state["format_version"] = 3
+    state["format_version"] += 1
 
 
 def without_its_table(state, members):

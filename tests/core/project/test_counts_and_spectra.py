@@ -15,7 +15,7 @@ from core.project.monitoring import verdict_of
 from core.project.preparing import set_treatment
 from core.project.preprocessing import set_steps, worth_logging
 from core.project.project import Project
-from core.tables import AmbiguousTable, ReadOptions, read_table
+from core.tables import AmbiguousTable, Preparation, ReadOptions, Recipe, read_table
 
 TURNED = ReadOptions(turned=True)
 N_GENES, N_SAMPLES, MARKERS = 3000, 36, 150
@@ -93,6 +93,39 @@ def test_new_rows_are_turned_like_the_table_and_a_count_of_999_is_a_count(counts
     add_new_rows(files, as_r_writes(counts.iloc[:, 30:], tmp_path / "new.csv"), "new.csv")
     project = Project(files)
     assert not project.state.recipe.missing_codes and project.new_frame[counts.index[201]].iloc[-1] == 999
+
+
+def test_new_rows_of_a_turned_table_may_also_come_as_rows(study, counts, tmp_path):
+    add_new_rows(study, as_r_writes(counts.T[:5], tmp_path / "new.csv"), "new.csv")
+    assert Project(study).new_dataset.matrix.shape[0] == 5
+
+
+def test_a_code_that_repeats_or_is_negative_stays_a_code_among_counts(counts, tmp_path):
+    table = counts.T.assign(age=np.arange(N_SAMPLES) + 30, days=np.arange(N_SAMPLES))
+    table.loc["S01", "age"], table.loc[["S02", "S03"], "days"] = -999, 999
+    assert read_table(as_r_writes(table, tmp_path / "t.csv")).recipe.missing_codes == {"age": -999, "days": 999}
+
+
+def test_results_for_each_gene_and_classes_named_like_columns_raise_no_question(counts, user_folder, tmp_path):
+    results = counts.iloc[:50, :6].set_axis(["baseMean", "log2FoldChange", "lfcSE", "stat", "pvalue", "padj"], axis=1)
+    path = as_r_writes(results, tmp_path / "results.csv")
+    assert len(read_table(path).frame) == 50
+    largest = as_r_writes(results.idxmax(axis=1).rename("largest"), tmp_path / "largest.csv")
+    files = import_files(user_folder, [Incoming(path, "results.csv"), Incoming(largest, "largest.csv")])
+    assert "largest" in Project(files).frame
+
+
+def test_a_row_that_lacks_its_one_measurement_is_no_header(tmp_path):
+    (path := tmp_path / "towns.csv").write_text(
+        ",Oslo,Norway\n" + "".join(f"{n * 7},Town {n},Peru\n" for n in range(2, 20))
+    )
+    assert "Oslo" not in read_table(path, to_train_on=False).frame
+
+
+def test_logarithms_keep_their_own_units_in_a_recipe_that_does_not_ask_for_one(counts):
+    frame = counts[:20].T
+    units = Preparation.fit(frame, Recipe(tuple(frame), logged=tuple(frame), row_totals=True)).logarithms
+    assert units == {name: float(f"{frame[name].min():.2g}") for name in frame}
 
 
 def test_of_columns_without_overlap_the_furthest_apart_come_first():

@@ -61,6 +61,11 @@ def test_curves_that_peak_together_name_different_bands():
     assert [band.column for band in bands] == [spectrum.channels[20], spectrum.channels[60]]
 
 
+def test_rising_product_codes_at_two_levels_are_no_spectrum():
+    sales = np.repeat([20, 60], 15) + np.random.default_rng(0).normal(0, 10, (40, 30))
+    assert fit(pd.DataFrame(sales, columns=[str(10010 + 7 * n) for n in range(30)])).spectrum is None
+
+
 def test_numbered_genes_are_no_spectrum_even_when_sorted_by_level():
     rng = np.random.default_rng(0)
     levels = np.linspace(0, 15, 300) + rng.normal(0, 0.3, (40, 300)) + rng.normal(0, 1, (40, 1))
