@@ -73,12 +73,18 @@ def work_through(user: User, table: Path, screenshots: Path | None) -> None:
         with timed(f"The {name} page"):
             user.go(name)
     with timed("The map's pad"):
+        user.wait_for(".pad.filled, .pad button")
+        if (offer := user.button("Fill it in")).count():
+            offer.click()
         user.wait_for(".pad.filled")
     drag("Map")
     with timed("Find groups"):
         user.button("Find groups").click()
         user.wait_for("#finding p")
         user.settle()
+    for download in ("Table (CSV)", "Codebook", "Report (HTML)", "Save project file"):
+        with timed(download):
+            user.export(download)
     if user.complaints:
         print(*user.complaints, sep="\n")
 
