@@ -187,6 +187,13 @@ class User:
             self.page.mouse.up()
             self.settle()
 
+    def fill_pad(self) -> None:
+        """Wait for the α × β pad, and ask for it where it is too slow to fill unasked."""
+        self.wait_for(".pad.filled, .pad button")
+        if (offer := self.button("Fill it in")).count():
+            offer.click()
+        self.wait_for(".pad.filled")
+
     def lasso(self, corners: Sequence[tuple[float, float]], figure: str = MAIN) -> None:
         """Draw around `corners`, given as shares of the plot from its bottom left."""
         area = self.box(f"{figure} .nsewdrag")

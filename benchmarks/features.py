@@ -113,7 +113,7 @@ class Visit:
     def projection_steps(self) -> Iterator[Step]:
         user, page = self.user, self.page
         yield "Open Projection", partial(user.go, "Projection")
-        yield "Fill its α × β pad", partial(user.wait_for, ".pad.filled")
+        yield "Fill its α × β pad", user.fill_pad
         yield from self.methods("projection")
         yield "Colour by a number", partial(self.choose, "Colour by", "measure 2")
         yield "Colour by error", partial(self.choose, "Colour by", "Each row's error")
@@ -162,7 +162,7 @@ class Visit:
 
     def map_steps(self) -> Iterator[Step]:
         yield "Open Map", partial(self.user.go, "Map")
-        yield "Fill the map's α × β pad", partial(self.user.wait_for, ".pad.filled")
+        yield "Fill the map's α × β pad", self.user.fill_pad
         yield from self.methods("map")
         for view in ("U-matrix (distance to neighbours)", "Class pies"):
             yield view.split(" (")[0], partial(self.choose, "Units show", view)

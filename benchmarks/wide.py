@@ -73,10 +73,7 @@ def work_through(user: User, table: Path, screenshots: Path | None) -> None:
         with timed(f"The {name} page"):
             user.go(name)
     with timed("The map's pad"):
-        user.wait_for(".pad.filled, .pad button")
-        if (offer := user.button("Fill it in")).count():
-            offer.click()
-        user.wait_for(".pad.filled")
+        user.fill_pad()
     drag("Map")
     with timed("Find groups"):
         user.button("Find groups").click()
