@@ -79,6 +79,7 @@ class Visit:
     def start_the_tour(self) -> None:
         self.page.locator("[data-tour]:visible").click()
         self.user.wait_for(".thumbnail.ahead")
+        self.page.evaluate("new Promise(requestAnimationFrame)")  # stopped before its first frame, it changes nothing
 
     def drag_an_arrow(self) -> None:
         self.page.locator(".handle").first.hover()
