@@ -225,7 +225,7 @@ def _tracks_title(scene: MonitorScene) -> str:
 
 def _blame_title(scene: MonitorScene) -> str:
     by_chance = scene.project.selected is None and scene.explanation and not scene.rested.tally.beyond_chance
-    return "Columns that stray most, as by chance" if by_chance else "Columns to blame"
+    return "Columns astray by chance" if by_chance else "Columns to blame"
 
 
 FIGURES: Sequence[Declared[MonitorScene]] = (
