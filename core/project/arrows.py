@@ -56,13 +56,11 @@ def arrows_of(dataset: Dataset) -> Arrows:
     names, captions = (np.array(preparation.brief_names, object) for _ in range(2))
     firsts, shares = np.arange(len(names)), np.ones(len(names))
     if spectrum := preparation.spectrum:
-        places, training = (
-            pd.Index(preparation.columns).get_indexer(pd.Index(spectrum.channels)),
-            dataset.training("common"),
-        )
+        places = pd.Index(preparation.columns).get_indexer(pd.Index(spectrum.channels))
+        rows = dataset.training("common").sample(JUDGED_ROWS)
         for band in np.array_split(np.arange(len(places)), min(MOST_BANDS, len(places) // 2)):
             own, columns = spectrum.only(np.isin(np.arange(len(places)), band)), places[band]
-            firsts[columns], shares[columns] = columns[0], _main_direction(training.sample(JUDGED_ROWS)[:, columns])
+            firsts[columns], shares[columns] = columns[0], _main_direction(rows[:, columns])
             names[columns[0]] = own.stretch(*own.wavelengths[[0, -1]])
             captions[columns[0]] = leading_bands(own, pd.Series(shares[columns], own.channels), 1)[0].name
     kept, of_column = np.unique(firsts, return_inverse=True)

@@ -129,10 +129,8 @@ class Preparation:
     @cached_property
     def logarithms(self) -> dict[str, float]:
         """The unit s of each feature whose logarithm `preprocessed` and `in_user_units` undo."""
-        units, kept = (
-            zip(self._measurements.names, self._measurements.undone_units.tolist(), strict=True),
-            set(self.features),
-        )
+        measurements, kept = self._measurements, set(self.features)
+        units = zip(measurements.names, measurements.undone_units.tolist(), strict=True)
         return {name: unit for name, unit in units if unit and name in kept}
 
     @property
