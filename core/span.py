@@ -70,6 +70,11 @@ def compacted(*parts: np.ndarray) -> list[np.ndarray]:
     return np.split(np.ascontiguousarray(scores, parts[0].dtype), ends[:-1])
 
 
+def oriented(axis: np.ndarray) -> np.ndarray:
+    """Of length 1, and pointing towards its largest entry."""
+    return axis / np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()])
+
+
 def rank_of(variances: np.ndarray) -> int:
     """How many of these falling variances are more than rounding; at least one."""
     return max(1, int(np.count_nonzero(variances > NEGLIGIBLE_VARIANCE * variances[0])))

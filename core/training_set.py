@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from core.errors import InputError
 from core.sampling import sample_rows, taken
 from core.scaling import Scaling, as_matrix, fit_scaling
-from core.span import VERY_WIDE, Span, is_worth_spanning, rank_of
+from core.span import VERY_WIDE, Span, is_worth_spanning, oriented, rank_of
 from core.threads import one_blas_thread
 
 MOST_ROWS = 100_000
@@ -165,5 +165,5 @@ def _tidied(axes: np.ndarray, variances: np.ndarray) -> PrincipalAxes:
     rank = rank_of(variances)
     for axis in axes[:rank]:
         axis[0] += not axis.any()  # rows that are all alike still need an axis to lie on
-        axis /= np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()])
+        axis[:] = oriented(axis)
     return PrincipalAxes(axes[:rank], np.maximum(variances[:rank], 0))

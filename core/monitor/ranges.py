@@ -9,6 +9,7 @@ from scipy.special import stdtr, stdtrit
 from core.compiled import kernel, read
 from core.monitor.metric import Gaussian, column_dots
 from core.scaling import ROUNDING
+from core.tables.feature_encodings import sorted_lines
 
 FURTHEST = 1e9
 """Standard values are cut off here, so that their squares stay finite in single precision."""
@@ -81,9 +82,8 @@ def _standardise(X: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.nd
 def ascending(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Columns × rows: each column's finite values in order, followed by NaN; and the position of its last one."""
     lines = X.T.copy()
-    lines[np.isinf(lines)] = np.nan
-    lines.sort(axis=1)
-    return lines, np.count_nonzero(lines == lines, axis=1) - 1
+    lines, counts = sorted_lines(lines, np.isfinite(lines))
+    return lines, counts - 1
 
 
 def quantiles(lines: np.ndarray, last: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:

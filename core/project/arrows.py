@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.project.dataset import Dataset
 from core.project.memory import derived
-from core.span import Span
+from core.span import Span, oriented
 from core.tables.bands import leading_bands
 
 MOST_BANDS = 20
@@ -68,8 +68,8 @@ def arrows_of(dataset: Dataset) -> Arrows:
 
 
 def _main_direction(rows: np.ndarray) -> np.ndarray:
-    """It points towards its largest entry. Each column's extremes are cut off, so that no lone spike sets it."""
+    """Each column's extremes are cut off, so that no lone spike sets it."""
     rows = rows.clip(*np.quantile(rows, [TRIMMED, 1 - TRIMMED], axis=0))
     [axis] = Span(rows - rows.mean(axis=0)).axes(1)
     axis += not axis.any()
-    return axis / np.copysign(np.linalg.norm(axis), axis[np.abs(axis).argmax()])
+    return oriented(axis)

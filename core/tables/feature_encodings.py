@@ -42,7 +42,7 @@ def signed_exp(logs: np.ndarray, units: np.ndarray) -> np.ndarray:
 
 def fit_measurements(names: list[str], values: np.ndarray, logged: Collection[str]) -> tuple[list[Encoding], bool]:
     """Those of the columns (`values` is columns × rows) that are not empty, and whether any of them varies."""
-    ordered, counts = _sorted(values, np.isfinite(values))
+    ordered, counts = sorted_lines(values, np.isfinite(values))
     at = np.arange(len(names))
     medians = ordered[at, (counts - 1) // 2] / 2 + ordered[at, counts // 2] / 2
     units, wanted = np.zeros(len(names)), np.array([name in logged for name in names])
@@ -62,7 +62,7 @@ def with_one_log_unit(encodings: dict[str, Encoding]) -> dict[str, Encoding]:
     return {name: replace(each, log_unit=unit) if each.log_unit else each for name, each in encodings.items()}
 
 
-def _sorted(values: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def sorted_lines(values: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each line's `counted` values in order and followed by NaN, and their number."""
     ordered = np.where(counted, values, np.nan)
     ordered.sort(axis=1)
@@ -71,7 +71,7 @@ def _sorted(values: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def _log_units(values: np.ndarray) -> list[float]:
     """A unit near the smallest values makes the logarithm act alike on metres and on millimetres."""
-    sizes, counts = _sorted(np.abs(values), np.abs(values) > 0)
+    sizes, counts = sorted_lines(np.abs(values), np.abs(values) > 0)
     at = np.arange(len(values))
     smallest = np.nan_to_num(np.maximum(sizes[at, (counts - 1) // 100], sizes[at, counts - 1] * 1e-30))
     return [min(float(f"{each:.2g}"), LARGEST) for each in smallest.tolist()]

@@ -137,8 +137,7 @@ class ProjectionScene(RunScene[ProjectionRun]):
     def texts(self) -> dict[str, str]:
         texts = super().texts()
         kept = "" if self.by_hand else f"keeps {self.run.variance_kept:.0%}"
-        ordinary = np.flatnonzero(~self.cloud.far_out[self.cloud.known])
-        ordinary = ordinary[sample_rows(len(ordinary), FOLLOWED_ROWS)]
+        ordinary = _ordinary_rows(self.cloud, FOLLOWED_ROWS)
         follows = following_text(
             self.project, self.run, self.outputs, self.coordinates[ordinary], self.cloud.ids[ordinary]
         )
@@ -173,11 +172,16 @@ def _errors(cloud: Cloud, run: ProjectionRun) -> np.ndarray:
     return run.errors(cloud.matrix)
 
 
+def _ordinary_rows(cloud: Cloud, at_most: int) -> np.ndarray:
+    """The positions of some of the table's rows that are not far out."""
+    ordinary = np.flatnonzero(~cloud.far_out[cloud.known])
+    return ordinary[sample_rows(len(ordinary), at_most)]
+
+
 @derived()
 def _judged_rows(cloud: Cloud, scaling: Scaling) -> tuple[np.ndarray, np.ndarray]:
     """Their positions, and their places in the table's own space, which all views of it are judged against."""
-    ordinary = np.flatnonzero(~cloud.far_out[cloud.known])
-    rows = ordinary[sample_rows(len(ordinary), MOST_ROWS)]
+    rows = _ordinary_rows(cloud, MOST_ROWS)
     return rows, compacted(scaling.standardise(cloud.matrix, rows))[0]
 
 

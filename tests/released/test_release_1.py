@@ -3,30 +3,23 @@
 import contextlib
 import io
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import requests
 
-from benchmarks.driver import Server
 from core.project.importing import read_again
 from core.project.project import Project
 from core.project.user_folder import UserFolder
-from tests.support import Visitor, drawn_rows, unpacked
+from tests.support import drawn_rows, unpacked
 
 HERE = Path(__file__).parent / "1"
 COOKIE = "1" * 32
 RESULTS = pd.read_csv(HERE / "results.csv")
 
 
-def test_its_data_folder_opens_whole_with_its_cookie(tmp_path):
-    with zipfile.ZipFile(HERE / "data-folder.zip") as folder:
-        folder.extractall(tmp_path)
-    with Server(tmp_path) as server, requests.Session() as session:
-        session.cookies.set("betascope_browser", COOKIE, domain="127.0.0.1", path="/")
-        visitor = Visitor(session, server.url)
+def test_its_data_folder_opens_whole_with_its_cookie(served):
+    with served(HERE, COOKIE) as (server, visitor):
         visitor.project = visitor.current_project()
         view, grid, compared = (unpacked(visitor.ask(page)) for page in ("projection", "map", "compare"))
         files = server.files_of(visitor.project)

@@ -5,21 +5,18 @@ import io
 import json
 import re
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import requests
 
-from benchmarks.driver import Server
 from core.project import results
 from core.project.archive import open_project
 from core.project.project import Project
 from core.project.suggesting import current_finding
 from core.project.user_folder import UserFolder
-from tests.support import Visitor, drawn_rows, unpacked
+from tests.support import drawn_rows, unpacked
 
 HERE = Path(__file__).parent / "2"
 COOKIE = "2" * 32
@@ -28,13 +25,9 @@ AXES = ["Axis 1", "Axis 2"]
 EXAMPLES = re.split(r"(?m)^(?=# \S+\.md$)", (HERE / "examples.txt").read_text("utf-8"))[1:]
 
 
-def test_its_data_folder_shows_what_it_showed(tmp_path):
+def test_its_data_folder_shows_what_it_showed(served):
     """One project has groups, a view by hand, a pin, labels and a reference. The other is over 2,000 columns wide."""
-    with zipfile.ZipFile(HERE / "data-folder.zip") as folder:
-        folder.extractall(tmp_path)
-    with Server(tmp_path) as server, requests.Session() as session:
-        session.cookies.set("betascope_browser", COOKIE, domain="127.0.0.1", path="/")
-        visitor = Visitor(session, server.url)
+    with served(HERE, COOKIE) as (server, visitor):
         for visitor.project, pages in json.loads((HERE / "shown.json").read_text("utf-8")).items():
             for page, then in pages.items():
                 now = unpacked(visitor.ask(page))
