@@ -21,7 +21,7 @@ FEWEST_ROWS = 3
 """A column with fewer values than this has shown nothing of what is normal, and is passed over."""
 
 ROUTINELY_NEW = 0.05
-"""Where a column of many categories has this share of rows in a category of their own, a new one is no news."""
+"""Where this share of rows is alone in a category, or alone in changing a column, another such row is no news."""
 
 
 def as_rows(X: ArrayLike) -> Rows:
@@ -141,22 +141,39 @@ def _numbers(column: pd.Series) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Constants:
-    """The features that never varied in the reference. No scale fits them: any change is unusual."""
+    """The features that never varied in the reference. No scale fits them: any change past the leeway is unusual."""
 
     fixed: np.ndarray  # a mask of features
     values: np.ndarray
+    leeway: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray) -> "Constants":
+    def fit(cls, features: np.ndarray, n_measured: int) -> "Constants":
+        """The first `n_measured` features are measurements."""
         known = np.isfinite(features)
         low, high = features.min(0, where=known, initial=np.inf), features.max(0, where=known, initial=-np.inf)
         fixed = high / 2 - low / 2 <= ROUNDING * np.abs(low)
-        return cls(fixed, low[fixed])
+        leeway = np.finfo(np.float32).eps * np.abs(low)  # a trip through single precision is no change
+        if fixed[:n_measured].any():
+            leeway[:n_measured] += _routine_change(features[:, :n_measured], low[:n_measured], high[:n_measured])
+        return cls(fixed, low[fixed], leeway[fixed])
 
     def varying(self, features: np.ndarray) -> np.ndarray:
         return features[:, ~self.fixed] if len(self.values) else features
 
     def changed(self, features: np.ndarray) -> np.ndarray:
-        """Rows × fixed features. A trip through single precision is no change."""
+        """Rows × fixed features."""
         cells = features[:, self.fixed]
-        return np.isfinite(cells) & (np.abs(cells - self.values) > np.finfo(np.float32).eps * np.abs(self.values))
+        return np.isfinite(cells) & (np.abs(cells - self.values) > self.leeway)
+
+
+def _routine_change(X: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
+    """How far normal rows move a constant: 0, unless many are the one exception in some column, as in sparse counts.
+
+    Each of those would have changed a constant, had it not been in the reference.
+    """
+    at_low, at_high, others = low == X, high == X, np.isfinite(X).sum(axis=0) - 1
+    lone = (at_high & (at_low.sum(axis=0) == others)) | (at_low & (at_high.sum(axis=0) == others))
+    if np.count_nonzero(lone.any(axis=1)) < max(ROUTINELY_NEW * len(X), FEWEST_ROWS):
+        return 0.0
+    return 2 * float(np.max((high - low)[lone.any(axis=0)]))

@@ -56,14 +56,14 @@ class Steps:
     def _between(self, before: np.ndarray, Z: np.ndarray) -> np.ndarray:
         return Z - np.where(self.carry != 0, self.carry * before, 0)
 
-    def blame(self, Z: np.ndarray, before: np.ndarray, weight: float, parts: np.ndarray) -> None:
-        """Add to `parts` the moving average of the steps' squared Mahalanobis distance, and any leap."""
+    def blame(self, Z: np.ndarray, before: np.ndarray, weight: float, parts: np.ndarray, excess: np.ndarray) -> None:
+        """Add to `parts` the moving average of the steps' squared Mahalanobis distance, and to `excess` any leap."""
         steps, width = self.precision.complete(self.scale(self._between(before, Z))), Z.shape[1]
         pulls = self.precision(steps)
         own = steps * pulls
         own *= (weight / width * _damping(row_dots(steps, pulls) / width))[:, None]
         parts += _smooth(own, weight / width)
-        self.relations.blame(steps, pulls, parts)
+        self.relations.blame(steps, pulls, excess)
 
 
 class DynamicModel:
@@ -98,19 +98,19 @@ class DynamicModel:
         slow_carry = np.where(slack > 0.01, carry * slack / (1 + slack), 0)
         self.values: Steps = Steps(Z, before, slow_carry, like.values.ridge if like else None)
 
-    def parts(self, X: np.ndarray) -> np.ndarray:
-        """Each feature's part of each row's squared distance. No row depends on a later one."""
-        Z, width, parts = self.scale(X), X.shape[1], np.zeros(X.shape)
+    def parts(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """No row depends on a later one."""
+        Z, width, parts, excess = self.scale(X), X.shape[1], np.zeros(X.shape), np.zeros(X.shape)
         before = np.vstack([np.full_like(Z[:1], np.nan), Z[:-1]])
-        self.values.blame(Z, before, 1.0, parts)
-        self.surprises.blame(Z, before, SURPRISE_WEIGHT, parts)
+        self.values.blame(Z, before, 1.0, parts, excess)
+        self.surprises.blame(Z, before, SURPRISE_WEIGHT, parts, excess)
 
         Z = self.level_precision.complete(Z)
-        self.bounds.blame(Z, parts)
+        self.bounds.blame(Z, excess)
         pulls = self.level_precision(Z)
         damping = np.sqrt(_damping(row_dots(Z, pulls) * SMOOTHING / width))[:, None]
         parts += LEVEL_WEIGHT / width * _smooth(Z * damping, 0.0) * _smooth(pulls * damping, 0.0)
-        return parts
+        return parts, excess
 
 
 def _damping(loudness: np.ndarray) -> np.ndarray:

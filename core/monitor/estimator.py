@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from core.errors import InputError
 from core.monitor.columns import FEWEST_ROWS, Constants, Encoder, Rows, as_rows, take
 from core.monitor.episodes import BRIEF_DIP, Episode, blamed_rows, leading, stretches
-from core.monitor.learning import learn, squared_distances
+from core.monitor.learning import learn
 from core.monitor.limits import RAREST, Limits
 from core.monitor.ranges import ascending, quantiles
 from core.monitor.trimming import glitches, within_fence
@@ -106,14 +106,14 @@ class Monitor(OutlierMixin, BaseEstimator):
         if usable.sum() < FEWEST_ROWS:
             found = counted(len(X), "sample") if len(X) < FEWEST_ROWS else "fewer"
             raise InputError(f"The reference needs at least {FEWEST_ROWS} rows with values, but has {found}.")
-        self._constants = Constants.fit(features)
+        self._constants = Constants.fit(features, len(self._encoder.measured))
         varying = self._constants.varying(features)
         normal, wild = usable.copy(), glitches(varying)
         normal[wild] = False
         sound = np.where(normal[:, None], varying, np.nan) if len(wild) else varying
         rng = check_random_state(self.random_state)
-        self._model, squares = learn(sound, normal, self.ordered, self.clean, rng, progress)
-        squares[wild] = squared_distances(self._model, varying[wild])
+        self._judge, squares = learn(sound, normal, self.ordered, self.clean, rng, progress)
+        squares[wild] = self._judge.squares(varying[wild])
         # The floor keeps unusualness positive where most rows have exact twins.
         self._floor = 0.01 * np.quantile(squares[usable], 0.75) + 1e-4
         self._typical = np.median(squares[usable]) + self._floor
@@ -219,18 +219,18 @@ class Monitor(OutlierMixin, BaseEstimator):
 
     def _by_blocks(self, work: Callable[[np.ndarray], np.ndarray], X: Rows, rows: np.ndarray) -> np.ndarray:
         """`work` on the features of these ascending rows, each preceded by the past that the model remembers."""
-        size = max(BLOCK_CELLS // len(self._constants.fixed), 4 * self._model.memory)
-        if self._model.memory:
-            breaks = (np.diff(rows // size) > 0) | (np.diff(rows) > 4 * self._model.memory)
+        size = max(BLOCK_CELLS // len(self._constants.fixed), 4 * self._judge.model.memory)
+        if self._judge.model.memory:
+            breaks = (np.diff(rows // size) > 0) | (np.diff(rows) > 4 * self._judge.model.memory)
             blocks = np.split(rows, np.flatnonzero(breaks) + 1)
         else:
             blocks = np.split(rows, np.arange(size, len(rows), size))
         return np.concatenate(in_parallel(partial(self._with_past, work, X), blocks))
 
     def _with_past(self, work: Callable[[np.ndarray], np.ndarray], X: Rows, rows: np.ndarray) -> np.ndarray:
-        if not len(rows) or not self._model.memory:
+        if not len(rows) or not self._judge.model.memory:
             return work(self._encoder.encode(take(X, rows)))
-        start = max(rows[0] - self._model.memory, 0)
+        start = max(rows[0] - self._judge.model.memory, 0)
         return work(self._encoder.encode(take(X, slice(start, rows[-1] + 1))))[rows - start]
 
     def _known(self, features: np.ndarray) -> np.ndarray:
@@ -239,13 +239,13 @@ class Monitor(OutlierMixin, BaseEstimator):
         return np.count_nonzero(np.isfinite(features) & last_of_each, axis=1)
 
     def _squares(self, features: np.ndarray) -> np.ndarray:
-        squares = squared_distances(self._model, self._constants.varying(features))
+        squares = self._judge.squares(self._constants.varying(features))
         squares += self._novelty * self._constants.changed(features).sum(axis=1)
         return np.where(self._known(features) >= self._fewest_known, squares, np.nan)
 
     def _blame(self, features: np.ndarray) -> np.ndarray:
         parts, fixed = np.empty(features.shape), self._constants.fixed
-        parts[:, ~fixed] = self._model.parts(self._constants.varying(features))
+        parts[:, ~fixed] = self._judge.parts(self._constants.varying(features))
         parts[:, fixed] = self._novelty * self._constants.changed(features)
         blame = np.zeros((self.n_features_in_, len(features)))
         np.add.at(blame, self._encoder.sources, parts.T)

@@ -1,13 +1,14 @@
 """Fitting a model to the reference, and scoring each of its rows by a model that never saw it."""
 
 from bisect import bisect
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
 from core.monitor.dynamics import DynamicModel
-from core.monitor.neighbours import CleanModel, UncleanModel
+from core.monitor.neighbours import CleanModel, RowModel, UncleanModel
 from core.monitor.ranges import Scale
 from core.monitor.trimming import bulk_of_reference
 from core.progress import Progress, in_parallel
@@ -16,16 +17,22 @@ FOLDS, FOLD_CELLS = (20, 10, 5), (200_000, 4_000_000)
 """Fewer folds from these sizes on. Their models see fewer rows, which errs towards fewer false alarms."""
 
 FEWEST_STRETCHES, MOST_STRETCHES, STRETCH_ROWS = 5, 10, 100
-NO_FOLD = -1
 WARM_UP_ROWS = 50
 FITTED_CELLS, FEWEST_FITTED, MOST_FITTED = 1_000_000, 800, 20_000
 CACHED_CELLS = 32_000
+
+BOUNDS_SCATTER = 0.25
+"""Where long tails cross the bounds in many normal rows, the excesses may scatter this much beside the distances.
+
+Else they alone would set the limit, and a change throughout a wide row would pass under it.
+"""
 
 
 class Model(Protocol):
     memory: int  # how many earlier rows bear on a row
 
-    def parts(self, X: np.ndarray) -> np.ndarray: ...
+    def parts(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's part of each row's squared distance, and of its squared excess over the bounds."""
 
 
 class Unvarying:
@@ -33,26 +40,53 @@ class Unvarying:
 
     memory = 0
 
+    def parts(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros(X.shape), np.zeros(X.shape)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A model, and the weight of its bounds beside its distance."""
+
+    model: Model
+    bounds_weight: float
+
+    @classmethod
+    def fit(cls, model: Model, normal_terms: np.ndarray) -> "Judge":
+        """`normal_terms` are those of held-out normal rows. At full weight, the bounds' unit is a typical row."""
+        middle, high = np.quantile(normal_terms, [0.5, 0.9], axis=0)
+        full, allowed, scatter = max(middle[0], 1.0), BOUNDS_SCATTER * (high[0] - middle[0]), high[1] - middle[1]
+        return cls(model, float(allowed / scatter if full * scatter > allowed > 0 else full))
+
+    def total(self, terms: np.ndarray) -> np.ndarray:
+        return np.maximum(terms[:, 0] + self.bounds_weight * terms[:, 1], 0)
+
+    def squares(self, X: np.ndarray) -> np.ndarray:
+        return self.total(_terms(self.model, X))
+
     def parts(self, X: np.ndarray) -> np.ndarray:
-        return np.zeros(X.shape)
+        """Each feature's part of `squares`."""
+        parts, excess = self.model.parts(X)
+        return parts + self.bounds_weight * excess
 
 
-def squared_distances(model: Model, X: np.ndarray) -> np.ndarray:
-    """Worked out in blocks that fit the processor's cache."""
-    squares, size = np.empty(len(X)), max(CACHED_CELLS // max(X.shape[1], 1), 128, 10 * model.memory)
+def _terms(model: Model, X: np.ndarray) -> np.ndarray:
+    """Rows × the sums of the model's two kinds of parts, worked out in blocks that fit the processor's cache."""
+    terms, size = np.empty((len(X), 2)), max(CACHED_CELLS // max(X.shape[1], 1), 128, 10 * model.memory)
     for start in range(0, len(X), size):
         past = min(model.memory, start)
-        squares[start : start + size] = np.einsum("ij->i", model.parts(X[start - past : start + size])[past:])
-    return np.maximum(squares, 0)
+        for kind, parts in enumerate(model.parts(X[start - past : start + size])):
+            terms[start : start + size, kind] = np.einsum("ij->i", parts[past:])
+    return terms
 
 
 def learn(
     X: np.ndarray, usable: np.ndarray, ordered: bool, clean: bool, rng: np.random.RandomState, progress: Progress
-) -> tuple[Model, np.ndarray]:
+) -> tuple[Judge, np.ndarray]:
     """The model of the `usable` rows, and every row's held-out squared distance."""
     X, (n, width) = np.ascontiguousarray(X), X.shape
     if not width:
-        return Unvarying(), np.zeros(n)
+        return Judge(Unvarying(), 1.0), np.zeros(n)
     rows = np.flatnonzero(usable)
     most = int(np.clip(FITTED_CELLS // width, FEWEST_FITTED, MOST_FITTED))
     if ordered:
@@ -68,23 +102,28 @@ def learn(
     if not clean:
         normal[rows] = bulk_of_reference(X[rows], ordered)
 
-    if ordered:
-        return _in_time_order(X, rows, normal, whole, clean, progress)
+    model, terms = (_in_time_order if ordered else _in_folds)(X, rows, normal, whole, clean, progress)
+    judge = Judge.fit(model, terms[usable & normal])
+    return judge, judge.total(terms)
 
-    def fitted(rows: np.ndarray) -> Model:
-        return CleanModel(X[rows], whole) if clean else UncleanModel(X[rows], normal[rows], whole)
 
-    count = FOLDS[bisect(FOLD_CELLS, len(rows) * width)]
-    folds, squares = np.arange(n) % count, np.empty(n)
+def _in_folds(
+    X: np.ndarray, rows: np.ndarray, normal: np.ndarray, whole: Scale, clean: bool, progress: Progress
+) -> tuple[Model, np.ndarray]:
+    n, width = X.shape
+
+    def fitted(rows: np.ndarray, like: RowModel | None = None) -> RowModel:
+        return CleanModel(X[rows], whole, like) if clean else UncleanModel(X[rows], normal[rows], whole, like)
+
+    model, count = fitted(rows), FOLDS[bisect(FOLD_CELLS, len(rows) * width)]
+    folds, terms = np.arange(n) % count, np.empty((n, 2))
     folds[rows] = np.arange(len(rows)) % count
 
-    def without(fold: int) -> Model | None:
-        model = fitted(rows[folds[rows] != fold])
-        squares[folds == fold] = squared_distances(model, X[folds == fold])
-        return model if fold == NO_FOLD else None
+    def held_out(fold: int) -> None:
+        terms[folds == fold] = _terms(fitted(rows[folds[rows] != fold], model), X[folds == fold])
 
-    [model] = filter(None, in_parallel(without, [NO_FOLD, *np.unique(folds)], progress, len(rows) * width))
-    return model, squares
+    in_parallel(held_out, list(np.unique(folds)), progress, len(rows) * width)
+    return model, terms
 
 
 def _in_time_order(
@@ -105,6 +144,6 @@ def _in_time_order(
             shown = X[np.pad(np.arange(start, stop), (WARM_UP_ROWS, 0), "reflect")]
         else:
             shown = X[max(0, start - model.memory) : stop]
-        return squared_distances(others, shown)[start - stop :]
+        return _terms(others, shown)[start - stop :]
 
     return model, np.concatenate(in_parallel(held_out, list(pairwise(ends)), progress, len(rows) * X.shape[1]))

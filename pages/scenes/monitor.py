@@ -167,7 +167,7 @@ class MonitorScene(Scene):
 
     def blame_figure(self) -> Figure:
         if not self.explanation:
-            return notice("")
+            return notice("No row is unusual.<br>Select rows to see their columns.")
         shares = pd.Series(self.explanation.shares, self.verdict.series.cells.columns)
         if (spectrum := self.verdict.watch.spectrum) and shares.idxmax() in spectrum.channels:
             return curves_figure(spectrum, [(Style("", ACCENT), shares)], "Share", leading_bands(spectrum, shares))

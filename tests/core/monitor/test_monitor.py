@@ -290,6 +290,45 @@ def test_among_many_columns_chance_drowns_neither_a_broad_change_nor_one_stray_v
     assert not clean or flagged(monitor, normal) < 0.1
 
 
+def test_among_very_many_columns_new_rows_score_like_held_out_ones():
+    X = np.random.default_rng(0).normal(size=(200, 12_000))
+    monitor, later = Monitor(0.05).fit(X[:100]), X[100:]
+    held_out = monitor.reference_unusualness_
+    assert abs(np.median(monitor.unusualness(later)) - np.median(held_out)) < 0.5 * held_out.std()
+    assert flagged(monitor, later + (np.arange(12_000) % 10 == 0)) > 0.95
+    later[np.arange(100), np.arange(100)] = 7
+    assert flagged(monitor, later) > 0.95
+
+
+def logged_counts(n, fold=1, seed=0):
+    """Of 6,000 genes, many of them nearly silent. A tenth is raised by `fold`."""
+    means = np.exp(np.random.default_rng(9).normal(2.5, 2.5, 6000)) * np.where(np.arange(6000) % 10, 1, fold)
+    rng = np.random.default_rng(seed)
+    return np.log1p(rng.poisson(rng.gamma(8, means / 8, (n, 6000))))
+
+
+@either_order
+@either_reference
+def test_nearly_silent_genes_neither_raise_alarms_nor_hide_a_change(ordered, clean):
+    reference, later = logged_counts(60), logged_counts(100, seed=1)
+    monitor = Monitor(ordered=ordered, clean=clean).fit(reference)
+    silent = ~reference.any(axis=0)
+    assert later[:, silent].any(axis=1).mean() > 0.15
+    assert flagged(monitor, later) < 0.08
+    assert flagged(monitor, logged_counts(100, fold=2, seed=2)) > 0.85
+    later[:, silent.argmax()] = np.log(500)
+    assert flagged(monitor, later) == 1
+
+
+def test_long_tails_in_many_columns_do_not_hide_a_broad_change():
+    X = np.random.default_rng(0).standard_t(5, (260, 5000))
+    monitor, later = Monitor().fit(X[:60]), X[60:]
+    assert flagged(monitor, later) < 0.08
+    later[:, ::10] += 2
+    assert flagged(monitor, later) > 0.95
+    np.testing.assert_allclose(monitor.contributions(later).sum(axis=1), monitor.unusualness(later))
+
+
 @pytest.mark.parametrize("shape", [(20, 10), (40, 10), (100, 50), (40, 600)])
 def test_a_short_reference_in_time_order_does_not_call_normal_rows_unusual(shape):
     shares = []
