@@ -25,7 +25,8 @@ result = result.join(found.set_axis(found.index + 1))
 
 _NEW_ROWS = """
 if len(sys.argv) > {argument}:  # the second file, whose rows follow the table's
-    frame = read_table(sys.argv[{argument}], {options!r}, to_train_on=False).frame
+    second = read_table(sys.argv[{argument}], {options!r}, to_train_on=False)
+    frame = mended(second.frame, new_codes({whole}, second))
     cells = {cells}
     found = findings(monitor, cells, monitor.unusualness(cells), monitor.limit_).sort_index()
     result = pd.concat([result, found.set_axis([f"new {{row + 1}}" for row in found.index])])
@@ -58,7 +59,8 @@ def monitor_lines(project: Project, argument: int) -> str:
     )
     if watch.new and state.new_rows:
         options = state.new_rows.reading.options if state.new_rows.reading else None
-        lines += _NEW_ROWS.format(argument=argument, options=options, cells=_cells(watch.new, "frame"))
+        whole = "table" if state.subset else "frame"
+        lines += _NEW_ROWS.format(argument=argument, options=options, whole=whole, cells=_cells(watch.new, "frame"))
     return lines
 
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import compress
 from typing import Any
-
-import numpy as np
 
 from core.errors import InputError
 from core.project.carrying import carried_columns, carried_recipe, counterparts
@@ -15,8 +12,7 @@ from core.project.settings import suit_the_table
 from core.project.state import COLUMN, State
 from core.project.table_state import NewRows
 from core.project.written import put_written, with_changes
-from core.tables import ROLES, Preparation, Table, mended
-from core.tables.codes import CUSTOMARY, commonplace, find_codes
+from core.tables import ROLES, Preparation, Table, mended, new_codes
 from core.tables.columns import CHOSEN
 from core.tables.profiles import recounted
 from core.tables.variants import respelt
@@ -65,28 +61,14 @@ def take_reading(project: Project, table: Table) -> None:
 
 def stored_new_rows(project: Project, table: Table, name: str) -> NewRows:
     """With their codes for "missing" as gaps, also in columns where the table had none."""
-    codes = _new_codes(project, table)
+    codes = new_codes(project.frame, table)
+    codes.pop(project.state.label or "", None)
     cells = mended(table.frame, codes)
     frame, written = with_changes(table.frame, table.written, {column: cells[column] for column in codes})
     prepared = project.dataset.preparation.transform(frame)
     if not len(prepared.rows):
         raise InputError(f"No row of this file can be placed: {'; '.join(prepared.left_out)}.")
     return NewRows(name=name, table=project.files.put_frame(frame), written=put_written(project.files, written))
-
-
-def _new_codes(project: Project, table: Table) -> dict[str, tuple[float, ...]]:
-    """Those that the table does not hold. A few rows show no range, so they are also set against the table's."""
-    frame, known = project.frame, {each.name for each in project.state.columns if each.numeric and each.role != "label"}
-    columns = [each for each in table.columns if each.numeric and each.name in known]
-    names, found = [each.name for each in columns], {}
-    possible, ordinary = list(CUSTOMARY), commonplace(frame)
-    for column in compress(columns, table.frame[names].isin(possible).any()):
-        old, new = (each[column.name].dropna().to_numpy(np.float64) for each in (frame, table.frame))
-        novel = new[np.isin(new, possible) & ~np.isin(new, old)]
-        sure, _ = find_codes(np.sort(np.r_[old, novel]), ordinary)
-        if codes := tuple(code for code in np.unique(novel).tolist() if code in (*sure, *column.codes)):
-            found[column.name] = codes
-    return found
 
 
 def refit(project: Project) -> None:

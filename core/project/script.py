@@ -81,6 +81,8 @@ def recomputing_script(project: Project) -> str:
         frame += f"\n# The rows of the drill-down, one bit each.\ntable, frame = frame, frame[{drilled}]"
     projection_import, projection = _projection(project)
     monitor = monitor_lines(project, (1 if state.example else 2) + len(state.added))
+    if "argv" in monitor:
+        table_imports = table_imports.replace("read_table", "mended, new_codes, read_table")
     imports = ["base64", "sys", "zlib"] if state.subset or "zlib." in monitor else ["sys"]
     return _SCRIPT.format(
         version=VERSION,

@@ -5,6 +5,7 @@ from core.tables.combining import Join, Stack
 from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from core.tables.preparation import Preparation, Prepared, Recipe, mended
 from core.tables.reading import read_table, table_from_frame
+from core.tables.second_file import new_codes
 from core.tables.table import (
     ENCODINGS,
     SEPARATORS,
@@ -37,6 +38,7 @@ __all__ = [
     "Table",
     "UnreadTable",
     "mended",
+    "new_codes",
     "read_table",
     "table_from_frame",
     "write_csv",

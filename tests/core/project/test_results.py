@@ -107,6 +107,7 @@ def test_the_script_of_an_example_needs_no_file(user_folder, monkeypatch):
 def test_the_script_recomputes_the_verdict_on_both_files(user_folder, monkeypatch, tmp_path, reference):
     plant = generated_plant()
     plant[:2200].sample(frac=1, random_state=0).to_csv(first := tmp_path / "first.csv", index=False)
+    plant.loc[2300, "Flow (m³/h)"] = -999  # a code for "missing" that the first file lacks
     plant[:2199:-1].to_csv(second := tmp_path / "second.csv", index=False)
     files = import_file(user_folder, first, "first.csv")
     add_new_rows(files, second, "second.csv")
