@@ -16,6 +16,7 @@ from pages.figures.layers import Layer, lines, shape_of
 from pages.figures.theme import GREY, HIDDEN_AXIS, INK, LONGEST_ON_PAPER, Range, axis, literal, margins
 
 PADDING = 0.05
+WIDENING_STEP, MOST_WIDENING = 0.1, 0.4
 PANEL_PITCH = 1.08
 ELLIPSE_RADIUS, FEWEST_OUTLINED = np.sqrt(-2 * np.log(0.05)), 3  # as assets/remarks.js draws them
 
@@ -33,6 +34,13 @@ class Bounds:
         room = np.where(high > low, (high - low) * PADDING, 0.5)
         return cls(low - room, high + room)
 
+    def holding(self, points: np.ndarray) -> "Bounds":
+        """Widened, within reason, to hold them too. It goes in steps, so that the frame rests while they move."""
+        span = self.high - self.low
+        beyond = np.array([self.low - points.min(axis=0), points.max(axis=0) - self.high]) / span + 0.01
+        below, above = (np.ceil(np.nan_to_num(beyond) / WIDENING_STEP) * WIDENING_STEP).clip(0, MOST_WIDENING) * span
+        return Bounds(self.low - below, self.high + above)
+
     def with_ellipses(self, coordinates: np.ndarray, codes: np.ndarray) -> "Bounds":
         """Widened, within reason, to hold the ellipse of each class. Rows whose code is −1 have none."""
         sizes = np.bincount(places := codes.astype(np.intp) + 1)
@@ -42,7 +50,7 @@ class Bounds:
         for output, shares in enumerate(((coordinates - middle) / span).T):
             mean, square = (np.bincount(places, each)[drawn] / n for each in (shares, shares**2))
             radius = ELLIPSE_RADIUS * np.sqrt(np.abs(square - mean**2) * n / (n - 1)) + 0.01
-            reach[:, output] = np.max([radius - mean, radius + mean], axis=1, initial=0.5).clip(max=0.9)
+            reach[:, output] = np.max([radius - mean, radius + mean], axis=1, initial=0.5).clip(max=0.5 + MOST_WIDENING)
         return Bounds(middle - reach[0] * span, middle + reach[1] * span)
 
     @property

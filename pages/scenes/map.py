@@ -22,6 +22,7 @@ from core.project.state import COLUMN
 from core.project.table_state import MOST_OFFERED
 from core.sampling import sample_rows
 from pages.figures.layers import Layer
+from pages.figures.layouts import Bounds
 from pages.figures.scatter import FINE_GRID, grid_layers
 from pages.figures.theme import Figure
 from pages.figures.units import PlaneLayout, Units, component_planes_figure, majority_figure, pie_figure, value_figure
@@ -113,11 +114,19 @@ class MapScene(RunScene[MapRun]):
     def errors(self) -> np.ndarray:
         return assigned(self.cloud, self.map_run).errors
 
+    @cached_property
+    def nodes(self) -> np.ndarray:
+        return self.placing.place(self.run.weights)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return super().bounds.holding(self.nodes)
+
     def over(self) -> list[Layer]:
         place, members = self.placing.place, () if self.run.members is None else self.run.members
         frames = None if self.frames is None else np.array([place(weights) for weights in self.frames])
         edges = self.run.lattice.edges if self.setting.declared.ordered else self.run.lattice.edges[:0]
-        return grid_layers(place(self.run.weights), edges, [place(each) for each in members], frames)
+        return grid_layers(self.nodes, edges, [place(each) for each in members], frames)
 
     @cached_property
     def counted(self) -> Cloud:
@@ -223,11 +232,11 @@ class MapScene(RunScene[MapRun]):
         rows = np.random.default_rng(0).permutation(ordinary[sample_rows(len(ordinary), size)])
         sampled = self.map_run.measure(cloud.matrix[rows])
         return {
-            "mqe": f"{measures.quantization_error(found):.3f}",
+            "mqe": _four_digits(measures.quantization_error(found)),
             "te": f"{measures.topographic_error(found, self.run.lattice):.3f}",
             "ce": self._classification_error(cloud.matrix[rows], cloud.ids[rows]),
-            "distortion": f"{sampled.distortion:,.1f}",
-            "goodness": f"{sampled.goodness:.3f}",
+            "distortion": _four_digits(sampled.distortion, 1),
+            "goodness": _four_digits(sampled.goodness),
             "idle": f"{np.count_nonzero(self.hits == 0):,} of {len(self.hits):,}",
         }
 
@@ -245,6 +254,11 @@ class MapScene(RunScene[MapRun]):
     def verdict(self) -> str:
         texts = self.measures()
         return " · ".join(f"{MEASURES[key][0]} {texts[key]}" for key in ("mqe", "te", "ce"))
+
+
+def _four_digits(value: float, decimals: int = 3) -> str:
+    """With fewer `decimals` as it grows, so that its name keeps its room."""
+    return f"{value:,.{np.clip(4 - len(f'{value:.0f}'), 0, decimals)}f}"
 
 
 FIGURES: Sequence[Declared[MapScene]] = (

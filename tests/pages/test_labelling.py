@@ -105,3 +105,12 @@ def test_a_group_keeps_its_colour_under_a_new_name(server, visitor, samples):
 )
 def test_a_label_that_cannot_be_is_refused(visitor, samples, change):
     assert visitor.ask("projection", change).status_code == 400
+
+
+def test_a_maps_frame_holds_units_that_are_pushed_beyond_the_rows(visitor, samples):
+    figure = unpacked(visitor.live("map", "beta_sim", {"learning_rate": 0.1}))["slots"]["main"]["figure"]
+    [units] = [places(layer) for layer in figure["layers"] if layer["kind"] == "dots"]
+    rows = places(point_layers(figure)[0])
+    low, high = np.transpose([figure["layout"][name]["range"] for name in ("xaxis", "yaxis")])
+    assert (np.ptp(units, axis=0) > 1.1 * np.ptp(rows, axis=0)).any()
+    assert (low < units).all() and (units < high).all()

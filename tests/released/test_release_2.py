@@ -33,7 +33,8 @@ def test_its_data_folder_shows_what_it_showed(served):
                 now = unpacked(visitor.ask(page))
                 main = now["slots"]["main"]
                 assert {name: now["values"][name] for name in then["values"]} == then["values"]
-                assert now["texts"].get("mqe") == then["texts"].get("mqe")
+                errors = [float(each["texts"].get("mqe", 0)) for each in (now, then)]
+                assert errors[0] == pytest.approx(errors[1], rel=5e-4)  # it is shown to four digits
                 assert all(
                     name.removeprefix("title.") == main["key"] for name in then["values"] if name[:6] == "title."
                 )
