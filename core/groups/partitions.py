@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
 
 COUNTS = (2, 3, 4, 5, 6, 8, 10, 12)
-ROWS_PER_GROUP = 5
+ROWS_PER_GROUP, FEWEST_IN_GROUP = 5, 3
 SPHERED = 10
 NEIGHBOURS = 10
 RIDGE = 0.02
@@ -67,6 +68,15 @@ def partitions(scores: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndar
         yield shared_shape(white, plain)
         yield shared_shape(white, k_means(white, count, rng))
         yield k_means(modes[:, :count] / np.linalg.norm(modes[:, :count] + 1e-12, axis=1, keepdims=True), count, rng, 2)
+
+
+def without_strays(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Groups of a row or two join the nearest other. In a small table each owns a component, and so earns any price."""
+    kept = np.flatnonzero(np.bincount(codes) >= FEWEST_IN_GROUP)
+    if len(kept) < 2:
+        return codes
+    nearest = kept[cdist(scores, centres_of(scores, codes)[kept]).argmin(axis=1)]
+    return compact(np.where(np.isin(codes, kept), codes, nearest))
 
 
 def shared_shape(white: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from core.sampling import sample_rows
 
 MOST_ROWS = 1_000
 RIDGE = 0.01
+COMPONENT_COUNTS, NEARLY = (2, 3, 4, 6, 9, 14), 0.04
 
 
 def cuts_of_picture(coordinates: np.ndarray) -> Iterator[np.ndarray]:
@@ -56,9 +57,24 @@ def discriminants(points: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np
     return directions[:, ::-1], ratios[::-1]
 
 
+def _between_shares(ratios: np.ndarray) -> np.ndarray:
+    """Of the variance along the two best directions, how much lies between groups."""
+    return 1 - 1 / np.append(ratios, 1)[:2]
+
+
 def best_plane(points: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Two rows of weights that part the groups best. Where fewer suffice, the greatest remaining spread fills in."""
-    directions, ratios = discriminants(points, compact(codes))
+    """Two rows of weights that part the groups best. Where fewer suffice, the greatest remaining spread fills in.
+
+    It draws on as few of the points' leading components as do nearly as well as all. The later ones are mostly noise,
+    which would gain the picture little, yet take over its weights.
+    """
+    codes, width = compact(codes), points.shape[1]
+    least = _between_shares(discriminants(points, codes)[1]) - NEARLY
+    for count in sorted({min(count, width) for count in (*COMPONENT_COUNTS, width)}):
+        directions, ratios = discriminants(points[:, :count], codes)
+        if (_between_shares(ratios) >= least).all():
+            break
+    directions = np.pad(directions, ((0, width - count), (0, 0)))
     chosen = list(directions.T[:2][ratios[:2] > 1.05])
     left = points - points.mean(axis=0)
     while len(chosen) < 2:

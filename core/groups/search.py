@@ -7,7 +7,7 @@ import numpy as np
 from core.groups.evidence import FEWEST_TO_DENY
 from core.groups.gaps import AMPLE, REAL, best_line
 from core.groups.pairs import Pairs, after_joins
-from core.groups.partitions import compact, halves, merit, partitions, sphered
+from core.groups.partitions import compact, halves, merit, partitions, sphered, without_strays
 from core.groups.sample import Sample, principal_axes
 from core.groups.standouts import FEWEST_ISOLATED, different, isolated_sets, sharpest_cuts, with_distinct_sets
 from core.progress import Progress
@@ -29,7 +29,8 @@ def best_split(sample: Sample, rng: np.random.Generator, progress: Progress) -> 
     if len(scores) < 2 * FEWEST_ISOLATED or not np.ptp(scores):
         return compact(halves(scores)), axes
     white, pairs = sphered(scores), Pairs(sample)
-    tried = sorted(partitions(scores, rng), key=lambda codes: -merit(white, codes))
+    splits = (without_strays(scores, codes) for codes in partitions(scores, rng))
+    tried = sorted(splits, key=lambda codes: -merit(white, codes))
     progress(0.4)
 
     codes, is_real = tried[0], pairs.strongest(tried[0]) >= REAL

@@ -89,3 +89,18 @@ def test_any_table_gets_codes_by_size_and_equal_rows_agree(X, n_groups):
 def test_a_count_below_one_is_refused():
     with pytest.raises(InputError, match="at least one group"):
         find_groups(np.eye(5), n_groups=0)
+
+
+def test_odd_rows_of_a_small_wide_table_are_no_groups_of_their_own():
+    rng, truth = np.random.default_rng(0), np.arange(48) // 12
+    X = rng.normal(size=(48, 500)) + 0.7 * rng.normal(size=(4, 500))[truth]
+    X[[3, 15, 28, 40]] += 1.3 * rng.normal(size=(4, 500))
+    assert adjusted_rand_score(truth, find_groups(X).labels_) == 1
+
+
+def test_the_view_of_spectra_has_smooth_weights_rather_than_noise():
+    rng, truth = np.random.default_rng(0), np.arange(90) % 3
+    peaks = np.exp(-(((np.arange(300) - np.array([[80], [150], [220]])) / 12) ** 2))
+    X = peaks[truth] * rng.uniform(0.8, 1.2, (90, 1)) + rng.normal(0, 0.1, (90, 1)) + rng.normal(0, 0.002, (90, 300))
+    weights = find_groups(X).weights_
+    assert (np.linalg.norm(np.diff(weights), axis=1) < 0.2 * np.linalg.norm(weights, axis=1)).all()
