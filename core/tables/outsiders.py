@@ -11,13 +11,14 @@ from core.tables.names import vocabulary, words_of
 from core.tables.profiles import Profile
 
 FEWEST_ALIKE = 10
-SURELY_ONE_KIND = 50
+SURELY_ONE_KIND, MANY, VERY_MANY, FEW_BESIDE = 50, 200, 1000, 0.02
 PERSON_WORDS = vocabulary("age gender sex education income race ethnicity country alter geschlecht edad sexo")
+SAMPLE_WORDS = PERSON_WORDS | vocabulary("batch bmi weight height dose day week passage replicate lane plate rin")
 
 
 def find_outsiders(frame: pd.DataFrame, features: dict[str, Profile]) -> dict[str, str]:
     """The few `features` that stand beside many of one kind, each with the reason."""
-    for find in (_beside_a_series, _beside_a_scale):
+    for find in (_beside_a_series, _beside_a_scale, _beside_very_many):
         outsiders, kind = find(frame, features)
         if 0 < len(outsiders) <= len(features) / 5:
             return dict.fromkeys(outsiders, f"Unlike the {len(features) - len(outsiders):,} {kind}: {COLOUR_ONLY}")
@@ -37,7 +38,8 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
     if size < FEWEST_ALIKE or np.median([features[name].distinct for name in series]) <= 2:
         return [], ""
     others = [name for name in features if stems[stem_of[name]] < 5]
-    if others and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
+    is_handful = size >= MANY and len(others) <= FEW_BESIDE * size  # leaving out a gene too many does no harm
+    if others and not is_handful and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
         # A few numbered sensors may well belong with the named ones, and a named gene with the numbered.
         medians = [features[name].median for name in series]
         low, high, whole = min(medians), max(medians), features[series[0]].whole
@@ -49,6 +51,12 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
             and (features[name].whole != whole or not 2 * low - high <= features[name].median <= 2 * high - low)
         ]
     return others, f"columns {series[0]} to {series[-1]}"
+
+
+def _beside_very_many(_: pd.DataFrame, features: dict[str, Profile]) -> tuple[list[str], str]:
+    """Genes or metabolites by name, and beside them what a sample sheet says."""
+    names = features if len(features) >= VERY_MANY else ()
+    return [name for name in names if SAMPLE_WORDS.issuperset(words_of(name) or [name])], "other columns"
 
 
 def _trace_a_curve(columns: pd.DataFrame) -> bool:

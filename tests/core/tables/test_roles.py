@@ -159,6 +159,10 @@ def test_columns_unlike_the_many_beside_them_are_colours():
     genes = pd.DataFrame(rng.normal(np.linspace(5, 10, 60), size=(N, 60))).add_suffix("_at")
     assert set_aside(genes, actin=rng.normal(9, size=N), age=rng.integers(20, 70, N)) == ["age"]
     assert set_aside(sensors, flow=rng.random(N)) == []
+    counts = pd.DataFrame(rng.poisson(rng.lognormal(3, 1, 1200), (N, 1200)))
+    symbols = ["".join(chr(65 + int(digit)) for digit in f"{number:04d}") for number in counts]
+    assert set_aside(counts.add_prefix("ENSG"), visit_age=rng.integers(20, 70, N)) == ["visit_age"]
+    assert set_aside(counts.set_axis(symbols, axis=1), Age=rng.integers(20, 70, N), BMI1=counts[0]) == ["Age"]
 
 
 def test_classes_that_differ_in_case_or_spacing():
