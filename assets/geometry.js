@@ -20,9 +20,10 @@
  * @typedef {Shape & {name?: string, frames?: Partial<Shape>[]}} AnyLayer A layer glides from the last of its `name`.
  * @typedef {AnyLayer & {kind: "points", ids: Int32Array, looks: Looks, scale?: number, runsOn?: boolean}} PointLayer
  *   One that `runsOn` is a series: its rows out of view are not marked on the edge, and a click selects one.
- * @typedef {AnyLayer & {kind: "lines", colour?: string, width?: number, fill?: string, keptClear?: boolean}} LineLayer NaN lifts the pen. No text covers a corner that is `keptClear`.
+ * @typedef {AnyLayer & {kind: "lines", colour?: string, width?: number, fill?: string}} LineLayer NaN lifts the pen.
  * @typedef {AnyLayer & {kind: "dots", colour: string, size: number}} DotLayer
- * @typedef {AnyLayer & {kind: "labels", texts: string[], italic?: boolean}} LabelLayer
+ * @typedef {AnyLayer & {kind: "labels", texts: string[], italic?: boolean, towards?: number[][]}} LabelLayer
+ *   With `towards`, they name arrows whose tips are at their places.
  * @typedef {PointLayer | LineLayer | DotLayer | LabelLayer} Layer
  *
  * @typedef {object} Figure Plotly draws `data` and `layout`; the `layers` are painted beneath them.
@@ -36,6 +37,8 @@
  * @property {number[]} [steps] The step of training at each of the layers' frames.
  * @property {boolean} [sampled] The layers hold only some of the rows.
  * @property {number} [paper] Height over width in a file, where the content does not set that.
+ * @property {string[]} [notes] What a file says beneath its key, since it lacks the page around it.
+ * @property {string} [colouredBy] For the name of its file.
  * @property {Arrows} [arrows]
  * @property {[number, string][]} [names] The ids of rows to name, and their names.
  * @property {{shape: "ellipse" | "hull", classes: string[]}} [outlines] What to draw around which classes.

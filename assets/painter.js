@@ -18,6 +18,7 @@ const CORNERS = {
   square: quarterTurns([[1, 1]]),
   diamond: quarterTurns([[1.3, 0]]),
   cross: CROSS,
+  star: Array.from({ length: 10 }, (_, n) => turned([0, n % 2 ? -0.535 : -1.4], (n * Math.PI) / 5)),
   x: CROSS.map((corner) => turned(corner, Math.PI / 4)),
   ...Object.fromEntries(
     ["up", "right", "down", "left"].map((side, turns) => [`triangle-${side}`, TRIANGLE.map((corner) => turned(corner, (turns * Math.PI) / 2))]),

@@ -68,8 +68,10 @@ function fileNameFor(slots, last, kind) {
   const { value, placeholder } = titleFieldOf(slots[0]);
   const table = document.querySelector("header .current strong")?.textContent?.replace(/\.[a-z]{2,8}$/i, "") ?? "";
   const shown = slots.length > 1 ? `${slots.length} panels` : value.trim() || placeholder || "figure";
-  const words = [[...table].slice(0, 24), [...shown].slice(0, 64), [last]].map((letters) => letters.join("")).join(" ");
-  return `${words.replace(/[^\p{L}\p{N}.]+/gu, "-").replace(/^[-.]+|[-.]+$/g, "")}.${kind}`;
+  const { colouredBy } = pictureIn(slots[0]).figure;
+  const by = colouredBy && slots.length === 1 && !value.trim() ? `by ${colouredBy}` : "";
+  const words = [[...table].slice(0, 24), [...shown].slice(0, 64), [...by].slice(0, 27), [last]].map((letters) => letters.join("")).join(" ");
+  return `${words.normalize("NFKC").replace(/[^\p{L}\p{N}.]+/gu, "-").replace(/^[-.]+|[-.]+$/g, "")}.${kind}`;
 }
 
 /** @param {HTMLElement[]} slots @param {string} kind @param {{size: string, dpi: number}} choices */

@@ -27,6 +27,9 @@
     lastToast = element;
   }
 
+  // A complaint is about what was entered before.
+  document.addEventListener("input", () => lastToast?.matches(".alert") && lastToast.remove(), true);
+
   /** A progress bar with a Cancel button. A share of 0 means that how much is done is not known. @type {Services["activity"]} */
   function activity(label, cancel) {
     const bar = make("progress", { ariaLabel: label });

@@ -1,10 +1,11 @@
-// The key of a saved figure: one legend for all of its panels, and each different colour bar.
+// The key of a saved figure: one legend for all panels that are coloured alike, and each different colour bar.
 
 const SWATCH_PIXELS = 18;
 const KEY_GAP = 12;
 const BAR_THICKNESS = 9;
 const LONGEST_BAR = 260;
 const OUTLINE_NOTES = { ellipse: "Ellipses: 95% of a normal distribution", hull: "Outlines: convex hulls" };
+const HEAP_NOTE = "Larger markers: several rows on one spot";
 let barsDrawn = 0;
 
 /** @param {any} trace */
@@ -86,6 +87,12 @@ function barBlock(marker, room, upright) {
   return { drawing, width: Math.max(upright ? 0 : length, ...taken.map(({ right }) => right)), height: upright ? length + LINE_PIXELS : BAR_THICKNESS + 5 + LINE_PIXELS };
 }
 
+/** @param {Figure} figure */
+function notesOf({ notes = [], outlines, layers }) {
+  const heaped = layers.some((layer) => layer.kind === "points" && layer.looks.heaps.length);
+  return [outlines ? OUTLINE_NOTES[outlines.shape] : "", heaped ? HEAP_NOTE : "", ...notes].filter(Boolean);
+}
+
 /** All of the key, within `room` pixels across. An `upright` one stands beside the plot. @param {Subject[]} subjects @param {number} room @param {boolean} upright @returns {Block} */
 function keyBlock(subjects, room, upright) {
   /** @param {string} text @param {boolean} bold @returns {Block} */
@@ -94,16 +101,18 @@ function keyBlock(subjects, room, upright) {
     const drawing = shifted(0, 0, ...lettered(lines, 0, 0, bold ? { "font-weight": "bold" } : { fill: LEADER_COLOUR }));
     return { drawing, width: Math.max(0, ...lines.map((line) => textWidth(line, { bold }))), height: lines.length * LINE_PIXELS };
   };
+  /** @param {string} title @param {number[]} panels Those that it holds for. */
+  const heading = (title, panels) => words(title + (title && panels.length < subjects.length ? ` (${panels.map(panelLetter).join(", ")})` : ""), true);
   const bars = subjects.flatMap(({ figure }, index) => figure.data.filter(({ marker }) => marker?.colorbar).map(({ marker }) => ({ marker, index })));
-  const keyed = [...Map.groupBy(bars, ({ marker }) => JSON.stringify(marker)).values()].flatMap((alike) => {
-    const [{ marker }] = alike;
-    const letters = alike.length < subjects.length ? ` (${alike.map(({ index }) => panelLetter(index)).join(", ")})` : "";
-    return [words(spoken(marker.colorbar.title?.text) + letters, true), barBlock(marker, room, upright)];
-  });
-  const entries = legendEntries(subjects);
-  const titles = new Set(subjects.map(({ figure }) => spoken(figure.layout.legend?.title?.text).replaceAll("\n", " ")));
-  if (entries.length) keyed.push(words([...titles].filter(Boolean).join(", "), true), legendBlock(entries, room, upright));
-  for (const shape of new Set(subjects.map(({ figure }) => figure.outlines?.shape))) if (shape) keyed.push(words(OUTLINE_NOTES[shape], false));
+  const keyed = [...Map.groupBy(bars, ({ marker }) => JSON.stringify(marker)).values()].flatMap((alike) => [
+    heading(spoken(alike[0].marker.colorbar.title?.text), alike.map(({ index }) => index)),
+    barBlock(alike[0].marker, room, upright),
+  ]);
+  for (const [title, panels] of Map.groupBy(subjects.keys(), (index) => spoken(subjects[index].figure.layout.legend?.title?.text).replaceAll("\n", " "))) {
+    const entries = legendEntries(panels.map((index) => subjects[index]));
+    if (entries.length) keyed.push(heading(title, panels), legendBlock(entries, room, upright));
+  }
+  for (const note of new Set(subjects.flatMap(({ figure }) => notesOf(figure)))) keyed.push(words(note, false));
   const drawing = shifted(0, 0);
   let height = 0;
   for (const block of keyed.filter((each) => each.height)) {

@@ -89,9 +89,9 @@ class Grip {
   constructor(picture, column, earlier) {
     this.column = column;
     this.ready = earlier.then(() => planFor("turn", { arrow: column })).then((plan) => {
-      const [{ tips, longest, radius }] = fansOf(picture.figure, picture.view, picture.visible, picture.area);
+      const [{ tips, longest, radius, centre }] = fansOf(picture.figure, picture.view, picture.visible, picture.area);
       this.snap = (DROP_PIXELS * longest) / radius;
-      this.steered = new Steered(picture, plan, { columns: [...new Set([column, ...tips.map((tip) => tip.column)])], longest });
+      this.steered = new Steered(picture, plan, { columns: [...new Set([column, ...tips.map((tip) => tip.column)])], longest, radius, centre });
       this.moveTo(this.moved);
     }).catch(betascope.report);
   }
@@ -150,7 +150,7 @@ class Handles {
 
   /** @param {number} column @param {string} name */
   add(column, name) {
-    const title = `${name}\nDrag it, or use the arrow keys, to turn the view. Drag it to the middle, or press Delete, to drop it out.`;
+    const title = `${name}\nDrag it, or use the arrow keys, to turn the view. Drag it back to its foot, or press Delete, to drop it out.`;
     const button = betascope.make("button", { className: "handle", title, ariaLabel: `Arrow of ${name}` });
     button.onkeydown = (event) => this.press(column, event);
     button.onkeyup = button.onblur = () => this.keyed && this.release(this.keyed);

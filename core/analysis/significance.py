@@ -1,5 +1,7 @@
 """Whether methods really differ over the folds of a cross-validation, as a table for a paper."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
@@ -15,7 +17,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {character: f"${character}$" for character in "<>|"}
     | {"±": r"$\pm$", "×": r"$\times$", "·": r"$\cdot$", "−": "$-$", ABSENT: "--", "\n": " "}
-    | {"α": r"$\alpha$", "β": r"$\beta$", "η": r"$\eta$", "σ": r"$\sigma$"}
+    | {"α": r"$\alpha$", "β": r"$\beta$", "η": r"$\eta$", "σ": r"$\sigma$", "µ": r"$\mu$", "⁻": "$^-$", "¹": "$^1$"}
     # After a line break these would be read as that command's options.
     | {"[": "{[}", "*": "{*}"}
 )
@@ -65,12 +67,12 @@ def summary_table(folds: pd.DataFrame, reference: str) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def as_latex(table: pd.DataFrame) -> str:
-    """A tabular that needs no package. A column of SETTINGS, too long for a cell, becomes notes beneath the rule."""
+def as_latex(table: pd.DataFrame, remarks: Sequence[str] = ()) -> str:
+    """A tabular that needs no package. The `remarks` and any column of SETTINGS become notes beneath the rule."""
     stated = zip(table.iloc[:, 0], table[SETTINGS], strict=True) if SETTINGS in table else ()
     table = table.drop(columns=SETTINGS, errors="ignore")
     note = rf"\multicolumn{{{table.shape[1]}}}{{p{{0.95\linewidth}}}}{{"
-    notes = [note + f"{name}: {settings}.".translate(_LATEX) + r"} \\" for name, settings in stated]
+    notes = [note + text.translate(_LATEX) + r"} \\" for text in (*remarks, *(f"{name}: {of}." for name, of in stated))]
     header, *body = (
         " & ".join(str(cell).translate(_LATEX) for cell in row) + r" \\" for row in [table.columns, *table.to_numpy()]
     )

@@ -16,7 +16,7 @@ class Labelling(Model):
     """Rows take their names from the column `names_from`, or else are numbered. `typed` lists names to show.
 
     `legend_titles` and `class_colours` go by the choice of what to colour by, and the latter then by a class's name
-    or a group's id.
+    or a group's id. `value_name` is what the values of spectra are, such as absorbance.
     """
 
     names_from: Name | None = None
@@ -24,5 +24,6 @@ class Labelling(Model):
     typed: Annotated[str, Field(max_length=5000)] = ""
     outlines: Literal["none", "ellipse", "hull"] = "none"
     shares: bool = True
+    value_name: Name = ""
     legend_titles: dict[str, Name] = {}
     class_colours: dict[str, dict[str, Colour]] = {}

@@ -98,8 +98,9 @@ def pin(project: Project, family: Family) -> None:
     if display.backdrop == "projection":
         page = state.projection
         backdrop = Page(chosen=page.setting, display=page.display.model_copy(), run=project.stored(page.setting))
-    if any((pin.run, pin.display, pin.backdrop) == (run, display, backdrop) for pin in state.pins):
-        return
+    new = Pin(id=new_id(), run=run, display=display.model_copy(), backdrop=backdrop, colour=state.colour)
+    if any(pin.is_like(new) and pin.colour == new.colour for pin in state.pins):
+        raise InputError("This picture is pinned already.")
     if len(state.pins) >= MOST_PINS:
         raise InputError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")
-    state.pins.append(Pin(id=new_id(), run=run, display=display.model_copy(), backdrop=backdrop))
+    state.pins.append(new)

@@ -104,7 +104,7 @@ class StoredRun(Model):
 
 
 class Page(Model):
-    """`earlier` keeps each other method's values, so that going back to a method finds them again.
+    """`earlier` keeps each other method's values, and `earlier_titles` those typed for its axes, to go back to.
 
     While it is `automatic`, the sphered components and steps are chosen anew whenever the columns change.
     `set_aside` are the views made by hand at other depths of the drill-down.
@@ -113,6 +113,7 @@ class Page(Model):
     chosen: Setting
     automatic: bool = False
     earlier: dict[str, Values] = {}
+    earlier_titles: dict[str, dict[str, Name]] = {}
     display: Display = Display()
     run: StoredRun | None = None
     set_aside: list[StoredRun] = []
@@ -130,18 +131,29 @@ class Page(Model):
     def setting(self, setting: Setting) -> None:
         if self.chosen.method != setting.method:
             self.earlier[self.chosen.method] = self.chosen.values
+            if setting.family == "projection":  # a map's axes are not its method's
+                self.earlier_titles[self.chosen.method] = self.display.axis_titles
+                titles = self.earlier_titles.pop(setting.method, {})
+                self.display = self.display.model_copy(update={"axis_titles": titles})
         self.chosen, self.automatic = setting, False
         if self.run and self.run.by_hand:
             self.run = None
 
 
 class Pin(Model):
-    """A map that was drawn over the projection keeps that page as it was, as its `backdrop`."""
+    """A map that was drawn over the projection keeps that page as it was, as its `backdrop`.
+
+    Its `colour` counts only beside another pin of the same picture. Otherwise all pins are coloured alike.
+    """
 
     id: Name
     run: StoredRun
     display: Display = Display()
     backdrop: Page | None = None
+    colour: str = ""
+
+    def is_like(self, other: "Pin") -> bool:
+        return (self.run, self.display, self.backdrop) == (other.run, other.display, other.backdrop)
 
 
 class Zoom(Model):

@@ -135,8 +135,17 @@ class Preparation:
 
     @property
     def value_name(self) -> str:
-        """What the values of `preprocessed` are, for the axis of a figure."""
+        """What the values of `preprocessed` are, for the axis of a figure. Empty if they are those of the file."""
         return value_name(self.recipe, logged=bool(self._measurements.log_units.any()))
+
+    def value_name_of(self, feature: str) -> str:
+        """`value_name`, if the steps bear on this feature. Its numbers must not be taken for those of the file."""
+        return self.value_name * (feature in self._treated)
+
+    @cached_property
+    def _treated(self) -> set[str]:
+        channels = self.curves.channels if self.curves else ()
+        return set(self._measurements.names if self.recipe.row_totals else channels).intersection(self.features)
 
     @cached_property
     def spectrum(self) -> Spectrum | None:

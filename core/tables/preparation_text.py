@@ -61,10 +61,25 @@ def _sentences(
 
 
 def value_name(recipe: Recipe, logged: bool) -> str:
+    """Empty where the values are as they were read."""
     parts = list(filter(None, [DERIVATIVES[recipe.derivative], "SNV" * recipe.snv]))
     if parts:
         return " of ".join(parts + ["logarithm"] * logged)
-    return "Value at equal row totals" if recipe.row_totals else "Smoothed value" if recipe.window else "Value"
+    return "Value at equal row totals" if recipe.row_totals else "Smoothed value" if recipe.window else ""
+
+
+def step_names(recipe: Recipe, curves: Spectrum | None, n_features: int) -> dict[str, str]:
+    """A few words for each step, to tell preparations apart. One that was not taken has none."""
+    return {
+        "range": curves.stretch(*curves.wavelengths[[0, -1]]) if curves and recipe.wavelengths else "",
+        "totals": "equal row totals" * recipe.row_totals,
+        "logarithms": "logarithms" * bool(recipe.logged),
+        "snv": "SNV" * recipe.snv,
+        "derivative": DERIVATIVES[recipe.derivative],
+        "window": f"{recipe.filter_window}-channel window" * bool(recipe.filter_window),
+        "features": counted(n_features, "feature"),
+        "gaps": "rows without gaps" * (recipe.gaps == "drop"),
+    }
 
 
 def wrapped(encodings: Sequence[Encoding], recipe: Recipe, curves: Spectrum | None, with_logs: bool) -> tuple[str, ...]:

@@ -51,6 +51,12 @@ class Spectrum:
     def only(self, kept: Sequence[bool] | np.ndarray) -> "Spectrum":
         return replace(self, channels=tuple(name for name, keep in zip(self.channels, kept, strict=True) if keep))
 
+    def name_of(self, column: str) -> str:
+        """Such as "930 nm" for a channel, if the unit is known. Any other column keeps its name."""
+        if not self.unit or column not in self.channels:
+            return column
+        return self.stretch(*self.wavelengths[[self.channels.index(column)] * 2])
+
     def stretch(self, first: float, last: float) -> str:
         """Such as "924–936 nm"."""
         ends = [f"{round(end, 1) if abs(end) >= 100 else end:g}" for end in sorted((first, last))]

@@ -15,6 +15,7 @@ from core.progress import Progress
 from core.project.project import Project
 from core.project.settings import setting_for
 from core.project.state import Setting
+from core.tables.preparation_text import step_names
 from pages.figures.comparison import box_figure, learning_curve_figure
 from pages.scenes.captions import setting_summary, value_texts
 from pages.services import access
@@ -119,7 +120,28 @@ def download(project_id: str, kind: str, reference: str, *choices: Any) -> None:
         raise InputError("These results are out of date. Run the comparison again.")
     table = folds if kind in STUDIES else summary_table(folds, reference)
     settings = table["method" if kind in STUDIES else "Method"].map(plan.settings())
-    start_download(project, kind, table.assign(**{SETTINGS.lower() if kind in STUDIES else SETTINGS: settings}))
+    table = table.assign(**{SETTINGS.lower() if kind in STUDIES else SETTINGS: settings})
+    if kind == "latex":
+        table.attrs["remarks"] = _remarks(project, plan, folds, reference)
+    start_download(project, kind, table)
+
+
+def _remarks(project: Project, plan: Plan, folds: pd.DataFrame, reference: str) -> list[str]:
+    """What a reader of the table alone must be told."""
+    preparation = project.dataset.preparation
+    steps = step_names(preparation.recipe, preparation.curves, len(preparation.features))
+    together = f" Rows of one {plan.subject} stayed in one fold." * bool(plan.subject)
+    measured = ", ".join(title for measure, title in MEASURES.items() if folds[measure].notna().any())
+    data = f"Data: {', '.join(filter(None, steps.values()))}."
+    return [f"{measured}. {_method(folds, reference)}{together}", data]
+
+
+def _method(folds: pd.DataFrame, reference: str) -> str:
+    return (
+        f"Mean ± standard deviation over {folds['fold'].nunique()} folds of {folds.attrs['n_rows']:,} rows. "
+        f"Lower is better. Each p is for the difference from {reference}: a corrected paired t-test "
+        "(Nadeau and Bengio), with Holm's correction within each measure."
+    )
 
 
 @callback(
@@ -167,15 +189,10 @@ def _fold_results(folds: pd.DataFrame, reference: str) -> list[Any]:
         html.H2("Errors on held-out rows", className="grow"),
         *(button(label, download, kind) for kind, label in offers.items()),
     ]
-    method = (
-        f"Mean ± standard deviation over {folds['fold'].nunique()} folds of {folds.attrs['n_rows']:,} rows. "
-        f"Lower is better. Each p is for the difference from {reference}: a corrected paired t-test "
-        "(Nadeau and Bengio), with Holm's correction within each measure."
-    )
     return [
         html.Div(heading, className="row"),
         plain_table(summary_table(folds, reference)),
-        hint(method),
+        hint(_method(folds, reference)),
         _cards(folds, box_figure, "main", "tall", "by fold"),
     ]
 

@@ -14,20 +14,24 @@ from core.tables.spectra import AXES, Spectrum
 from core.tables.steps import USUAL_WINDOW
 from pages.figures.colouring import Style
 from pages.figures.curves import bundles_figure
-from pages.figures.theme import ACCENT, Figure
+from pages.figures.theme import ACCENT, Figure, noted
+from pages.scenes.captions import value_title
 from pages.scenes.colours import by_label
+from pages.scenes.labelling import change_labelling
 from pages.widgets.cards import figure_card
 from pages.widgets.controls import dropdown, field, switch
 
 DRAWN_ROWS, DRAWN_POINTS, MOST_NAMED = 60, 120_000, 6
 WINDOWS = (5, 7, USUAL_WINDOW, 15, 21, 31, 51)
 KEPT = (50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+QUANTITIES = ("Absorbance", "Transmittance", "Reflectance", "log(1/R)", "Intensity", "Counts")
 HELP = {
     "range": "Leave out noisy ends.",
     "snv": "Removes each spectrum's offset and overall size.",
     "derivative": "The 1st removes an offset. The 2nd also removes a slope, and parts overlapping bands.",
     "window": "A wider window removes more noise, and blurs narrow bands.",
     "wavelength_unit": "For figures and the names of bands.",
+    "value_name": "For the axes of figures.",
     "row_totals": "For counts: rows then differ in their make-up, not in how much was counted.",
     "most_variable": "Columns that hardly vary add noise. They are ranked after any logarithms.",
 }
@@ -72,9 +76,11 @@ def _spectrum_fields(project: Project, spectrum: Spectrum | None) -> list[html.D
     windows = {0: "None"} if not recipe.derivative else {}
     windows |= {size: f"{size} channels" for size in sizes if size}
     units = {"": "Not stated"} | {unit: unit for unit in AXES}
+    values = {"": "Not stated"} | {name: name for name in QUANTITIES}
     return [
         _field("Range", "range", html.Div([ends[0], "to", ends[1]], className="row range")),
         _choice("Unit", "wavelength_unit", units, spectrum.unit if spectrum else ""),
+        _choice("Values are", "value_name", values, project.state.labelling.value_name),
         _choice("Scatter correction", "snv", {0: "None", 1: "SNV"}, recipe.snv),
         _choice("Derivative", "derivative", {0: "None", 1: "1st", 2: "2nd"}, recipe.derivative),
         _choice("Smoothing", "window", windows, recipe.filter_window),
@@ -96,16 +102,17 @@ def _curve_cards(project: Project, whole: Spectrum) -> list[html.Section]:
     )
     named = len(np.unique(codes)) <= MOST_NAMED
 
-    def drawn(spectrum: Spectrum, after: bool) -> Figure:
+    def curves(spectrum: Spectrum, after: bool) -> Figure:
         frame = preparation.preprocessed(rows) if after else rows
         values = frame[list(spectrum.channels)].to_numpy(float)
         bundles = [(Style(styles[k].name * named, styles[k].colour), values[codes == k]) for k in np.unique(codes)]
-        return bundles_figure(spectrum, bundles, preparation.value_name if after else "Value")
+        drawn = bundles_figure(spectrum, bundles, value_title(project, as_read=not after))
+        return noted(drawn, f"A sample of {len(ids)} of the {len(dataset.ids):,} rows" * (len(ids) < len(dataset.ids)))
 
     some = f" ({len(ids)} of {len(dataset.ids):,} rows)" if len(ids) < len(dataset.ids) else ""
-    cards = [figure_card("spectra-before", f"Spectra as read{some}", drawn(whole, False), kind="short")]
+    cards = [figure_card("spectra-before", f"Spectra as read{some}", curves(whole, False), kind="short")]
     if preparation.spectrum:
-        after = drawn(preparation.spectrum, True)
+        after = curves(preparation.spectrum, True)
         cards.append(figure_card("spectra-after", f"Spectra as analysed{some}", after, kind="short"))
     return cards
 
@@ -118,12 +125,14 @@ def _range(project: Project, typed: list[str | None]) -> tuple[float, ...] | Non
         chosen = [np.nan]
     if not np.isfinite(chosen).all():
         raise InputError(f"The range takes two numbers, such as {ends[0]:g} to {ends[1]:g}.")
-    return None if sorted(chosen) == ends else tuple(sorted(chosen))
+    return None if sorted(chosen) == ends else tuple(chosen)  # as typed, since the other end may be next
 
 
 def take_step(project: Project, name: str, values: Mapping[str, Any]) -> None:
     """`values` are those of all the section's controls, of which the one called `name` has changed."""
     if name in ("from", "to"):
         preprocessing.set_steps(project, wavelengths=_range(project, [values["from"], values["to"]]))
+    elif name == "value_name":
+        change_labelling(project, name, values[name])
     else:
         preprocessing.set_steps(project, **{name: values[name]})

@@ -70,7 +70,7 @@ def _table(project: Project, path: Path, table: pd.DataFrame, progress: Progress
 
 
 def _latex(project: Project, path: Path, table: pd.DataFrame, progress: Progress) -> None:
-    path.write_text(as_latex(table), "utf-8")
+    path.write_text(as_latex(table, table.attrs["remarks"]), "utf-8")
 
 
 DOWNLOADS = {

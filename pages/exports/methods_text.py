@@ -57,7 +57,7 @@ def _far_out(dataset: Dataset, run: Run) -> list[str]:
 
 def _method(run: Run) -> list[str]:
     if run.method == BY_HAND:
-        return ["The rows were projected linearly, with weights that were set in Betascope rather than trained."]
+        return ["The rows were projected linearly, with weights that no learning rule trained."]
     method = METHODS["map" if isinstance(run, MapRun) else "projection"][run.method]
     unused = {"scale", *method.inapplicable(run.values)}
     values = [

@@ -34,6 +34,7 @@ SCRIPTS = (
     "survey.js",
     "painter.js",
     "lettering.js",
+    "outlines.js",
     "remarks.js",
     "picture.js",
     "gestures.js",
@@ -120,7 +121,7 @@ def _overview(project: Project) -> dict[str, Any]:
 def _group_section(scene: GroupScene) -> dict[str, Any]:
     texts, figures = scene.texts(), scene.figures() if scene.differences else []
     panels = [_panel(scene.title(each), each.draw(scene)) for each in figures if not each.tab]
-    columns = zip([each for each in figures if each.tab], scene.differences[:COLUMNS_EXPLAINED], strict=False)
-    panels += [_panel(f"{scene.title(each)}. {told.summary}", each.draw(scene)) for each, told in columns]
+    columns = enumerate([each for each in figures if each.tab][: min(COLUMNS_EXPLAINED, len(scene.differences))])
+    panels += [_panel(f"{scene.title(each)}. {texts[f'column.{rank}']}", each.draw(scene)) for rank, each in columns]
     rules = [f"Rule: {texts[rule]}. {texts[f'{rule}_note']}" for rule in ("other_rule", "rule") if rule in texts]
     return {"name": scene.subject.style.name, "sentences": [texts["evidence"], texts["size"], *rules], "panels": panels}

@@ -40,7 +40,7 @@ class Colouring:
     span: Range | None = None
     ticks: tuple[str, ...] = ()  # evenly along the bar, in place of numbers
 
-    def of(self, rows: np.ndarray) -> "Colouring":
+    def of(self, rows: np.ndarray | slice) -> "Colouring":
         return replace(self, codes=self.codes[rows])
 
     @property
@@ -64,10 +64,18 @@ class Colouring:
         """For each row, whether its class is outside `hidden`."""
         return np.array([style.name not in hidden for style in self.styles])[self.codes]
 
-    def key(self, counted: bool = False) -> list[Trace]:
-        """Traces without points that draw the legend or the colour bar."""
-        named = [(style, n) for style, n in zip(self.styles, self.counts().tolist(), strict=True) if style.name and n]
-        entries = [legend_entry(style, n if counted else None) for style, n in named]
+    def key(self, counted: bool = False, n_own: int | None = None) -> list[Trace]:
+        """Traces without points that draw the legend or the colour bar.
+
+        Only the first `n_own` rows are counted. The others add their classes, but no entry for lacking one.
+        """
+        own = self.of(np.s_[:n_own]).counts()
+        listed = np.append(self.counts()[:-1], own[-1])
+        entries = [
+            legend_entry(style, int(n) if counted and n else None)
+            for style, n, present in zip(self.styles, own, listed, strict=True)
+            if style.name and present
+        ]
         return [colour_bar(self.span, self.title, self.ticks), *entries] if self.span else entries
 
 
@@ -144,17 +152,22 @@ def tinted(shapes: np.ndarray, colouring: Colouring, seam: dict[str, Any] | None
     return [polygons(shapes[codes == code], colouring.styles[code].colour, seam) for code in np.unique(codes)]
 
 
-def legend_entry(style: Style, count: int | None = None) -> Trace:
+def legend_entry(style: Style, count: int | None = None, text: str = "") -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
         "x": [None],
         "y": [None],
-        "name": literal(style.name) + ("" if count is None else f" ({count:,})"),
+        "name": literal(text or style.name) + ("" if count is None else f" ({count:,})"),
         "meta": {"class": style.name},
         "showlegend": True,
         "marker": {"color": style.colour, "symbol": style.symbol},
     }
+
+
+def line_entry(style: Style) -> Trace:
+    line = {"color": style.colour}
+    return {"type": "scatter", "mode": "lines", "x": [None], "y": [None], "line": line, "name": literal(style.name)}
 
 
 def colour_bar(span: Range, title: str, ticks: Sequence[str] = ()) -> Trace:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from core.tables.bands import Band, along
 from core.tables.spectra import Spectrum
-from pages.figures.colouring import Style
+from pages.figures.colouring import Style, line_entry
 from pages.figures.layers import lines, polygons
-from pages.figures.theme import FAINT, GREY, MUTED, Figure, Trace, at, axis, literal, still_figure
+from pages.figures.theme import FAINT, GREY, MUTED, Figure, at, axis, literal, still_figure
 
 MOST_HOVERED = 500
 NAME_ROOM = 0.3  # of the axis: what a band's name may need in a small card
@@ -61,7 +61,7 @@ def bundles_figure(
         points = np.stack(np.broadcast_arrays(x, values), axis=-1)
         points[~np.isfinite(values)] = np.nan
         parts.append(lines(np.insert(points, spectrum.breaks, np.nan, axis=1), style.colour, width))
-    named = [_key(style) for style, _ in bundles if style.name]
+    named = [line_entry(style) for style, _ in bundles if style.name]
     return still_figure(
         [*parts, *named],
         xaxis=axis(spectrum.axis_title, range=x[[0, -1]].tolist(), separatethousands=False, tickformat="~g"),
@@ -71,11 +71,6 @@ def bundles_figure(
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
         margin={"l": 52, "r": 16, "t": 6, "b": 36},
     )
-
-
-def _key(style: Style) -> Trace:
-    line = {"color": style.colour}
-    return {"type": "scatter", "mode": "lines", "x": [None], "y": [None], "line": line, "name": literal(style.name)}
 
 
 def _levels(bands: Sequence[Band], length: float) -> list[int]:

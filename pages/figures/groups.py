@@ -23,8 +23,10 @@ from pages.figures.theme import (
     axis,
     literal,
     named_axis,
+    noted,
     still_figure,
 )
+from pages.figures.ticks import log_ticks
 
 SHARE_AXIS = {"tickformat": ".0%", "showgrid": True, "gridcolor": FAINT, "nticks": 4}
 ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
@@ -34,16 +36,16 @@ TALL = 12  # rows of a heat map whose foot may be off the screen
 SEQUENTIAL = ((0, "#f7f7f7"), (1, ACCENT))
 
 
-def distribution_figure(difference: Difference, inside: Style, outside: Style) -> Figure:
+def distribution_figure(difference: Difference, title: str, inside: Style, outside: Style) -> Figure:
     """One column's values in the group and outside it, each as shares of its own rows."""
     named = any(isinstance(each, str) for each in difference.bins)
     places: list[Any] = list(range(len(difference.bins))) if named else [*difference.bins]
-    across = named_axis(list(map(str, difference.bins)), 14) if named else axis(difference.column)
+    across = named_axis(list(map(str, difference.bins)), 14) if named else axis(title)
     if difference.logarithmic:
         places = np.log10(np.array(difference.bins, float)).tolist()
-        powers = range(round(places[0]), round(places[-1]) + 1, 1 + int(places[-1] - places[0]) // 5)
-        across |= {"tickvals": list(powers), "ticktext": [f"{10.0**power:,.7g}" for power in powers]}
-    bars = [
+        values, texts = log_ticks(places[0], places[-1], 6)
+        across |= {"tickvals": values.tolist(), "ticktext": texts}
+    bars: list[Trace] = [
         {
             "type": "bar",
             "x": places,
@@ -54,6 +56,8 @@ def distribution_figure(difference: Difference, inside: Style, outside: Style) -
         }
         for style, shares in ((outside, difference.outside), (inside, difference.inside))
     ]
+    if not named and len(places) > 1:
+        bars.append(_outline(np.array(places), difference.outside))
     return still_figure(
         bars,
         barmode="group" if named else "overlay",
@@ -63,6 +67,14 @@ def distribution_figure(difference: Difference, inside: Style, outside: Style) -
         legend={**ABOVE, "traceorder": "reversed"},
         margin={"t": 24},
     )
+
+
+def _outline(centres: np.ndarray, shares: np.ndarray) -> Trace:
+    """Of a histogram, which still shows where other bars hide its own."""
+    half = (centres[1] - centres[0]) / 2
+    x, y = np.repeat(np.append(centres - half, centres[-1] + half), 2), np.r_[0, np.repeat(shares, 2), 0]
+    line = {"mode": "lines", "line": {"color": MUTED, "width": 1}, "showlegend": False, "hoverinfo": "skip"}
+    return {"type": "scatter", "x": x.tolist(), "y": y.tolist(), **line}
 
 
 def _ranking(names: Sequence[str], traces: Sequence[dict[str, object]], **layout: object) -> Figure:
@@ -125,8 +137,9 @@ def make_up_figure(counts: np.ndarray, styles: Sequence[Style]) -> Figure:
 def effects_heat_map(effects: pd.DataFrame) -> Figure:
     values = effects.to_numpy(float)
     texts = [f"{value:.1f}".replace("-", "−") if abs(value) >= 0.25 else "" for value in values.ravel()]
-    key = colour_bar((-1, 1), "Effect size", ("lower", "alike", "higher"))
-    return _heat_map(effects, (values + 1) / 2, np.abs(values) > 0.75, texts, DIVERGING, key)
+    key = colour_bar((-1, 1), "Effect size", ("−1 lower", "−0.5", "0", "0.5", "1 higher"))
+    drawn = _heat_map(effects, (values + 1) / 2, np.abs(values) > 0.75, texts, DIVERGING, key)
+    return noted(drawn, f"{NO_FEATURE} Not a feature" * any(name.startswith(NO_FEATURE) for name in effects))
 
 
 def counts_heat_map(counts: pd.DataFrame) -> Figure:

@@ -18,7 +18,7 @@ from pages.figures.theme import GREY, HIDDEN_AXIS, INK, LONGEST_ON_PAPER, Range,
 PADDING = 0.05
 WIDENING_STEP, MOST_WIDENING = 0.1, 0.4
 PANEL_PITCH = 1.08
-ELLIPSE_RADIUS, FEWEST_OUTLINED = np.sqrt(-2 * np.log(0.05)), 3  # as assets/remarks.js draws them
+ELLIPSE_RADIUS, FEWEST_OUTLINED = np.sqrt(-2 * np.log(0.05)), 3  # as assets/outlines.js draws them
 
 
 @dataclass(frozen=True)

@@ -36,22 +36,30 @@ MARK_STYLES = {
 
 @dataclass(frozen=True)
 class Marking:
-    """For each row: its colour, any mark that replaces its class's shape, and whether it is selected."""
+    """For each row: its colour, any mark that replaces its class's shape, and whether it is selected.
+
+    The last `n_new` rows are a second file's beside the table's own, and count under their marks alone.
+    """
 
     colouring: Colouring
     marks: np.ndarray
     selected: np.ndarray | None
+    n_new: int = 0
 
     def shown(self, hidden: list[str]) -> np.ndarray:
         unwanted = [mark for mark, style in MARK_STYLES.items() if style.name in hidden]
         return self.colouring.shown(hidden) & ~np.isin(self.marks, unwanted)
 
     def key(self, counted: bool) -> list[Trace]:
-        counts = np.bincount(self.marks, minlength=len(Mark)).tolist()
-        marks = [(style, counts[mark]) for mark, style in MARK_STYLES.items() if counts[mark]]
-        if not self.colouring.is_plain:  # the marks then take their rows' colours
-            marks = [(replace(style, colour=INK), n) for style, n in marks]
-        return self.colouring.key(counted) + [legend_entry(style, n if counted else None) for style, n in marks]
+        key = self.colouring.key(counted, len(self.marks) - self.n_new)
+        for mark, style in MARK_STYLES.items():
+            if len(rows := np.flatnonzero(self.marks == mark)):
+                indexes = np.flatnonzero(self.colouring.of(rows).counts())
+                colours = {_colour(self.colouring, index, mark) for index in indexes.tolist()}
+                shown = replace(style, colour=colours.pop() if len(colours) == 1 else INK)
+                text = "Unusual new rows" if self.n_new and mark == Mark.UNUSUAL else ""
+                key.append(legend_entry(shown, len(rows) if counted else None, text))
+        return key
 
 
 def twins_of(values: np.ndarray) -> np.ndarray:
@@ -130,12 +138,18 @@ def _shuffled(rows: np.ndarray) -> np.ndarray:
     ]
 
 
+def _colour(colouring: Colouring, index: int, mark: Mark) -> str:
+    """A marked row keeps its class's colour, if it has a class."""
+    own = colouring.styles[index]
+    return MARK_STYLES[mark].colour if mark and own is colouring.styles[-1] else own.colour
+
+
 def _style(colouring: Colouring, index: int, mark: Mark) -> dict[str, object]:
     own = colouring.styles[index]
     marked = MARK_STYLES.get(mark)
     symbol = (marked or own).symbol
     return {
-        "colour": marked.colour if marked and own is colouring.styles[-1] else own.colour,
+        "colour": _colour(colouring, index, mark),
         "symbol": symbol,
         "scale": SYMBOLS.get(symbol, 1) * (1.2 if marked else 1),
         "names": [own.name, marked.name] if marked else [own.name],

@@ -6,20 +6,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.text import percent_text, rounded_text
-from pages.figures.colouring import Colouring, Style
+from pages.figures.colouring import Colouring, Style, line_entry
 from pages.figures.layers import Layer, lines, polygons, shape_of
 from pages.figures.layouts import Plane
-from pages.figures.monitor_axes import score_ticks
 from pages.figures.monitor_timeline import WHOLE, Timeline, extremes, highest_in_cells
 from pages.figures.scatter import scatter_figure
-from pages.figures.theme import ACCENT, ALERT, GREY, INK, Figure, Range, Trace, axis, literal, named_axis, still_figure
+from pages.figures.theme import (
+    ACCENT,
+    ALERT,
+    GREY,
+    INK,
+    Figure,
+    Range,
+    Trace,
+    axis,
+    literal,
+    named_axis,
+    noted,
+    still_figure,
+)
+from pages.figures.ticks import log_ticks
 
 REFERENCE = Style("Reference", GREY)
-BY_VERDICT = (Style("", ALERT), Style("", ACCENT))
+BY_VERDICT = (Style("", ALERT), Style("Within the limit", ACCENT))
+LIMIT = Style("Limit", ALERT)
 REFERENCE_TINT, SELECTED_TINT, BAND_TINT = "#1c24300f", f"{ACCENT}1a", "#009e7326"
 LEFT = 58
-LINE_COLUMNS = 600
-HEADING_PIXELS, AXIS_PIXELS, TICK_PIXELS = 18, 38, 12
+LINE_COLUMNS, FEW_ROWS = 600, 500
+HEADING_PIXELS, AXIS_PIXELS, TICK_PIXELS = 18, 46, 12
 MOST_ENTRIES_BELOW = 6
 SMALLEST_SHARE = 1e-5
 FEWEST_BARS = 7  # that there is room for
@@ -31,18 +45,16 @@ def shades(spans: Sequence[Range], up: Range, tint: str) -> list[Layer]:
     return [polygons(np.array(corners), tint, {"color": tint, "width": 2})] if spans else []
 
 
-def limit_layers(limit: float, visible: Range, up: Range) -> list[Layer]:
+def limit_line(limit: float, visible: Range) -> Layer:
     height = np.log10(limit)
-    place = np.array([[visible[0] + 0.035 * (visible[1] - visible[0]), height + 0.04 * (up[1] - up[0])]])
-    line = lines(np.array([[(min(visible[0], -1), height), (max(visible[1], 2), height)]]), ALERT, 1.2)
-    return [line, {"kind": "labels", **shape_of(place), "texts": ["limit"]}]
+    return lines(np.array([[(min(visible[0], -1), height), (max(visible[1], 2), height)]]), ALERT, 1.2)
 
 
 def scores_figure(
     across: dict[str, object], up: Range, layers: Sequence[Layer], key: Sequence[Trace], colouring: Colouring
 ) -> Figure:
     """Only time zooms, so that no spike leaves the frame."""
-    values, texts = score_ticks(*up)
+    values, texts = log_ticks(*up)
     layout = {
         "xaxis": across,
         "yaxis": axis("Unusualness", tickvals=values, ticktext=texts, fixedrange=True),
@@ -50,8 +62,8 @@ def scores_figure(
         "selectdirection": "h",
         "margin": {"t": 26, "l": LEFT},
     }
-    drawn = scatter_figure(Plane("scores", WHOLE, up, layout), layers, key, colouring)
-    if len(key) > MOST_ENTRIES_BELOW:  # the chart has width to spare, but no height
+    drawn = scatter_figure(Plane("scores", WHOLE, up, layout), layers, [*key, line_entry(LIMIT)], colouring)
+    if len(key) >= MOST_ENTRIES_BELOW:  # the chart has width to spare, but no height
         drawn["layout"]["legend"] = {name: drawn["layout"]["legend"][name] for name in ("title", "traceorder")}
     return drawn
 
@@ -90,7 +102,7 @@ def tracks_figure(
             layers += shades([visible], (band[0], band[1]), BAND_TINT)
         layers += _trace(timeline, x, y, visible, joined)
         for rows, colour in ((explained & ~unusual, ACCENT), (explained & unusual, ALERT)):
-            layers += _dots(x[rows], y[rows], visible, colour, 3 if rows.sum() > 30 else 6)
+            layers += _dots(x[rows], y[rows], visible, colour, 3 if rows.sum() > 30 else 7)
         normal = track.band or (low, high)
         for value in (*normal[::-1], high, low):
             tick = float(np.interp(value, *scale))
@@ -98,13 +110,15 @@ def tracks_figure(
                 ticks[tick] = _brief(value, normal[1] - normal[0])
         place = {"xref": "paper", "x": 0, "y": floor + height, "xanchor": "left", "yanchor": "bottom"}
         headings.append({"text": literal(track.heading, 120), "showarrow": False, "font": {"size": 11}, **place})
-    return still_figure(
+    drawn = still_figure(
         layers,
-        xaxis=timeline.axis(visible, size[0], titled=False),
+        xaxis=timeline.axis(visible, size[0]),
         yaxis=axis(range=[0, len(tracks)], tickvals=list(ticks), ticktext=list(ticks.values()), showline=False),
         annotations=headings,
         margin={"l": LEFT, "t": 0, "b": AXIS_PIXELS},
     )
+    banded = any(track.band for track in tracks)
+    return noted(drawn, "Green: the middle 99% of normal values" * banded, "Red dots: the unusual rows explained")
 
 
 def _brief(value: float, detail: float) -> str:
@@ -114,7 +128,7 @@ def _brief(value: float, detail: float) -> str:
 
 def _trace(timeline: Timeline, x: np.ndarray, y: np.ndarray, visible: Range, joined: bool) -> list[Layer]:
     if not joined:
-        return _dots(x, y, visible, "#8e98a6", 2.5)
+        return _dots(x, y, visible, "#8e98a6", 2.5 if len(x) > FEW_ROWS else 4.5)
     rows = extremes(x, y, visible, LINE_COLUMNS)
     return leg_lines(timeline, np.column_stack([x[rows], y[rows]]), INK, 0.7)
 

@@ -10,8 +10,8 @@ import numpy as np
 from core.monitor.episodes import stretches
 from core.project.memory import Keyed, derived, fingerprint
 from core.project.monitor_rows import Series, Watch
-from pages.figures.monitor_axes import place_ticks
 from pages.figures.theme import Range, axis
+from pages.figures.ticks import place_ticks
 
 WHOLE = (-0.012, 1.012)
 GAP = 0.03
@@ -41,7 +41,7 @@ class Leg:
         count = pixels * (right - left) / (visible[1] - visible[0]) / TICK_PIXELS
         if count < 0.5:
             return {}
-        places, texts = place_ticks(low, high, max(count, 1.5), self.series.times)
+        places, texts = place_ticks(low, high, max(count, 1.5 if self.series.times else 4), self.series.times)
         return dict(zip(self.x(places).tolist(), texts, strict=True))
 
 
@@ -67,14 +67,14 @@ class Timeline(Keyed):
         few = len(starts) <= MOST_SPANS
         return list(zip(self.x[starts].tolist(), self.x[stops - 1].tolist(), strict=True)) if few else []
 
-    def axis(self, visible: Range, figure_width: float, titled: bool = True) -> dict[str, Any]:
+    def axis(self, visible: Range, figure_width: float) -> dict[str, Any]:
         pixels = max(figure_width - MARGIN_PIXELS, 100)
         ticks: dict[float, str] = {}
         for leg in reversed(self.legs):
             crowded = min(ticks, default=np.inf) - 0.8 * TICK_PIXELS / pixels * (visible[1] - visible[0])
             ticks |= {x: text for x, text in leg.ticks(visible, pixels).items() if x < crowded}
         names = [leg.series.times.title if leg.series.times else "Row" for leg in self.legs]
-        title = (names[0] if len(names) == 1 else f"{names[-1]}: the reference, then the second file") * titled
+        title = names[0] if len(names) == 1 else f"{names[-1]}: the reference, then the second file"
         return axis(title, tickvals=list(ticks), ticktext=list(ticks.values()), tickangle=0, range=visible)
 
 

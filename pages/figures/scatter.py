@@ -37,7 +37,7 @@ def scatter_figure(plane: Plane, layers: Sequence[Layer], key: Sequence[Trace], 
         "legend": _legend(colouring, len(key)),
     }
     parts = [*plane.outline[:1], *layers, *plane.outline[1:], *key, {**anchor, "showlegend": False}]
-    return figure(parts, **layout) | plane.maps
+    return figure(parts, **layout) | plane.maps | {"colouredBy": colouring.title}
 
 
 def _legend(colouring: Colouring, n_entries: int) -> dict[str, object]:

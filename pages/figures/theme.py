@@ -36,7 +36,8 @@ LATER_PALETTE = (
 )
 # Seven shapes against eleven colours: no pair repeats within seventy-seven classes.
 # Each has the factor on its size that gives it about a circle's area.
-SYMBOLS = {"circle": 1, "square": 0.88, "triangle-up": 1.3, "diamond": 0.96, "cross": 1, "triangle-down": 1.3, "x": 1}
+SYMBOLS = {"circle": 1, "square": 0.88, "triangle-up": 1.3, "diamond": 0.96, "cross": 1, "triangle-down": 1.3}
+SYMBOLS |= {"star": 1.1}  # and no "x", which marks unusual rows
 RAMP = tuple(
     "#" + "".join(f"{round(255 * part):02x}" for part in colour)
     for colour in sample_colorscale("Viridis", 24, colortype="tuple")
@@ -93,6 +94,11 @@ def figure(parts: Sequence[Trace | Layer], **layout: Any) -> Figure:
 def still_figure(parts: Sequence[Trace | Layer], **layout: Any) -> Figure:
     """A figure that is only read, never zoomed."""
     return figure(parts, dragmode=False, **layout)
+
+
+def noted(drawn: Figure, *notes: str) -> Figure:
+    """With what its file must say beneath the key, since that lacks the page around it."""
+    return drawn | {"notes": [*drawn.get("notes", ()), *filter(None, notes)]}
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:

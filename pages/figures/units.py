@@ -8,7 +8,20 @@ import numpy as np
 from core.text import counted, rounded_text
 from pages.figures.colouring import RAMP_STYLES, Colouring, by_value, colour_bar, legend_entry, tinted
 from pages.figures.layers import Layer, polygons
-from pages.figures.theme import ALERT, HIDDEN_AXIS, MUTED, Figure, Range, Trace, at, figure, literal, margins
+from pages.figures.theme import (
+    ALERT,
+    HIDDEN_AXIS,
+    LONGEST_ON_PAPER,
+    MUTED,
+    Figure,
+    Range,
+    Trace,
+    at,
+    figure,
+    literal,
+    margins,
+    noted,
+)
 
 EMPTY = "#eef1f5"
 SEAM = {"color": "#ffffff", "width": 0.6}
@@ -16,6 +29,7 @@ CHOSEN = {"color": ALERT, "width": 1.6}
 ALONG_THE_BOTTOM = {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.6, "ypad": 2}
 CAPTION = {"yanchor": "bottom", "showarrow": False, "font": {"size": 10, "color": MUTED}, "borderpad": 0}
 LONGEST_SPAN, SUFFIXES = 15, {0: "", 3: "k", 6: "M"}
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ARC_POINTS = 17
 CAPTION_PIXELS, NARROWEST_PLANE, SMALLEST_PLANE, BAR_PIXELS = 36, 92, 16, 40
 
@@ -76,6 +90,12 @@ def _make_up(class_hits: np.ndarray, classes: Colouring) -> list[str]:
     ]
 
 
+def _class_figure(units: Units, shapes: Sequence[Layer], class_hits: np.ndarray, classes: Colouring) -> Figure:
+    drawn = _unit_figure(units, [*shapes, *_key(class_hits, classes)], _make_up(class_hits, classes))
+    drawn["layout"]["legend"]["title"] = {"text": "" if classes.span else literal(classes.title, LONGEST_ON_PAPER)}
+    return noted(drawn, f"Size: a unit's rows, up to {units.hits.max():,}") | {"colouredBy": classes.title}
+
+
 def majority_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
     """Each unit as large as its hits, in the colour of its commonest class, or of its median on a colour bar."""
     codes, used = class_hits.argmax(axis=1), np.flatnonzero(units.hits)
@@ -83,7 +103,7 @@ def majority_figure(units: Units, class_hits: np.ndarray, classes: Colouring) ->
         below = class_hits[:, :-1].cumsum(axis=1)
         codes = np.where(below[:, -1] > 0, (2 * below >= below[:, -1:]).argmax(axis=1), -1)
     drawn = tinted(units.cells(units.fullness)[used], Colouring(codes[used], classes.styles))
-    return _unit_figure(units, [*drawn, *_key(class_hits, classes)], _make_up(class_hits, classes))
+    return _class_figure(units, drawn, class_hits, classes)
 
 
 def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figure:
@@ -93,8 +113,7 @@ def pie_figure(units: Units, class_hits: np.ndarray, classes: Colouring) -> Figu
     angles = np.linspace(ends - turns[unit, code], ends, ARC_POINTS, axis=1)
     arcs = np.stack([np.sin(angles), np.cos(angles)], axis=2) * (0.2 + 0.3 * units.fullness)[unit, None, None]
     wedges = units.centres[unit, None] + np.concatenate([np.zeros((len(unit), 1, 2)), arcs], axis=1)
-    drawn = [*tinted(wedges, Colouring(code, classes.styles)), *_key(class_hits, classes)]
-    return _unit_figure(units, drawn, _make_up(class_hits, classes))
+    return _class_figure(units, tinted(wedges, Colouring(code, classes.styles)), class_hits, classes)
 
 
 def _fenced(values: np.ndarray) -> np.ndarray:
@@ -110,11 +129,14 @@ def value_figure(
     """One number per unit; NaN leaves a unit empty. Colours follow `values`, and texts give them `in_user_units`."""
     known = np.flatnonzero(np.isfinite(values))
     coloured = _fenced(values[known])
-    places = in_user_units(np.linspace(coloured.min(), coloured.max(), 5))
+    low, high = coloured.min(), coloured.max()
+    if (values[known] % 1 == 0).all():  # counts, whose ticks are to be whole too
+        high = low + 4 * max(np.ceil((high - low) / 4), 1)
+    places = in_user_units(np.linspace(low, high, 5))
     ticks = [rounded_text(place, np.ptp(places)) for place in places]
-    ticks[0] = "≤ " * int(values[known].min() < coloured.min()) + ticks[0]
-    ticks[-1] = "≥ " * int(values[known].max() > coloured.max()) + ticks[-1]
-    colouring = replace(by_value(coloured, title, tails=0), ticks=tuple(ticks))
+    ticks[0] = "≤ " * int(values[known].min() < low) + ticks[0]
+    ticks[-1] = "≥ " * int(values[known].max() > high) + ticks[-1]
+    colouring = replace(by_value(np.r_[high, coloured], title, tails=0).of(np.s_[1:]), ticks=tuple(ticks))
     drawn = [*tinted(units.cells()[known], colouring, SEAM), *colouring.key()]
     name, detail = literal(title), np.ptp(places) / 10
     notes = [f"{name}: {rounded_text(value, detail)}" if np.isfinite(value) else "" for value in in_user_units(values)]
@@ -173,11 +195,13 @@ def component_planes_figure(
 
 
 def _span_text(low: float, high: float) -> str:
-    """In as few letters as a caption has: long numbers share a power of a thousand."""
+    """In as few letters as a caption has: long numbers share a power of ten."""
     text = " to ".join(rounded_text(end, high - low) for end in (low, high))
     if len(text) <= LONGEST_SPAN or not high > low:
         return text
-    power = 3 * int(np.log10(max(abs(low), abs(high))) // 3)
+    power = int(np.log10(max(abs(low), abs(high))) // 1)
+    power = 0 if -3 < power < 0 else power - power % 3 * (power - power % 3 in SUFFIXES)
     decimals = max(0, 1 - int(np.log10((high - low) / 10.0**power) // 1))
-    ends = [f"{end / 10.0**power:.{decimals}f}" + SUFFIXES.get(power, f"e{power}") for end in (low, high)]
-    return min(text, " to ".join(ends), key=len)
+    ends = [f"{end / 10.0**power:z.{decimals}f}" + SUFFIXES.get(power, "") for end in (low, high)]
+    factor = f" ×10{str(power).translate(RAISED)}" * (power not in SUFFIXES)
+    return min(text, " to ".join(ends) + factor, key=len)

@@ -17,7 +17,7 @@ def content(project: Project, query: dict[str, Any]) -> html.Div:
         html.Div([html.Dt(label), html.Dd(**data(text=key))], title=explanation)
         for key, (label, explanation) in MEASURES.items()
     ]
-    about_planes = hint("Each column's value across the map, in its own units. Columns with like patterns go together.")
+    about_planes = hint("Each column's value across the map. Columns with like patterns go together.")
     panels = {
         "units": [controls("units"), *cards(FIGURES, "units"), html.Dl(measures, className="measures")],
         "planes": [about_planes, controls("planes"), *cards(FIGURES, "planes")],

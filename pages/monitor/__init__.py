@@ -11,6 +11,7 @@ from pages.scenes.monitor_controls import PAGE
 from pages.services import access
 from pages.widgets.actions import action, button, effect
 from pages.widgets.cards import figure_card, live_text
+from pages.widgets.labels import labels_menu
 from pages.widgets.new_rows import second_file
 from pages.widgets.workbench import cards, controls, large_card, workbench
 
@@ -28,7 +29,7 @@ def content(project: Project, query: dict[str, Any]) -> html.Div:
     verdict = html.Div([live_text("verdict", role="status"), live_text("detail")], className="monitor-verdict grow")
     figures = [
         html.Div([verdict, taking], className="bar"),
-        large_card(project),
+        large_card(project, [labels_menu()]),
         figure_card("tracks", "", kind="grow"),
     ]
     panels: dict[str, list[Any]] = {

@@ -26,6 +26,22 @@ def rows_used(project: Project, scale: str | None = None) -> str:
     return " · ".join(parts)
 
 
+def value_title(project: Project, as_read: bool = False) -> str:
+    """For the axis of spectra."""
+    treated = "" if as_read else project.dataset.preparation.value_name
+    return treated or project.state.labelling.value_name or "Value"
+
+
+def value_note(project: Project) -> str:
+    """For a figure with numbers that the steps have changed."""
+    name = project.dataset.preparation.value_name
+    return f"Values: {in_a_sentence(name)}" * bool(name)
+
+
+def in_a_sentence(name: str) -> str:
+    return name if name[:2].isupper() else name[:1].lower() + name[1:]
+
+
 def value_texts(setting: Setting) -> dict[str, str]:
     """Each parameter's name and its label and value, as in "α = 3"."""
     return {

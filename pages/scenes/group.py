@@ -21,7 +21,7 @@ from core.text import counted, percent_text, quoted
 from pages.figures.colouring import Style
 from pages.figures.groups import distribution_figure, effects_figure, make_up_figure, marked
 from pages.figures.theme import GREY, Figure, notice
-from pages.scenes.captions import rows_used
+from pages.scenes.captions import in_a_sentence, rows_used
 from pages.scenes.colours import by_label, group_style
 from pages.scenes.run import selection_text
 from pages.scenes.scene import Declared, Scene, Viewing
@@ -150,12 +150,25 @@ class GroupScene(Scene):
             figures.append(Declared(f"column-{rank}-{tag}", title_of, draw, None, numbers, tab="columns", paper=0.6))
         return figures
 
+    def source(self, difference: Difference) -> str:
+        """The column whose values it describes."""
+        return difference.column
+
+    def value_name(self, difference: Difference) -> str:
+        return self.project.dataset.preparation.value_name_of(self.source(difference))
+
+    def axis_title(self, difference: Difference) -> str:
+        name = in_a_sentence(self.value_name(difference))
+        return self.source(difference) + f" ({name})" * bool(name)
+
     def _of(self, title: str) -> str:
         return title.format(self.subject.style.name)
 
     def texts(self) -> dict[str, str]:
         texts = {"selection": selection_text(self.project), "rows_used": rows_used(self.project)}
-        texts |= {f"column.{rank}": each.summary for rank, each in enumerate(self.differences[:COLUMNS_DRAWN])}
+        for rank, each in enumerate(self.differences[:COLUMNS_DRAWN]):
+            name = self.value_name(each)
+            texts[f"column.{rank}"] = f"{name}. " * bool(name) + each.summary
         return texts | {"size": self._size(), "evidence": self.evidence.sentence} | self._rules()
 
     def _size(self) -> str:
@@ -176,7 +189,11 @@ class GroupScene(Scene):
         texts = {"rule_note": "No short rule on the features picks out these rows."}
         if rule:
             caveat = " It confirms nothing: these same columns picked the rows."
-            texts = {"rule": rule.text, "rule_note": _fit(rule) + caveat * self.is_from_features}
+            name = in_a_sentence(self.project.dataset.preparation.value_name)
+            texts = {
+                "rule": rule.text + f" ({name})" * bool(name),
+                "rule_note": _fit(rule) + caveat * self.is_from_features,
+            }
         if other:
             standing = ", so this is independent evidence" * self.is_from_features
             note = f"Not a feature{standing}. {_fit(other)}"
@@ -231,12 +248,13 @@ def _column_title(rank: int, scene: GroupScene) -> str:
 def _column(rank: int, scene: GroupScene) -> Figure:
     if rank >= len(scene.differences):
         return notice("")
-    return distribution_figure(scene.differences[rank], scene.subject.style, scene.others.style)
+    shown = scene.differences[rank]
+    return distribution_figure(shown, scene.axis_title(shown), scene.subject.style, scene.others.style)
 
 
 def _column_numbers(rank: int, scene: GroupScene) -> pd.DataFrame:
     if rank >= len(scene.differences):
         raise InputError("This figure is empty.")
     shown = scene.differences[rank]
-    names = [shown.column, *(f"Share of {each.style.name}" for each in (scene.subject, scene.others))]
+    names = [scene.axis_title(shown), *(f"Share of {each.style.name}" for each in (scene.subject, scene.others))]
     return pd.DataFrame(zip(shown.bins, shown.inside, shown.outside, strict=True), columns=names)

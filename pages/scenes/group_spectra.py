@@ -19,6 +19,7 @@ from core.tables.spectra import Spectrum
 from pages.figures.colouring import Style
 from pages.figures.curves import curves_figure
 from pages.figures.theme import INK, Figure
+from pages.scenes.captions import value_title
 from pages.scenes.group import GroupScene, Subject
 from pages.scenes.scene import Declared, Viewing
 
@@ -64,6 +65,14 @@ class SpectraScene(GroupScene):
             for each in told.differences
         ]
 
+    def source(self, difference: Difference) -> str:
+        return next((band.column for band in self.bands if band.name == difference.column), difference.column)
+
+    def axis_title(self, difference: Difference) -> str:
+        if (column := self.source(difference)) not in self.spectrum.channels:
+            return super().axis_title(difference)
+        return f"{value_title(self.project)} at {self.spectrum.name_of(column)}"
+
     @property
     def n_columns(self) -> int:
         beside = len(self.project.dataset.preparation.features) - len(self.spectrum.channels)
@@ -97,7 +106,7 @@ def _curve_numbers(scene: SpectraScene) -> pd.DataFrame:
 
 def _means(scene: SpectraScene) -> Figure:
     curves = list(zip((scene.subject.style, scene.others.style), scene.means, strict=True))
-    return curves_figure(scene.spectrum, curves, scene.project.dataset.preparation.value_name)
+    return curves_figure(scene.spectrum, curves, value_title(scene.project))
 
 
 def _mean_numbers(scene: SpectraScene) -> pd.DataFrame:

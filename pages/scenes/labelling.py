@@ -8,9 +8,10 @@ from core.errors import InputError
 from core.project.labelling import MOST_NAMES, Labelling
 from core.project.project import Project
 from core.project.state import Display
+from core.text import listed, quoted
 from pages.scenes.colours import chosen_colouring, colour_keys
 from pages.scenes.controls import Control
-from pages.scenes.naming import names_column
+from pages.scenes.naming import names_column, unknown_names
 
 OUTLINES = {"none": "None", "ellipse": "Ellipses", "hull": "Hulls"}
 NAMED = {"selected": "Selected rows", "outlying": "Outlying rows", "all": "All that fit"}
@@ -18,7 +19,7 @@ KEPT, ROW_NUMBER = "kept", ""
 
 
 def labelling_controls(project: Project) -> list[Control]:
-    return [*_name_controls(project), *_class_controls(project)]
+    return [*name_controls(project), *_class_controls(project)]
 
 
 def axis_controls(project: Project, display: Display, names: Sequence[str]) -> list[Control]:
@@ -34,17 +35,18 @@ def axis_controls(project: Project, display: Display, names: Sequence[str]) -> l
     return [*fields, shares]
 
 
-def _name_controls(project: Project) -> list[Control]:
+def name_controls(project: Project) -> list[Control]:
     state, labelling, column = project.state, project.state.labelling, names_column(project)
     offered = sorted(state.offered_columns(column), key=lambda c: (c.name != column, c.role == "feature"))
     columns = {ROW_NUMBER: "Row number"} | {each.name: each.name for each in offered}
     kept = f"Those you kept ({len(state.named_rows):,})" if state.named_rows else "Keep those now selected"
     ticked = [*labelling.named, *[KEPT] * bool(state.named_rows)]
-    example = {"": "Separated by commas"}
+    example, unknown = {"": "Separated by commas"}, unknown_names(project)
+    missed = f"No row is called {listed(map(quoted, unknown), len(unknown))}." * bool(unknown)
     return [
         Control("ticks", "labels.named", "Put names on", ticked, "row-names", NAMED | {KEPT: kept}),
         Control("choice", "labels.names_from", "Names from", column or ROW_NUMBER, "row-names", columns),
-        Control("text", "labels.typed", "Also name these rows", labelling.typed, "row-names", example),
+        Control("text", "labels.typed", "Also name these rows", labelling.typed, "row-names", example, help=missed),
     ]
 
 
@@ -83,7 +85,7 @@ def change_labelling(project: Project, name: str, value: object) -> None:
     elif field == "usual_colours":
         for scheme, _ in keys.values():
             fields["class_colours"].pop(scheme, None)
-    elif field in ("names_from", "typed", "outlines"):
+    elif field in ("names_from", "typed", "outlines", "value_name"):
         fields[field] = value
     else:
         raise InputError("The figure has no such label or class.")

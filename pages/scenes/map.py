@@ -24,8 +24,9 @@ from core.sampling import sample_rows
 from pages.figures.layers import Layer
 from pages.figures.layouts import Bounds
 from pages.figures.scatter import FINE_GRID, grid_layers
-from pages.figures.theme import Figure
+from pages.figures.theme import Figure, noted
 from pages.figures.units import PlaneLayout, Units, component_planes_figure, majority_figure, pie_figure, value_figure
+from pages.scenes.captions import in_a_sentence, value_note
 from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
 from pages.scenes.placing import LinearPlacing, Placing
@@ -159,7 +160,8 @@ class MapScene(RunScene[MapRun]):
         name = view.removeprefix(COLUMN)
         if view.startswith(COLUMN) and name in columns:
             column = columns.index(name)
-            return value_figure(units, self._weights[:, column], name, partial(self._in_user_units, column))
+            drawn = value_figure(units, self._weights[:, column], name, partial(self._in_user_units, column))
+            return noted(drawn, value_note(self.project))
         if view == "u_matrix":
             return value_figure(units, self.map_run.u_matrix(), "Distance to neighbours")
         if view == "hits":
@@ -202,13 +204,17 @@ class MapScene(RunScene[MapRun]):
     def planes_figure(self) -> Figure:
         (shown, layout), preparation = self._planes, self.dataset.preparation
         weights, readable = self._weights[:, shown], preparation.in_user_units(self._weights)[:, shown]
-        return component_planes_figure(
-            self._units(), weights, readable, [preparation.columns[n] for n in shown], layout
-        )
+        names = [
+            *map(preparation.spectrum.name_of if preparation.spectrum else str, (preparation.columns[n] for n in shown))
+        ]
+        drawn = component_planes_figure(self._units(), weights, readable, names, layout)
+        return noted(drawn, value_note(self.project))
 
     def planes_title(self) -> str:
         shown, n_columns = len(self._planes[0]), self.dataset.matrix.shape[1]
-        return "Component planes" + (f" ({shown} of {n_columns:,})" if shown < n_columns else "")
+        about = [f"{shown} of {n_columns:,}"] * (shown < n_columns)
+        about += filter(None, [in_a_sentence(self.dataset.preparation.value_name)])
+        return "Component planes" + f" ({'; '.join(about)})" * bool(about)
 
     def _rows_of(self, units: np.ndarray) -> np.ndarray:
         return self.cloud.ids[units[assigned(self.cloud, self.map_run).units]]

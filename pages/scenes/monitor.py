@@ -23,12 +23,16 @@ from pages.figures.curves import curves_figure
 from pages.figures.layers import Layer, Part, packed
 from pages.figures.looks import Looks, Mark, Marking
 from pages.figures.monitor_timeline import WHOLE, Timeline, highest_in_cells, timeline_of
-from pages.figures.theme import ACCENT, GREY, Figure, Range, notice
+from pages.figures.theme import ACCENT, GREY, Figure, Range, noted, notice
 from pages.scenes import monitor_texts as words
+from pages.scenes.captions import value_note
 from pages.scenes.colours import by_label, chosen_colouring
+from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
+from pages.scenes.labelling import name_controls
 from pages.scenes.monitor_marks import BY_SCORE, by_score
 from pages.scenes.monitor_tracks import leading_tracks
+from pages.scenes.naming import MOST_OUTLYING, row_names
 from pages.scenes.run import selection_text
 from pages.scenes.scene import ON_A_PAGE, Declared, Scene, Viewing
 
@@ -127,9 +131,23 @@ class MonitorScene(Scene):
         }
         counting = not (thinned and self.viewing.moving)
         key = (self._marking(np.flatnonzero(~np.isnan(self.heights))) if counting else marking).key(counting)
-        layers = [*self._backdrop(), points, *figures.limit_layers(self.verdict.limit, self.visible, self.up)]
+        layers = [*self._backdrop(), points, figures.limit_line(self.verdict.limit, self.visible)]
         across = timeline.axis(self.visible, self._size(self.key)[0])
-        return figures.scores_figure(across, self.up, layers, key, marking.colouring) | {"axes": self.axes}
+        drawn = figures.scores_figure(across, self.up, layers, key, marking.colouring)
+        return drawn | {"axes": self.axes, "names": self._names(rows)}
+
+    def _names(self, rows: np.ndarray) -> list[tuple[int, str]]:
+        """Of these rows of the timeline. The outlying ones are the most unusual."""
+        ids = np.sort(self.timeline.ids[rows])
+
+        def most_unusual() -> np.ndarray:
+            unusual = np.flatnonzero(self.verdict.flags[ids])
+            return unusual[np.argsort(-self.verdict.scores.values[ids[unusual]])[:MOST_OUTLYING]]
+
+        return row_names(self.project, ids, most_unusual)
+
+    def controls(self) -> list[Control]:
+        return name_controls(self.project)
 
     def rows_at(self, gesture: Gesture) -> np.ndarray:
         rows = np.flatnonzero(~np.isnan(self.heights))
@@ -175,9 +193,9 @@ class MonitorScene(Scene):
         return figures.blame_figure(list(first.index), first.to_numpy())
 
     def tracks_figure(self) -> Figure:
-        return leading_tracks(
-            self.rested, self.project.selected, self.zoom.x if self.zoom else None, self._size("tracks")
-        )
+        zoom = self.zoom.x if self.zoom else None
+        drawn = leading_tracks(self.rested, self.project.selected, zoom, self._size("tracks"))
+        return noted(drawn, value_note(self.project))
 
     def _caught(self) -> tuple[Colouring, np.ndarray, np.ndarray, np.ndarray] | None:
         """The classes, those among the watched rows by size, and for these the unusual rows and all rows."""
@@ -211,7 +229,7 @@ class MonitorScene(Scene):
         return {
             "verdict": words.headline(verdict),
             "detail": words.detail(self.project, verdict, self.rested),
-            "rows_used": words.status_text(self.project, verdict),
+            "rows_used": " · ".join(filter(None, [words.status_text(self.project, verdict), value_note(self.project)])),
             "note": note,
             "selection": selection_text(self.project),
             "param.false_alarms": f"limit {verdict.limit:.3g}",

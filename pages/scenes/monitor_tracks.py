@@ -65,5 +65,6 @@ def _track(verdict: Verdict, timeline: Timeline, found: Explanation, column: int
 
     values = np.concatenate([numbers(leg.series.cells[name])[leg.rows] for leg in timeline.legs])[part]
     if measured:
+        name = watch.spectrum.name_of(name) if watch.spectrum else name
         return Track(measurement_text(name, numbers(own), band), values, (band[0], band[1]))
     return Track(f"{category_text(name, own, numbers(own))} (height: that share)", values)

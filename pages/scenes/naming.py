@@ -48,7 +48,7 @@ def row_names(project: Project, ids: np.ndarray, outlying: Callable[[], np.ndarr
     if not (state.labelling.named or state.labelling.typed or state.named_rows):
         return []
     column = names_column(project)
-    wanted = [_typed_rows(project, column), picked_rows(project)]
+    wanted = [_typed_rows(project, column)[0], picked_rows(project)]
     if outlying and "outlying" in state.labelling.named:
         wanted.append(ids[outlying()])
     if "all" in state.labelling.named:
@@ -91,18 +91,34 @@ def _names(project: Project, column: str | None, rows: np.ndarray) -> list[str]:
     return names
 
 
-def _typed_rows(project: Project, column: str | None) -> np.ndarray:
-    state, typed = project.state, project.state.labelling.typed
-    names = sorted({name.strip().casefold() for name in [typed, *re.split(r"[,;\t\n]", typed)]} - {""})
+def unknown_names(project: Project) -> list[str]:
+    """Those that were typed, and that no row has."""
+    return _typed_rows(project, names_column(project))[1]
+
+
+def _typed_rows(project: Project, column: str | None) -> tuple[np.ndarray, list[str]]:
+    """The rows, and the names that none has."""
+    state, typed = project.state, project.state.labelling.typed.strip()
+    names = list(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;\t\n]", typed)))))
     if column and names:
-        return _rows_called(project.files, state.table, state.recipe, column, names)
-    return np.array([int(name) - 1 for name in names if re.fullmatch(r"[0-9]{1,9}", name)], int)
+        return _rows_called(project.files, state.table, state.recipe, column, typed, names)
+    numbers = {
+        name: int(name) for name in names if re.fullmatch(r"[0-9]{1,9}", name) and 0 < int(name) <= project.n_ids
+    }
+    return np.array([*numbers.values()], int) - 1, [name for name in names if name not in numbers]
 
 
 @derived()
-def _rows_called(files: ProjectFiles, table: Blob, recipe: Recipe, column: str, names: list[str]) -> np.ndarray:
+def _rows_called(
+    files: ProjectFiles, table: Blob, recipe: Recipe, column: str, whole: str, names: list[str]
+) -> tuple[np.ndarray, list[str]]:
+    """The `whole` text is tried too, since one name may hold a comma."""
     classes = stored_classes(files, table, recipe, column)
-    return np.flatnonzero(np.isin(classes.codes, np.flatnonzero(pd.Index(classes.names).str.casefold().isin(names))))
+    known = pd.Index(classes.names).str.casefold()
+    called = known.isin([name.casefold() for name in (whole, *names)])
+    found = set(known[called])
+    unknown = [name for name in names if found.isdisjoint([name.casefold(), whole.casefold()])]
+    return np.flatnonzero(np.isin(classes.codes, np.flatnonzero(called))), unknown
 
 
 def outlying_rows(places: np.ndarray, classes: np.ndarray, far_out: np.ndarray) -> np.ndarray:

@@ -65,12 +65,12 @@ class ProjectionScene(RunScene[ProjectionRun]):
             run = replace(run, axis_names=steering.axis_names(self.dataset, run))
         return placing_of(run, self.outputs)
 
-    def summary(self) -> str:
+    def summary(self, unsaid: Sequence[str] = ()) -> str:
         """On its own page, it leaves out what the user did not choose."""
         page = self.project.state.projection
         if self.by_hand or self.display is not page.display:
-            return super().summary()
-        unsaid = [name for name, value in page.setting.values.items() if value != page.chosen.values[name]]
+            return super().summary(unsaid)
+        unsaid = [*unsaid, *(name for name, value in page.setting.values.items() if value != page.chosen.values[name])]
         if page.automatic:
             for_spectra = self.dataset.preparation.spectrum and self.setting.scale == "common"
             unsaid += [*SUITED, "scale"] if for_spectra else SUITED

@@ -1,7 +1,7 @@
 """What the scenes of a projection and of a map have in common: a trained run, and the figure of its rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from operator import methodcaller
@@ -203,7 +203,8 @@ class RunScene(Scene, ABC, Generic[Trained]):
         marks[cloud.n_known :] = Mark.NEW
         if self.monitored:
             marks[cloud.n_known :][self.monitored.flags[cloud.ids[cloud.n_known :]]] = Mark.UNUSUAL
-        return Marking(self.colouring(cloud), marks, None if selected is None else selected[cloud.ids])
+        chosen = None if selected is None else selected[cloud.ids]
+        return Marking(self.colouring(cloud), marks, chosen, len(marks) - cloud.n_known)
 
     def _point_layers(self) -> list[Layer]:
         cloud, drawn, placed = self.cloud, self.cloud.sample(MOST_DRAWN), self.on_plane(self.coordinates)
@@ -245,8 +246,8 @@ class RunScene(Scene, ABC, Generic[Trained]):
         taken = gesture.takes(self.on_plane(self.placing.coordinates(self.cloud, self.frame)))
         return self.cloud.ids[taken & self.marking.shown(self.arrangement.hidden)]
 
-    def summary(self) -> str:
-        return self.by_hand or setting_summary(self.setting)
+    def summary(self, unsaid: Sequence[str] = ()) -> str:
+        return self.by_hand or setting_summary(self.setting, unsaid)
 
     def keep(self) -> None:
         training.training_job(self.project, self.setting).cancel()

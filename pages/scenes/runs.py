@@ -39,10 +39,12 @@ def projection_scene(project: Project) -> ProjectionScene:
 
 
 def pinned_scene(project: Project, pin: Pin) -> MapScene | ProjectionScene:
-    """A pinned run on its own rows and columns, as it was shown, but in today's colours."""
+    """A pinned run on its own rows and columns, as it was shown, but in today's colours unless it has a twin."""
+    has_twin = sum(map(pin.is_like, project.state.pins)) > 1
+    changes = {"new_rows": None, "colour": pin.colour if has_twin and pin.colour else project.state.colour}
     pages = {"projection": pin.backdrop} if pin.backdrop else {}
     pages[pin.run.setting.family] = Page(chosen=pin.run.setting, display=pin.display, run=pin.run)
-    then = Project(project.files, project.state.model_copy(update={"new_rows": None, **pages}), pin.run.scope)
+    then = Project(project.files, project.state.model_copy(update=changes | pages), pin.run.scope)
     scene = scene_of(then, pin.run.setting, project.load(pin.run), display=pin.display)
     scene.monitored = verdict_at_hand(project)
     return scene

@@ -1,7 +1,7 @@
 """The scene of pinned runs and projections next to each other, in the same colours."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -10,9 +10,11 @@ from core.errors import InputError
 from core.families import Run
 from core.project.by_hand import as_trained
 from core.project.project import Project
-from core.project.settings import setting_for
+from core.project.settings import SUITED, setting_for
 from core.project.state import Display, Setting, State
 from core.projections import PROJECTIONS
+from core.tables.preparation_text import step_names
+from core.text import counted
 from pages.figures.theme import Figure, notice
 from pages.scenes.captions import rows_used
 from pages.scenes.colours import colour_control
@@ -57,8 +59,26 @@ class SideBySide(Scene):
         ]
 
     def _title(self, key: str) -> str:
-        scene = self.scenes[key]
-        return "Pinned: " * (key in self.pins) + scene.summary() if scene else PROJECTIONS[key].label
+        """Besides the method, it says what tells this picture from the others."""
+        if not (scene := self.scenes[key]):
+            return PROJECTIONS[key].label
+        every, own = list(self._facts.values()), self._facts[key]
+        telling = [text for name, text in own.items() if text and any(facts[name] != text for facts in every)]
+        return "Pinned: " * (key in self.pins) + ", ".join([scene.summary(self._unsaid(scene.setting)), *telling])
+
+    @cached_property
+    def _facts(self) -> dict[str, dict[str, str]]:
+        return {key: _facts_of(scene) for key, scene in self.scenes.items() if scene}
+
+    def _unsaid(self, setting: Setting) -> list[str]:
+        """The settings that are the same in all pictures that have them, or were chosen for the table."""
+        others = [scene.setting.values for scene in self.scenes.values() if scene and scene.setting is not setting]
+        page, unsaid = self.project.state.projection, []
+        for name, value in setting.values.items():
+            theirs = {values[name] for values in others if name in values}
+            automatic = page.automatic and name in SUITED and page.chosen.values.get(name) == value
+            unsaid += [name] * (theirs == {value} or (automatic and not theirs))
+        return unsaid
 
     def picture(self, key: str) -> str:
         scene = self.scenes[key]
@@ -71,6 +91,14 @@ class SideBySide(Scene):
                 scope = rows_used(scene.project, scene.setting.scale) if key in self.pins else ""
                 texts |= {f"verdict.{key}": scene.verdict(), f"scope.{key}": scope, f"warning.{key}": scene.run.warning}
         return texts
+
+
+def _facts_of(scene: RunScene[Run]) -> dict[str, str]:
+    """What it shows, apart from its method."""
+    preparation, colouring = scene.dataset.preparation, scene.marking.colouring
+    steps = step_names(preparation.recipe, preparation.curves, len(preparation.features))
+    rows = counted(len(scene.dataset.ids), "row")
+    return steps | {"rows": rows, "colour": f"by {colouring.title}" * bool(colouring.title)}
 
 
 def _draw(key: str, compared: SideBySide) -> Figure:

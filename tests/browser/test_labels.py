@@ -53,3 +53,34 @@ def test_labels_reach_the_previewed_file_and_the_report(user):
     expect(page.locator(MAIN).first).to_contain_text("Warmth")
     page.wait_for_function("pictureIn(document.querySelector('[data-figure]')).stamped")
     assert page.locator(MAIN).first.evaluate(PAINTED_NAMES) == ["107", "211"]
+
+
+PLACED_NAMES = """([tips, area]) => {
+    const angles = tips.map(([x, y]) => Math.atan2(y - 0.5, x - 0.5));
+    const towards = angles.map((angle) => [Math.cos(angle), -Math.sin(angle), 60]);
+    const layer = { kind: "labels", texts: tips.map((_, n) => `ENSG0000123456${n}`), towards };
+    const placed = [placedAt(layer, { x: tips.map(([x]) => x), y: tips.map(([, y]) => y) })];
+    const [leaders, ...labels] = withRemarks({}, placed, surveyOf([], [], 1, 1), [], area).layers;
+    return {
+        leaders: Array.from(leaders.spots.x, (x, n) => [x, leaders.spots.y[n]]).filter((_, n) => n % 3 < 2),
+        labels: labels.map(({ layer: { texts: [text] }, spots: { x, y } }) =>
+            [+text.at(-1), x[0], y[0], textWidth(text)]),
+    };
+}"""
+
+
+def test_a_name_lies_nearest_to_its_own_arrow_or_has_a_line_to_it(new_user):
+    page, side = new_user().page, 360
+    for rng in map(np.random.default_rng, range(20)):
+        tips = rng.uniform(0.55, 0.85, (7, 2))
+        found = page.evaluate(PLACED_NAMES, [tips.tolist(), {"width": side, "height": side}])
+        leaders = np.reshape(found["leaders"], (-1, 2, 2))
+        assert len(found["labels"]) >= 5
+        for arrow, x, y, width in found["labels"]:
+
+            def gaps(points, middle=(x, y), half=(width / 2 + 1, 7)):
+                return np.hypot(*(side * np.abs(points - middle) - half).clip(0).T)
+
+            own = leaders[np.isclose(leaders[:, 0], tips[arrow]).all(axis=1)]
+            assert gaps(own[0, 1]) < 0.01 if len(own) else gaps(tips)[arrow] <= min(gaps(tips).min() + 0.51, 9)
+            assert all(gaps(np.linspace(*line, 50)).min() > 0 for line in leaders if (line != own).any() and len(own))

@@ -33,3 +33,17 @@ def test_any_column_of_a_wide_table_is_found_and_can_colour(user, tmp_path):
     expect(user.page.get_by_text("now coloured by")).to_be_visible()
     user.go("Projection")
     expect(user.page.locator('[data-label="Colour by"] option:checked')).to_have_text("gene 2499")
+
+
+def test_a_range_is_moved_one_end_at_a_time_and_the_values_are_named(user):
+    user.example("Made-up oil spectra")
+    user.go("Data")
+    for place, end, features in (0, 1200, 175), (1, 1400, 51), (0, 1640, 61), (1, 1800, 41):
+        box = user.page.locator('[data-label="Range"] input').nth(place)
+        box.fill(str(end))
+        box.press("Enter")
+        expect(user.page.locator("#advice")).to_contain_text(f"{features} features")
+        user.settle()
+    user.choose("Values are", "Absorbance")
+    expect(user.page.locator('[data-figure="spectra-before"] .ytitle')).to_have_text("Absorbance")
+    assert [box.input_value() for box in user.page.locator('[data-label="Range"] input').all()] == ["1640", "1800"]

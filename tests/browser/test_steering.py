@@ -41,11 +41,18 @@ def test_the_pad_moves_both_sliders_by_hand_and_by_key(user):
     assert user.box('[data-param="sphere"]')["y"] < 600
 
 
+def foot(user):
+    """Where the arrows start on the screen: at 0."""
+    area, visible = user.box(f"{MAIN} .nsewdrag"), user.page.locator(MAIN).evaluate("(it) => pictureIn(it).visible")
+    across, up = (np.interp(0, visible[axis], [0, 1]) for axis in "xy")
+    return np.array([area["x"] + across * area["width"], area["y"] + (1 - up) * area["height"]])
+
+
 def test_a_dragged_arrow_leaves_the_view_on_screen_which_the_script_recomputes(user, blobs_csv):
     page = user.page
     user.go("Projection")
     trained, handle = places(user), page.locator(".handle").first
-    name, centre = handle.get_attribute("aria-label"), middle(user.box(f"{MAIN} .nsewdrag"))
+    name, centre = handle.get_attribute("aria-label"), foot(user)
     start = middle(handle.bounding_box())
     end = centre + (start - centre)[::-1] * [1, -1]
     page.mouse.move(*start)
@@ -58,7 +65,7 @@ def test_a_dragged_arrow_leaves_the_view_on_screen_which_the_script_recomputes(u
         page.mouse.up()
     assert np.abs(held - trained).max() > 0.1
     np.testing.assert_allclose(places(user), held, atol=1e-3)
-    tip = middle(page.get_by_label(name).bounding_box()) - middle(user.box(f"{MAIN} .nsewdrag"))
+    tip = middle(page.get_by_label(name).bounding_box()) - foot(user)
     assert tip @ (end - centre) > 0.999 * np.linalg.norm(tip) * np.linalg.norm(end - centre)
     assert name.removeprefix("Arrow of ") in user.download(page.locator('[data-export="svg"]')).read_text()
 

@@ -6,7 +6,11 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from core.project import grouping
+from core.errors import InputError
+from core.examples import EXAMPLES
+from core.project import grouping, preprocessing
+from core.project.importing import add_new_rows
+from core.project.memory import fingerprint
 from core.project.project import Project
 from core.project.settings import pin
 from pages.scenes.naming import outlying_rows
@@ -114,3 +118,87 @@ def test_a_maps_frame_holds_units_that_are_pushed_beyond_the_rows(visitor, sampl
     low, high = np.transpose([figure["layout"][name]["range"] for name in ("xaxis", "yaxis")])
     assert (np.ptp(units, axis=0) > 1.1 * np.ptp(rows, axis=0)).any()
     assert (low < units).all() and (units < high).all()
+
+
+def legend(figure):
+    return [trace["name"] for trace in figure["data"] if trace.get("name")]
+
+
+def pinned(server, visitor):
+    with Project.editing(server.files_of(visitor.project)) as project:
+        pin(project, "projection")
+        return [f"pin-{each.id}" for each in project.state.pins]
+
+
+def compared(visitor, keys):
+    return unpacked(visitor.ask("compare", {"compared": []}, slots=["main", *keys[1:]]))["slots"].values()
+
+
+def test_a_name_that_no_row_has_is_pointed_out(visitor, samples):
+    controls = unpacked(visitor.ask("projection", {"labels.typed": "<s7>, Nobody"}))["controls"]
+    assert [each["help"] for each in controls if each["name"] == "labels.typed"] == ["No row is called “Nobody”."]
+
+
+def test_a_typed_axis_title_stays_with_its_method(visitor, samples):
+    def across(changes):
+        return drawn(visitor, changes)["layout"]["xaxis"]["title"]["text"]
+
+    assert across({"axis_title.Component 1": "Size", "labels.shares": []}) == "Size"
+    assert across({"method": "mlhl"}) == "Component 1"
+    assert across({"method": "bhl"}) == "Size"
+
+
+def test_the_legend_counts_each_row_once_beside_new_rows(server, visitor, samples, tmp_path):
+    new = samples[:6].assign(a=[*samples["a"][:5], 50], kind=["oak", "fir", None, None, None, None])
+    new.to_csv(path := tmp_path / "new.csv", index=False)
+    add_new_rows(server.files_of(visitor.project), path, "new.csv")
+    assert legend(drawn(visitor)) == ["ash (30)", "elm (30)", "oak (30)", "fir", "New rows (5)", "Unusual new rows (1)"]
+
+
+def test_a_picture_pinned_in_two_colourings_keeps_both(server, visitor, samples):
+    drawn(visitor)
+    pinned(server, visitor)
+    with pytest.raises(InputError, match="already"):
+        pinned(server, visitor)
+    drawn(visitor, {"colour": "column:a"})
+    by_kind, by_value = compared(visitor, pinned(server, visitor))
+    assert by_kind["title"].endswith(", by kind") and "oak (30)" in legend(by_kind["figure"])
+    assert "by a" in by_value["title"] and not legend(by_value["figure"])
+
+
+@pytest.fixture
+def take_steps(server, visitor):
+    visitor.upload(EXAMPLES["spectra"].make().to_csv(index=False).encode())
+
+    def take(**steps):
+        with Project.editing(server.files_of(visitor.project)) as project:
+            preprocessing.set_steps(project, **steps)
+
+    return take
+
+
+def test_pins_say_how_their_preprocessing_differs_and_not_what_they_share(server, visitor, take_steps):
+    for steps in ({"snv": True}, {"derivative": 1}):
+        take_steps(**steps)
+        drawn(visitor, {"method": "pca"})
+        keys = pinned(server, visitor)
+    titles = [slot["title"] for slot in compared(visitor, keys)]
+    assert titles == ["Pinned: PCA", "Pinned: PCA, 1st derivative, 11-channel window"]
+
+
+def test_numbers_that_steps_have_changed_say_so(server, visitor, take_steps):
+    take_steps(snv=True, derivative=2)
+    with Project.editing(server.files_of(visitor.project)) as project:
+        project.state.explained = "class:rapeseed"
+    column = f"column-0-{fingerprint('class:rapeseed')[:8]}"
+    name, reply = "2nd derivative of SNV", unpacked(visitor.ask("groups", slots=[column]))
+    assert reply["texts"]["rule"].endswith(f" ({name})") and reply["texts"]["column.0"].startswith(name)
+    assert re.fullmatch(rf"{name} at \d+ nm", reply["slots"][column]["figure"]["layout"]["xaxis"]["title"]["text"])
+    planes = unpacked(visitor.ask("map", {"tab": "planes"}, slots=["planes"]))["slots"]["planes"]
+    assert planes["figure"]["notes"] == [f"Values: {name}"]
+
+
+def test_the_monitor_names_its_most_unusual_rows(visitor, samples):
+    samples.loc[41, "b"] = 40
+    visitor.upload(samples.to_csv(index=False).encode())
+    assert drawn(visitor, {"labels.named": ["outlying"]}, page="monitor")["names"][0] == [41, "<S41>"]

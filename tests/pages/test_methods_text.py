@@ -63,4 +63,6 @@ def test_samples_are_those_that_each_run_learned_from(monkeypatch):
 def test_what_had_no_effect_is_left_out_and_a_flaw_is_not():
     assert "α =" in paragraph(NOISE, view("bhl", sphere=3)) and "α =" not in paragraph(NOISE, view("bhl", sphere=2))
     assert "judged collapsed" in paragraph(NOISE, grid(rows=2, columns=2, final_radius=5))
-    assert "rather than trained" in paragraph(NOISE, lambda dataset: LinearRun.by_hand(dataset.training(), np.eye(3)))
+    assert "no learning rule trained" in paragraph(
+        NOISE, lambda dataset: LinearRun.by_hand(dataset.training(), np.eye(3))
+    )

@@ -14,8 +14,8 @@ from core.project.monitoring import take_selection_as_reference
 from core.project.preparing import set_role
 from core.project.project import Project
 from core.tables.times import Times
-from pages.figures.monitor_axes import place_ticks
 from pages.figures.monitor_timeline import extremes, highest_in_cells
+from pages.figures.ticks import place_ticks
 from pages.scenes.monitor_texts import duration_text
 from tests.support import drawn_rows, places, point_layers, unpacked
 

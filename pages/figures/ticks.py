@@ -1,4 +1,4 @@
-"""Ticks for times, row numbers and scores. Layers are painted on linear axes, so the labels are made here."""
+"""Ticks for times, row numbers and logarithms. Layers are painted on linear axes, so the labels are made here."""
 
 from calendar import month_abbr
 from itertools import pairwise
@@ -65,11 +65,11 @@ def _in_two_lines(fine: list[str], coarse: list[str]) -> list[str]:
     return [text + f"<br>{now}" * (now != before) for text, (before, now) in zip(fine, changes, strict=True)]
 
 
-def score_ticks(low: float, high: float) -> Ticks:
-    """For an axis that holds the logarithms of scores."""
-    span = high - low
-    factors = (1, 1.5, 2, 3, 5, 7) if span < 1.3 else (1, 2, 5) if span < 3 else (1,)
-    powers = _multiples(np.floor(low), high, np.ceil(span / 8))
+def log_ticks(low: float, high: float, count: int = 8) -> Ticks:
+    """About `count` of them, for an axis that holds logarithms."""
+    span = max(high - low, 1e-9)
+    factors = next((each for each in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5)) if span * len(each) < count + 1), (1,))
+    powers = _multiples(np.floor(low), high, np.ceil(span / count))
     ticks = {power + np.log10(factor): (factor, power) for power in powers for factor in factors}
     texts = [
         number_text(round(factor * 10.0**power, 9)) if abs(power) < 5 else f"{factor}×10<sup>{power:.0f}</sup>"
