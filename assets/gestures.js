@@ -28,6 +28,8 @@ function listenTo(picture) {
     const hidden = plot.data.filter((/** @type {any} */ trace) => trace.meta && trace.visible === "legendonly");
     picture.adjust({ hidden: hidden.map((/** @type {any} */ trace) => trace.meta.class) });
   });
+  // An entry for a line only keys a layer, which plotly cannot hide.
+  plot.on("plotly_legendclick", (/** @type {any} */ { data, curveNumber }) => data[curveNumber].mode !== "lines");
   plot.on("plotly_selected", (/** @type {{lassoPoints?: {x: number[], y: number[]}, range?: Box} | undefined} */ selection) => {
     const { lassoPoints, range } = selection ?? {};
     const corners = range && [[0, 0], [1, 0], [1, 1], [0, 1]].map(([i, j]) => [range.x[i], range.y[j]]);

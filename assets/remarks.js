@@ -61,17 +61,20 @@ const clamped = (value, low, high) => Math.max(low, Math.min(high, value));
 const lineTo = ({ x, y }, { left, right, top, bottom }) => ({ x: [x, clamped(x, left, right)], y: [y, clamped(y, top, bottom)] });
 
 /** @param {{x: number, y: number}} spot @param {Rect} rect */
-const gapTo = ({ x, y }, { left, right, top, bottom }) => Math.hypot(x - clamped(x, left, right), y - clamped(y, top, bottom));
+const gapTo = ({ x, y }, { left, right, top, bottom }) => Math.sqrt((x - clamped(x, left, right)) ** 2 + (y - clamped(y, top, bottom)) ** 2);
 
 /** @param {Path} line @param {Rect} rect */
 function crosses(line, { left, right, top, bottom }) {
+  const { x, y } = line;
+  if (Math.max(x[0], x[1]) < left || Math.min(x[0], x[1]) > right || Math.max(y[0], y[1]) < top || Math.min(y[0], y[1]) > bottom) return false;
   const [from, to] = stretchWithin(line, 1, { x: [left, right], y: [top, bottom] });
   return from < to;
 }
 
 /** About how many markers lie there. @param {Rect} rect @param {Survey} survey @param {{width: number, height: number}} area */
 function markersIn({ left, right, top, bottom }, { crowding }, { width, height }) {
-  const [first, last] = [[left, bottom], [right, top]].map(([x, y]) => cellOf(clamped(x / width, 0, 1), clamped(1 - y / height, 0, 1)));
+  const first = cellOf(clamped(left / width, 0, 1), clamped(1 - bottom / height, 0, 1));
+  const last = cellOf(clamped(right / width, 0, 1), clamped(1 - top / height, 0, 1));
   let count = 0;
   for (let row = first; row <= last; row += CELLS) {
     for (let cell = row; cell <= row + ((last - first) % CELLS); cell++) count += Math.min(crowding[cell], 3);
@@ -79,12 +82,20 @@ function markersIn({ left, right, top, bottom }, { crowding }, { width, height }
   return count;
 }
 
+/** @param {Taken} taken @param {Rect} reach @returns {Taken} */
+const takenWithin = ({ texts, spots, leaders, shafts }, reach) => ({
+  texts: texts.filter((text) => overlap(text, reach)),
+  spots: spots.filter(({ x, y }) => x > reach.left && x < reach.right && y > reach.top && y < reach.bottom),
+  leaders: leaders.filter((line) => crosses(line, reach)),
+  shafts: shafts.filter((line) => crosses(line, reach)),
+});
+
 /**
  * Where a text is best put: near its place, over few rows, and on nothing that is `taken`.
  * It has a leader unless it lies right beside its spot, and nearer to that than to any other.
  * @param {Wish} wish @param {Taken} taken @param {Survey} survey @param {{width: number, height: number}} area
  */
-function roomNear(wish, { texts, spots, leaders, shafts }, survey, area) {
+function roomNear(wish, taken, survey, area) {
   const { kind, x, y, text, box, towards } = wish;
   const [halfWidth, halfHeight] = [textWidth(text) / 2 + 1, LINE_PIXELS / 2];
   const distances = { caption: [0, ...NAME_DISTANCES], heap: [HEAP_GAP], arrow: NAME_DISTANCES, name: NAME_DISTANCES }[kind];
@@ -92,8 +103,11 @@ function roomNear(wish, { texts, spots, leaders, shafts }, survey, area) {
   const inCrowd = kind === "name" && markersIn({ left: x - 3, right: x + 3, top: y - 3, bottom: y + 3 }, survey, area) > 2;
   let best;
   if (2 * halfWidth > box.x[1] - box.x[0]) return best;
+  const directions = towards ? [towards, ...NAME_DIRECTIONS] : NAME_DIRECTIONS;
+  const [wide, high] = [halfWidth, halfHeight].map((half) => distances[distances.length - 1] + 2 * half + WIDEST_UNLED_GAP);
+  const { texts, spots, leaders, shafts } = takenWithin(taken, { left: x - wide, right: x + wide, top: y - high, bottom: y + high });
   for (const distance of distances) {
-    for (const [u, v] of distance ? [...(towards ? [towards] : []), ...NAME_DIRECTIONS] : [[0, 0]]) {
+    for (const [u, v] of distance ? directions : [[0, 0]]) {
       if (best && best.cost <= distance) return best;
       const middleX = clamped(x + u * distance + clamped(2 * u, -1, 1) * halfWidth, box.x[0] + halfWidth, box.x[1] - halfWidth);
       const middleY = clamped(y + v * distance + clamped(1.5 * v, -1, 1) * halfHeight, box.y[0] + halfHeight, box.y[1] - halfHeight);

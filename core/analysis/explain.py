@@ -46,6 +46,7 @@ class GroupRule:
     precision: float
     recall: float
     n_held_out: int
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _rule(table: Columns, inside: np.ndarray, outside: np.ndarray) -> GroupRule 
     by_chance = hypergeom.sf(np.sum(passed & tested.inside) - 1, len(passed), len(held_out[0]), passed.sum())
     if precision < base_rate + LEAST_GAIN * (1 - base_rate) or recall < LEAST_RECALL or by_chance > RULE_LEVEL:
         return None
-    return GroupRule(rule_text(rule), precision, recall, len(held_out[0]))
+    return GroupRule(rule_text(rule), precision, recall, len(held_out[0]), tuple(each.column for each in rule))
 
 
 def _split(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
 
 COUNTS = (2, 3, 4, 5, 6, 8, 10, 12)
-ROWS_PER_GROUP, FEWEST_IN_GROUP = 5, 3
+ROWS_PER_GROUP, FEWEST_IN_GROUP, FAR_RADII = 5, 3, 4.0
 SPHERED = 10
 NEIGHBOURS = 10
 RIDGE = 0.02
@@ -71,12 +71,16 @@ def partitions(scores: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndar
 
 
 def without_strays(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Groups of a row or two join the nearest other. In a small table each owns a component, and so earns any price."""
+    """Groups of a row or two join the nearest other, unless they lie far out.
+
+    In a small table an odd row owns a component, and so would earn any price as a group.
+    """
     kept = np.flatnonzero(np.bincount(codes) >= FEWEST_IN_GROUP)
-    if len(kept) < 2:
+    if not 2 <= len(kept) <= codes.max():
         return codes
-    nearest = kept[cdist(scores, centres_of(scores, codes)[kept]).argmin(axis=1)]
-    return compact(np.where(np.isin(codes, kept), codes, nearest))
+    distances = cdist(scores, centres_of(scores, codes)[kept])
+    stays = np.isin(codes, kept) | (distances.min(axis=1) > FAR_RADII * np.median(distances.min(axis=1)))
+    return compact(np.where(stays, codes, kept[distances.argmin(axis=1)]))
 
 
 def shared_shape(white: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -21,7 +21,10 @@ FEWEST_ROWS = 3
 """A column with fewer values than this has shown nothing of what is normal, and is passed over."""
 
 ROUTINELY_NEW = 0.05
-"""Where this share of rows is alone in a category, or alone in changing a column, another such row is no news."""
+"""Where this share of rows is alone in a category, or alone in leaving 0 in a column, another such row is no news."""
+
+FEW_COLUMNS, FEWEST_SPARSE = 100, 20
+"""A table of sparse counts is wider than the first, and has at least so many columns that vary but are mostly 0."""
 
 
 def as_rows(X: ArrayLike) -> Rows:
@@ -154,8 +157,8 @@ class Constants:
         low, high = features.min(0, where=known, initial=np.inf), features.max(0, where=known, initial=-np.inf)
         fixed = high / 2 - low / 2 <= ROUNDING * np.abs(low)
         leeway = np.finfo(np.float32).eps * np.abs(low)  # a trip through single precision is no change
-        if fixed[:n_measured].any():
-            leeway[:n_measured] += _routine_change(features[:, :n_measured], low[:n_measured], high[:n_measured])
+        if n_measured > FEW_COLUMNS and len(silent := np.flatnonzero((fixed & (low == 0))[:n_measured])):
+            leeway[silent] = _routine_count(features[:, :n_measured])
         return cls(fixed, low[fixed], leeway[fixed])
 
     def varying(self, features: np.ndarray) -> np.ndarray:
@@ -167,13 +170,15 @@ class Constants:
         return np.isfinite(cells) & (np.abs(cells - self.values) > self.leeway)
 
 
-def _routine_change(X: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
-    """How far normal rows move a constant: 0, unless many are the one exception in some column, as in sparse counts.
+def _routine_count(X: np.ndarray) -> float:
+    """How far normal rows lift a column that was always 0: not at all, unless these are sparse counts.
 
-    Each of those would have changed a constant, had it not been in the reference.
+    There, many rows are the only one to lift some column, which would have been constant without them.
     """
-    at_low, at_high, others = low == X, high == X, np.isfinite(X).sum(axis=0) - 1
-    lone = (at_high & (at_low.sum(axis=0) == others)) | (at_low & (at_high.sum(axis=0) == others))
-    if np.count_nonzero(lone.any(axis=1)) < max(ROUTINELY_NEW * len(X), FEWEST_ROWS):
+    lifted = np.isfinite(X) & (X != 0)
+    counts = np.count_nonzero(lifted, axis=0)
+    lone, is_sparse = lifted[:, counts == 1], (counts > 0) & (counts < len(X) / 2)
+    if is_sparse.sum() < FEWEST_SPARSE or lone.any(axis=1).sum() < max(ROUTINELY_NEW * len(X), FEWEST_ROWS):
         return 0.0
-    return 2 * float(np.max((high - low)[lone.any(axis=0)]))
+    sizes = np.abs(X[:, counts == 1][lone])
+    return float(min(2 * sizes.max(), 10 * np.quantile(sizes, 0.9, method="lower")))  # lest one glitch set it

@@ -99,7 +99,7 @@ def pin(project: Project, family: Family) -> None:
         page = state.projection
         backdrop = Page(chosen=page.setting, display=page.display.model_copy(), run=project.stored(page.setting))
     new = Pin(id=new_id(), run=run, display=display.model_copy(), backdrop=backdrop, colour=state.colour)
-    if any(pin.is_like(new) and pin.colour == new.colour for pin in state.pins):
+    if any(pin.model_copy(update={"id": new.id}) == new for pin in state.pins):
         raise InputError("This picture is pinned already.")
     if len(state.pins) >= MOST_PINS:
         raise InputError(f"At most {MOST_PINS} runs can be pinned. Unpin one on the Compare page first.")

@@ -143,7 +143,7 @@ class Page(Model):
 class Pin(Model):
     """A map that was drawn over the projection keeps that page as it was, as its `backdrop`.
 
-    Its `colour` counts only beside another pin of the same picture. Otherwise all pins are coloured alike.
+    Its `colour` counts only beside a pin of the same run in another colouring. Otherwise all pins are coloured alike.
     """
 
     id: Name
@@ -151,9 +151,6 @@ class Pin(Model):
     display: Display = Display()
     backdrop: Page | None = None
     colour: str = ""
-
-    def is_like(self, other: "Pin") -> bool:
-        return (self.run, self.display, self.backdrop) == (other.run, other.display, other.backdrop)
 
 
 class Zoom(Model):

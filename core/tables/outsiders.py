@@ -11,7 +11,7 @@ from core.tables.names import vocabulary, words_of
 from core.tables.profiles import Profile
 
 FEWEST_ALIKE = 10
-SURELY_ONE_KIND, MANY, VERY_MANY, FEW_BESIDE = 50, 200, 1000, 0.02
+SURELY_ONE_KIND, MANY, VERY_MANY = 50, 200, 1000
 PERSON_WORDS = vocabulary("age gender sex education income race ethnicity country alter geschlecht edad sexo")
 SAMPLE_WORDS = PERSON_WORDS | vocabulary("batch bmi weight height dose day week passage replicate lane plate rin")
 
@@ -38,8 +38,7 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
     if size < FEWEST_ALIKE or np.median([features[name].distinct for name in series]) <= 2:
         return [], ""
     others = [name for name in features if stems[stem_of[name]] < 5]
-    is_handful = size >= MANY and len(others) <= FEW_BESIDE * size  # leaving out a gene too many does no harm
-    if others and not is_handful and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
+    if others and not _trace_a_curve(frame[series[:20]].iloc[:1000]):
         # A few numbered sensors may well belong with the named ones, and a named gene with the numbered.
         medians = [features[name].median for name in series]
         low, high, whole = min(medians), max(medians), features[series[0]].whole
@@ -48,7 +47,11 @@ def _beside_a_series(frame: pd.DataFrame, features: dict[str, Profile]) -> tuple
             for name in others
             if size >= SURELY_ONE_KIND
             and stems[stem_of[name]] == 1
-            and (features[name].whole != whole or not 2 * low - high <= features[name].median <= 2 * high - low)
+            and (
+                features[name].whole != whole
+                or not 2 * low - high <= features[name].median <= 2 * high - low
+                or (size >= MANY and not SAMPLE_WORDS.isdisjoint(words_of(name)))
+            )
         ]
     return others, f"columns {series[0]} to {series[-1]}"
 

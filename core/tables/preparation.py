@@ -1,6 +1,6 @@
 """From a table's columns to the matrix that models see."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -138,9 +138,11 @@ class Preparation:
         """What the values of `preprocessed` are, for the axis of a figure. Empty if they are those of the file."""
         return value_name(self.recipe, logged=bool(self._measurements.log_units.any()))
 
-    def value_name_of(self, feature: str) -> str:
-        """`value_name`, if the steps bear on this feature. Its numbers must not be taken for those of the file."""
-        return self.value_name * (feature in self._treated)
+    def value_name_of(self, features: Collection[str]) -> str:
+        """`value_name`, as far as the steps bear on these. Their numbers must not be taken for those of the file."""
+        if not self.value_name or self._treated.isdisjoint(features):
+            return ""
+        return self.value_name + " for the spectra" * bool(self.curves and not self._treated.issuperset(features))
 
     @cached_property
     def _treated(self) -> set[str]:

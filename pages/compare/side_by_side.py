@@ -1,4 +1,4 @@
-"""Projections and pinned runs next to each other, in the same colours."""
+"""Projections and pinned runs next to each other."""
 
 from typing import Any
 

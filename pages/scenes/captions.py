@@ -9,6 +9,8 @@ from core.project.project import Project
 from core.project.state import Setting
 from core.text import counted
 
+ALWAYS_SAID = ("alpha", "beta", "p")
+
 
 def rows_used(project: Project, scale: str | None = None) -> str:
     """How many rows and columns the methods see, and why not the others. What is far out depends on `scale`."""
@@ -32,9 +34,10 @@ def value_title(project: Project, as_read: bool = False) -> str:
     return treated or project.state.labelling.value_name or "Value"
 
 
-def value_note(project: Project) -> str:
-    """For a figure with numbers that the steps have changed."""
-    name = project.dataset.preparation.value_name
+def value_note(project: Project, features: Collection[str] | None = None) -> str:
+    """For a figure with the numbers of some features or of any, where the steps have changed them."""
+    preparation = project.dataset.preparation
+    name = preparation.value_name_of(preparation.features if features is None else features)
     return f"Values: {in_a_sentence(name)}" * bool(name)
 
 
@@ -56,6 +59,6 @@ def setting_summary(setting: Setting, unsaid: Collection[str] = ()) -> str:
     shown = [
         texts[p.name]
         for p in setting.declared.parameters
-        if p.name in ("alpha", "beta", "p") or (setting.values[p.name] != p.default and p.name not in unsaid)
+        if p.name in ALWAYS_SAID or (setting.values[p.name] != p.default and p.name not in unsaid)
     ]
     return setting.declared.label + (f" ({', '.join(shown)})" if shown else "")

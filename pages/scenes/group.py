@@ -155,7 +155,7 @@ class GroupScene(Scene):
         return difference.column
 
     def value_name(self, difference: Difference) -> str:
-        return self.project.dataset.preparation.value_name_of(self.source(difference))
+        return self.project.dataset.preparation.value_name_of([self.source(difference)])
 
     def axis_title(self, difference: Difference) -> str:
         name = in_a_sentence(self.value_name(difference))
@@ -189,7 +189,7 @@ class GroupScene(Scene):
         texts = {"rule_note": "No short rule on the features picks out these rows."}
         if rule:
             caveat = " It confirms nothing: these same columns picked the rows."
-            name = in_a_sentence(self.project.dataset.preparation.value_name)
+            name = in_a_sentence(self.project.dataset.preparation.value_name_of(rule.columns))
             texts = {
                 "rule": rule.text + f" ({name})" * bool(name),
                 "rule_note": _fit(rule) + caveat * self.is_from_features,

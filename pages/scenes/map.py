@@ -161,7 +161,7 @@ class MapScene(RunScene[MapRun]):
         if view.startswith(COLUMN) and name in columns:
             column = columns.index(name)
             drawn = value_figure(units, self._weights[:, column], name, partial(self._in_user_units, column))
-            return noted(drawn, value_note(self.project))
+            return noted(drawn, value_note(self.project, [name]))
         if view == "u_matrix":
             return value_figure(units, self.map_run.u_matrix(), "Distance to neighbours")
         if view == "hits":
@@ -204,16 +204,16 @@ class MapScene(RunScene[MapRun]):
     def planes_figure(self) -> Figure:
         (shown, layout), preparation = self._planes, self.dataset.preparation
         weights, readable = self._weights[:, shown], preparation.in_user_units(self._weights)[:, shown]
-        names = [
-            *map(preparation.spectrum.name_of if preparation.spectrum else str, (preparation.columns[n] for n in shown))
-        ]
+        columns = [preparation.columns[n] for n in shown]
+        names = list(map(preparation.spectrum.name_of, columns)) if preparation.spectrum else columns
         drawn = component_planes_figure(self._units(), weights, readable, names, layout)
-        return noted(drawn, value_note(self.project))
+        return noted(drawn, value_note(self.project, columns))
 
     def planes_title(self) -> str:
-        shown, n_columns = len(self._planes[0]), self.dataset.matrix.shape[1]
-        about = [f"{shown} of {n_columns:,}"] * (shown < n_columns)
-        about += filter(None, [in_a_sentence(self.dataset.preparation.value_name)])
+        preparation = self.dataset.preparation
+        shown, n_columns = [preparation.columns[n] for n in self._planes[0]], len(preparation.columns)
+        about = [f"{len(shown)} of {n_columns:,}"] * (len(shown) < n_columns)
+        about += filter(None, [in_a_sentence(preparation.value_name_of(shown))])
         return "Component planes" + f" ({'; '.join(about)})" * bool(about)
 
     def _rows_of(self, units: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
 from pages.scenes.labelling import name_controls
 from pages.scenes.monitor_marks import BY_SCORE, by_score
-from pages.scenes.monitor_tracks import leading_tracks
+from pages.scenes.monitor_tracks import leading_tracks, unexplained
 from pages.scenes.naming import MOST_OUTLYING, row_names
 from pages.scenes.run import selection_text
 from pages.scenes.scene import ON_A_PAGE, Declared, Scene, Viewing
@@ -185,7 +185,7 @@ class MonitorScene(Scene):
 
     def blame_figure(self) -> Figure:
         if not self.explanation:
-            return notice("No row is unusual.<br>Select rows to see their columns.")
+            return unexplained(self.project.selected)
         shares = pd.Series(self.explanation.shares, self.verdict.series.cells.columns)
         if (spectrum := self.verdict.watch.spectrum) and shares.idxmax() in spectrum.channels:
             return curves_figure(spectrum, [(Style("", ACCENT), shares)], "Share", leading_bands(spectrum, shares))

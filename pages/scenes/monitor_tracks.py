@@ -21,13 +21,17 @@ CONTEXT_ROWS = 200
 @derived()
 def leading_tracks(verdict: Verdict, selected: np.ndarray | None, zoom: Range | None, size: Range) -> Figure:
     if not (found := verdict.explain(selected)):
-        return notice("No row is unusual.<br>Select any rows to explain them." if selected is None else "No verdict.")
+        return unexplained(selected)
     timeline, ordered = timeline_of(verdict.watch, verdict.watches_new_rows), verdict.watch.ordered
     explained = mask_of(found.series.ids[found.positions], verdict.watch.n_ids)[timeline.ids]
     window = _window(timeline.x, np.flatnonzero(explained), zoom, ordered)
     part = timeline.between(*window)
     tracks = [_track(verdict, timeline, found, column, part) for column in _leading(verdict, found)]
     return tracks_figure(timeline, window, tracks, explained[part], verdict.flags[timeline.ids[part]], ordered, size)
+
+
+def unexplained(selected: np.ndarray | None) -> Figure:
+    return notice("No row is unusual.<br>Select any rows to explain them." if selected is None else "No verdict.")
 
 
 def _leading(verdict: Verdict, found: Explanation) -> list[int]:

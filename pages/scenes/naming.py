@@ -101,10 +101,12 @@ def _typed_rows(project: Project, column: str | None) -> tuple[np.ndarray, list[
     state, typed = project.state, project.state.labelling.typed.strip()
     names = list(dict.fromkeys(filter(None, map(str.strip, re.split(r"[,;\t\n]", typed)))))
     if column and names:
-        return _rows_called(project.files, state.table, state.recipe, column, typed, names)
-    numbers = {
-        name: int(name) for name in names if re.fullmatch(r"[0-9]{1,9}", name) and 0 < int(name) <= project.n_ids
-    }
+        rows, unknown = _rows_called(project.files, state.table, state.recipe, column, typed, names)
+        if not state.new_rows or column not in project.new_frame:
+            return rows, unknown
+        new, unknown_there = _rows_called(project.files, state.new_rows.table, state.recipe, column, typed, names)
+        return np.r_[rows, state.n_rows + new], [name for name in unknown if name in unknown_there]
+    numbers = {name: int(name) for name in names if re.fullmatch(r"[0-9]{1,9}", name) and 0 < int(name) <= state.n_rows}
     return np.array([*numbers.values()], int) - 1, [name for name in names if name not in numbers]
 
 

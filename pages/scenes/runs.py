@@ -39,8 +39,8 @@ def projection_scene(project: Project) -> ProjectionScene:
 
 
 def pinned_scene(project: Project, pin: Pin) -> MapScene | ProjectionScene:
-    """A pinned run on its own rows and columns, as it was shown, but in today's colours unless it has a twin."""
-    has_twin = sum(map(pin.is_like, project.state.pins)) > 1
+    """A pinned run on its own rows and columns, as it was shown, but in today's colours unless it is pinned in two."""
+    has_twin = any(other.run == pin.run and other.colour != pin.colour for other in project.state.pins)
     changes = {"new_rows": None, "colour": pin.colour if has_twin and pin.colour else project.state.colour}
     pages = {"projection": pin.backdrop} if pin.backdrop else {}
     pages[pin.run.setting.family] = Page(chosen=pin.run.setting, display=pin.display, run=pin.run)

@@ -1,4 +1,4 @@
-"""The scene of pinned runs and projections next to each other, in the same colours."""
+"""The scene of pinned runs and projections next to each other."""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -15,8 +15,8 @@ from core.project.state import Display, Setting, State
 from core.projections import PROJECTIONS
 from core.tables.preparation_text import step_names
 from core.text import counted
-from pages.figures.theme import Figure, notice
-from pages.scenes.captions import rows_used
+from pages.figures.theme import Figure, noted, notice
+from pages.scenes.captions import ALWAYS_SAID, rows_used, value_texts
 from pages.scenes.colours import colour_control
 from pages.scenes.controls import Control
 from pages.scenes.gestures import Gesture
@@ -27,6 +27,7 @@ from pages.scenes.scene import Declared, LivePage, Scene, Viewing
 from pages.services import training
 
 NAME = "compare"
+MOST_LACKING = 3
 
 
 def compared_keys(state: State) -> list[str]:
@@ -64,21 +65,31 @@ class SideBySide(Scene):
             return PROJECTIONS[key].label
         every, own = list(self._facts.values()), self._facts[key]
         telling = [text for name, text in own.items() if text and any(facts[name] != text for facts in every)]
-        return "Pinned: " * (key in self.pins) + ", ".join([scene.summary(self._unsaid(scene.setting)), *telling])
+        unsaid = [*self._shared(scene.setting), *self._automatic(scene.setting)]
+        return "Pinned: " * (key in self.pins) + ", ".join([scene.summary(unsaid), *telling])
 
     @cached_property
     def _facts(self) -> dict[str, dict[str, str]]:
-        return {key: _facts_of(scene) for key, scene in self.scenes.items() if scene}
+        drawn = {key: scene for key, scene in self.scenes.items() if scene}
+        features = set().union(*{scene.dataset.preparation.features for scene in drawn.values()})
+        return {key: _facts_of(scene, features) for key, scene in drawn.items()}
 
-    def _unsaid(self, setting: Setting) -> list[str]:
-        """The settings that are the same in all pictures that have them, or were chosen for the table."""
+    def _shared(self, setting: Setting) -> list[str]:
+        """The names of the settings that are the same in all pictures that have them."""
         others = [scene.setting.values for scene in self.scenes.values() if scene and scene.setting is not setting]
-        page, unsaid = self.project.state.projection, []
-        for name, value in setting.values.items():
-            theirs = {values[name] for values in others if name in values}
-            automatic = page.automatic and name in SUITED and page.chosen.values.get(name) == value
-            unsaid += [name] * (theirs == {value} or (automatic and not theirs))
-        return unsaid
+        return [
+            name for name, value in setting.values.items() if {each[name] for each in others if name in each} == {value}
+        ]
+
+    def _automatic(self, setting: Setting) -> list[str]:
+        page = self.project.state.projection
+        return [name for name in SUITED if page.automatic and page.chosen.values.get(name) == setting.values.get(name)]
+
+    def shared_notes(self, setting: Setting) -> list[str]:
+        """What the titles leave out, though it is not the default."""
+        texts, unsaid = value_texts(setting), set(self._shared(setting)) - {*ALWAYS_SAID, *self._automatic(setting)}
+        changed = [p.name for p in setting.declared.parameters if setting.values[p.name] != p.default]
+        return [f"Throughout, {texts[name]}" for name in changed if name in unsaid]
 
     def picture(self, key: str) -> str:
         scene = self.scenes[key]
@@ -88,22 +99,28 @@ class SideBySide(Scene):
         texts = {"selection": selection_text(self.project)}
         for key, scene in self.scenes.items():
             if scene:
-                scope = rows_used(scene.project, scene.setting.scale) if key in self.pins else ""
+                used = [rows_used(scene.project, scene.setting.scale)] if key in self.pins else []
+                scope = " · ".join([*used, *self.shared_notes(scene.setting)])
                 texts |= {f"verdict.{key}": scene.verdict(), f"scope.{key}": scope, f"warning.{key}": scene.run.warning}
         return texts
 
 
-def _facts_of(scene: RunScene[Run]) -> dict[str, str]:
-    """What it shows, apart from its method."""
+def _facts_of(scene: RunScene[Run], all_features: set[str]) -> dict[str, str]:
+    """What it shows, apart from its method. `all_features` are those of any of the pictures."""
     preparation, colouring = scene.dataset.preparation, scene.marking.colouring
     steps = step_names(preparation.recipe, preparation.curves, len(preparation.features))
+    lacking = all_features.difference(preparation.features)
+    if 0 < len(lacking) <= MOST_LACKING:
+        steps["features"] = f"without {', '.join(sorted(lacking))}"
     rows = counted(len(scene.dataset.ids), "row")
     return steps | {"rows": rows, "colour": f"by {colouring.title}" * bool(colouring.title)}
 
 
 def _draw(key: str, compared: SideBySide) -> Figure:
     scene = compared.scenes[key]
-    return scene.rows_figure() if scene else notice("This appears once it is trained.")
+    if not scene:
+        return notice("This appears once it is trained.")
+    return noted(scene.rows_figure(), *compared.shared_notes(scene.setting))
 
 
 def _rows_at(key: str, compared: SideBySide, gesture: Gesture) -> np.ndarray:

@@ -13,6 +13,7 @@ from core.project.importing import add_new_rows
 from core.project.memory import fingerprint
 from core.project.project import Project
 from core.project.settings import pin
+from core.tables import Preparation, Recipe
 from pages.scenes.naming import outlying_rows
 from tests.support import places, point_layers, unpacked
 
@@ -153,6 +154,7 @@ def test_the_legend_counts_each_row_once_beside_new_rows(server, visitor, sample
     new.to_csv(path := tmp_path / "new.csv", index=False)
     add_new_rows(server.files_of(visitor.project), path, "new.csv")
     assert legend(drawn(visitor)) == ["ash (30)", "elm (30)", "oak (30)", "fir", "New rows (5)", "Unusual new rows (1)"]
+    assert drawn(visitor, {"labels.names_from": "kind", "labels.typed": "fir"})["names"] == [[91, "fir"]]
 
 
 def test_a_picture_pinned_in_two_colourings_keeps_both(server, visitor, samples):
@@ -182,8 +184,9 @@ def test_pins_say_how_their_preprocessing_differs_and_not_what_they_share(server
         take_steps(**steps)
         drawn(visitor, {"method": "pca"})
         keys = pinned(server, visitor)
-    titles = [slot["title"] for slot in compared(visitor, keys)]
-    assert titles == ["Pinned: PCA", "Pinned: PCA, 1st derivative, 11-channel window"]
+    slots = compared(visitor, keys)
+    assert [slot["title"] for slot in slots] == ["Pinned: PCA", "Pinned: PCA, 1st derivative, 11-channel window"]
+    assert all(slot["figure"]["notes"] == ["Throughout, scaling = one common scale"] for slot in slots)
 
 
 def test_numbers_that_steps_have_changed_say_so(server, visitor, take_steps):
@@ -202,3 +205,10 @@ def test_the_monitor_names_its_most_unusual_rows(visitor, samples):
     samples.loc[41, "b"] = 40
     visitor.upload(samples.to_csv(index=False).encode())
     assert drawn(visitor, {"labels.named": ["outlying"]}, page="monitor")["names"][0] == [41, "<S41>"]
+
+
+def test_steps_are_not_claimed_for_a_feature_beside_the_spectra():
+    frame = EXAMPLES["spectra"].make().drop(columns="oil").assign(temperature=np.arange(90.0))
+    name_of = Preparation.fit(frame, Recipe(tuple(frame), snv=True)).value_name_of
+    named = [name_of(each) for each in (["1100 nm"], ["temperature"], ["1100 nm", "temperature"])]
+    assert named == ["SNV", "", "SNV for the spectra"]

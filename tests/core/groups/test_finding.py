@@ -104,3 +104,9 @@ def test_the_view_of_spectra_has_smooth_weights_rather_than_noise():
     X = peaks[truth] * rng.uniform(0.8, 1.2, (90, 1)) + rng.normal(0, 0.1, (90, 1)) + rng.normal(0, 0.002, (90, 300))
     weights = find_groups(X).weights_
     assert (np.linalg.norm(np.diff(weights), axis=1) < 0.2 * np.linalg.norm(weights, axis=1)).all()
+
+
+def test_two_rows_far_from_every_group_join_none():
+    X, truth = make_blobs([30, 30, 2], centers=40 * np.eye(3, 6), random_state=0)
+    labels = find_groups(X).labels_
+    assert np.array_equal(labels == labels.max(), truth == 2)

@@ -320,6 +320,16 @@ def test_nearly_silent_genes_neither_raise_alarms_nor_hide_a_change(ordered, cle
     assert flagged(monitor, later) == 1
 
 
+def test_one_off_events_in_the_reference_excuse_no_change_in_a_constant():
+    plant = np.hstack([sensors(50), 400 * np.eye(50, 3), np.full((50, 2), [0, 50])])
+    tripped, reset = plant[10] + np.eye(13)[-2:]
+    assert flagged(Monitor().fit(plant), [tripped, reset]) == 1
+    counts = np.expm1(logged_counts(60))
+    first, second = np.flatnonzero(~counts.any(axis=0))[:2]
+    counts[0, first] = 900
+    assert flagged(Monitor().fit(counts), counts[1:5] + 100 * (np.arange(6000) == second)) == 1
+
+
 def test_long_tails_in_many_columns_do_not_hide_a_broad_change():
     X = np.random.default_rng(0).standard_t(5, (260, 5000))
     monitor, later = Monitor().fit(X[:60]), X[60:]

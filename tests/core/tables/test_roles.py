@@ -161,7 +161,7 @@ def test_columns_unlike_the_many_beside_them_are_colours():
     assert set_aside(sensors, flow=rng.random(N)) == []
     counts = pd.DataFrame(rng.poisson(rng.lognormal(3, 1, 1200), (N, 1200)))
     symbols = ["".join(chr(65 + int(digit)) for digit in f"{number:04d}") for number in counts]
-    assert set_aside(counts.add_prefix("ENSG"), visit_age=rng.integers(20, 70, N)) == ["visit_age"]
+    assert set_aside(counts.add_prefix("ENSG"), ACTB=counts[0], visit_age=rng.integers(20, 70, N)) == ["visit_age"]
     assert set_aside(counts.set_axis(symbols, axis=1), Age=rng.integers(20, 70, N), BMI1=counts[0]) == ["Age"]
 
 
