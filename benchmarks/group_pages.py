@@ -44,7 +44,11 @@ def called_real(project: Project) -> dict[str, bool]:
     calls["Slices of the picture"] = in_picture(project, "projection", N_SLICES)
 
     name = state.recipe.features[0]
-    by_value.select_range(project, name, str(project.cells[name].median()), "")
+    if by_value.axis_of(project, name):
+        by_value.select_range(project, name, str(project.cells[name].median()), "")
+    else:
+        answers = by_value.offered_classes(project, name)
+        by_value.select_classes(project, name, answers[len(answers) // 2 :])
     grouping.name_selection(project, "")
     calls["By value"] = any_group_is_real(project)
     grouping.undo(state)

@@ -1,7 +1,7 @@
 """Generated tables without groups.
 
 The test's prices were set on `TUNING`, and its handling of ties and bends was designed for `AWKWARD`.
-`UNSEEN` had no part in either.
+`UNSEEN` had no part in either. Curves and sheets are in `benchmarks.curves`.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,6 +1,6 @@
 """Groups and their evidence: python -m benchmarks.groups DATA_FOLDER [part ...]
 
-The parts are levels, awkward, unseen, power, labelled, studies and speed, which run by default, and umap.
+The parts are levels, awkward, unseen, curves, power, labelled, studies and speed, which run by default, and umap.
 The folder holds benchmark/ and studies/.
 """
 
@@ -17,7 +17,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.preprocessing import scale
 
-from benchmarks import groupless
+from benchmarks import curves, groupless
 from benchmarks.labelled import Tables, bundled_and_generated, in_folder, print_table, print_with_mean
 from core import find_views, read_table
 from core.analysis.explain import explain
@@ -68,6 +68,23 @@ def report_levels(title: str, generators: dict[str, groupless.Generator], repeat
     print_table(
         title, ["Kind", "Tables", *PATHS], ([name, len(rows), *np.sum(rows, axis=0)] for name, rows in calls.items())
     )
+
+
+def report_curves(title: str, kinds: dict[str, curves.Curve]) -> None:
+    def count_real(curve: curves.Curve, n_rows: int, gap: float) -> int:
+        tables = (curves.table(curve, n_rows, gap, seed) for seed in range(100, 104 if gap == 0 else 102))
+        return sum(find_groups(X).evidence_.is_real for X in tables)
+
+    cases = [(n_rows, gap) for gap in (0, 0.15) for n_rows in (60, 200, 800)]
+    counts = {name: [count_real(curve, *case) for case in cases] for name, curve in kinds.items()}
+    counts["**All**"] = np.sum(list(counts.values()), axis=0).tolist()
+    header = ["Kind", *(f"{n_rows} rows, {'a gap, of 2' if gap else 'even, of 4'}" for n_rows, gap in cases)]
+    print_table(title, header, ([name, *row] for name, row in counts.items()))
+
+
+def all_curves() -> None:
+    report_curves("Curves and sheets that are called real", curves.TUNING)
+    report_curves("The same for unseen kinds", curves.UNSEEN)
 
 
 def power() -> None:
@@ -190,6 +207,7 @@ def main() -> None:
         "levels": lambda _: report_levels("Tables without groups that are called real", groupless.TUNING, 2, seed=1),
         "awkward": lambda _: report_levels("The same for awkward tables", groupless.AWKWARD, 1, seed=2),
         "unseen": lambda _: report_levels("The same for unseen kinds of table", groupless.UNSEEN, 1, seed=3),
+        "curves": lambda _: all_curves(),
         "power": lambda _: power(),
         "labelled": labelled,
         "studies": studies,

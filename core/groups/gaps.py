@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.groups.contact import is_bend
 from core.groups.partitions import few_of, halves
 from core.groups.sample import Sample
 from core.groups.ties import blur, jumps_between
@@ -88,11 +87,8 @@ def _straight_parting(sample: Sample, a: np.ndarray, b: np.ndarray, enough: floa
     line = best_line(sample, a, b, enough)
     if line.strength <= 0:
         return UNPARTED
-    both = np.r_[a, b]
-    places, in_b = line.places[both] / np.linalg.norm(line.direction), np.arange(len(both)) >= len(a)
-    if is_bend(sample.scores[both], places, in_b):
-        return UNPARTED
-    return Parting(min(line.strength, enough), both[(line.places[both] > line.cut) != in_b])
+    strays = np.r_[a[line.places[a] > line.cut], b[line.places[b] <= line.cut]]
+    return Parting(min(line.strength, enough), strays)
 
 
 def best_line(sample: Sample, a: np.ndarray, b: np.ndarray, enough: float = AMPLE) -> Line:

@@ -4,11 +4,15 @@ from itertools import combinations
 
 import numpy as np
 
-from core.groups.gaps import AMPLE, REAL, parting
+from core.groups.bends import is_bend
+from core.groups.gaps import AMPLE, REAL, UNPARTED, parting
 from core.groups.sample import Sample
 
 MOST_REMEMBERED = 5_000
 NEAR = 0.8  # of the table's radius
+SURE = float(-np.log(0.001))
+FEW_FOR_A_BEND = 40
+"""A bend thins a line only so much: it takes a set of more rows than this to make the evidence ample."""
 
 Join = tuple[int, int]
 """A code, and the code whose rows it takes over."""
@@ -28,8 +32,14 @@ class Pairs:
         if (strength := self._known.get(key)) is None:
             if len(self._known) > MOST_REMEMBERED:
                 self._known = {}
-            strength = self._known[key] = parting(self.sample, *((a, b) if a[0] < b[0] else (b, a))).strength
+            strength = self._known[key] = self._unless_bend(*((a, b) if a[0] < b[0] else (b, a)))
         return strength
+
+    def _unless_bend(self, a: np.ndarray, b: np.ndarray) -> float:
+        strength, strays = parting(self.sample, a, b)
+        if strength <= 0 or (strength >= AMPLE and min(len(a), len(b)) <= FEW_FOR_A_BEND):
+            return strength
+        return 0.0 if is_bend(self.sample.scores, a, b, strays) else strength
 
     def apart(self, own: np.ndarray, others: list[np.ndarray]) -> float:
         """How strongly a set is parted from all the others: at once, or from each."""
@@ -40,6 +50,9 @@ class Pairs:
             if weakest <= at_once:
                 break
             weakest = min(weakest, self.parting(own, other))
+        # Two short slices of a curve look straight, so a doubtful gap is also unrolled with all the others at once.
+        if at_once < weakest < SURE and is_bend(self.sample.scores, own, np.concatenate(others), UNPARTED.strays):
+            return at_once
         return max(at_once, weakest)
 
     def joins(self, codes: np.ndarray, least: float = REAL, only_small: int | None = None) -> list[Join]:
