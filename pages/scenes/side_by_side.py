@@ -65,7 +65,7 @@ class SideBySide(Scene):
             return PROJECTIONS[key].label
         every, own = list(self._facts.values()), self._facts[key]
         telling = [text for name, text in own.items() if text and any(facts[name] != text for facts in every)]
-        unsaid = [*self._shared(scene.setting), *self._automatic(scene.setting)]
+        unsaid = [*self._shared(scene.setting), *self._automatic()]
         return "Pinned: " * (key in self.pins) + ", ".join([scene.summary(unsaid), *telling])
 
     @cached_property
@@ -81,13 +81,18 @@ class SideBySide(Scene):
             name for name, value in setting.values.items() if {each[name] for each in others if name in each} == {value}
         ]
 
-    def _automatic(self, setting: Setting) -> list[str]:
-        page = self.project.state.projection
-        return [name for name in SUITED if page.automatic and page.chosen.values.get(name) == setting.values.get(name)]
+    def _automatic(self) -> list[str]:
+        """The names of those that were chosen for the table, unless another picture has them otherwise."""
+        page, every = self.project.state.projection, [scene.setting for scene in self.scenes.values() if scene]
+        return [
+            name
+            for name in SUITED
+            if page.automatic and {each.values.get(name) for each in every} <= {page.chosen.values.get(name), None}
+        ]
 
     def shared_notes(self, setting: Setting) -> list[str]:
         """What the titles leave out, though it is not the default."""
-        texts, unsaid = value_texts(setting), set(self._shared(setting)) - {*ALWAYS_SAID, *self._automatic(setting)}
+        texts, unsaid = value_texts(setting), set(self._shared(setting)) - {*ALWAYS_SAID, *self._automatic()}
         changed = [p.name for p in setting.declared.parameters if setting.values[p.name] != p.default]
         return [f"Throughout, {texts[name]}" for name in changed if name in unsaid]
 
