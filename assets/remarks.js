@@ -44,7 +44,7 @@ function wishesOf({ names = [] }, placed, survey, hidden) {
       const i = layer.runsOn ? layer.ids.indexOf(id) : placeOfId(layer.ids, id); // a series goes by time
       if (i < 0 || !shown[layer.looks.style[i]]) return [];
       // A row beyond the frame has its mark on the edge, and its name beside that.
-      const [x, y] = /** @type {const} */ (["x", "y"]).map((axis) => Math.min(box[axis][1], Math.max(box[axis][0], spots[axis][i])));
+      const [x, y] = /** @type {const} */ (["x", "y"]).map((axis) => clamped(spots[axis][i], ...box[axis]));
       const inView = x === spots.x[i] && y === spots.y[i];
       return inView || (layer.looks.styles[layer.looks.style[i]].prominent && !layer.runsOn) ? [{ kind: "name", x, y, text, box }] : [];
     }),

@@ -81,14 +81,14 @@ def recomputing_script(project: Project) -> str:
         frame += f"\n# The rows of the drill-down, one bit each.\ntable, frame = frame, frame[{drilled}]"
     projection_import, projection = _projection(project)
     monitor = monitor_lines(project, (1 if state.example else 2) + len(state.added))
-    if "argv" in monitor:
+    if takes_second_file := "argv" in monitor:
         table_imports = table_imports.replace("read_table", "mended, new_codes, read_table")
     imports = ["base64", "sys", "zlib"] if state.subset or "zlib." in monitor else ["sys"]
     return _SCRIPT.format(
         version=VERSION,
         argument=" YOUR_TABLE" * (not state.example)
         + " FURTHER_FILE" * len(state.added)
-        + " [SECOND_FILE]" * ("argv" in monitor),
+        + " [SECOND_FILE]" * takes_second_file,
         monitor_imports=MONITOR_IMPORTS * bool(monitor),
         monitor=monitor,
         imports="\n".join(f"import {name}" for name in imports),

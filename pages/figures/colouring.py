@@ -69,8 +69,9 @@ class Colouring:
 
         Only the first `n_own` rows are counted. The others add their classes, but no entry for lacking one.
         """
-        own = self.of(np.s_[:n_own]).counts()
-        listed = np.append(self.counts()[:-1], own[-1])
+        every = self.counts()
+        own = every if n_own in (None, len(self.codes)) else self.of(np.s_[:n_own]).counts()
+        listed = np.append(every[:-1], own[-1])
         entries = [
             legend_entry(style, int(n) if counted and n else None)
             for style, n, present in zip(self.styles, own, listed, strict=True)
